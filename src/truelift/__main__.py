@@ -1,0 +1,3 @@
+from truelift.cli import main
+
+main()

@@ -1,0 +1,43 @@
+"""The `truelift` command. Each subcommand parses, calls one function and prints; heavy imports wait."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from truelift.console import say
+from truelift.errors import TrueliftError
+from truelift.version import __version__
+
+app = typer.Typer(
+    help="Stops wrong numbers that look right.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"truelift {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    """Exit 0: done. 1: done, and a gate failed. 2: could not run."""
+    try:
+        app(prog_name="truelift")
+    except TrueliftError as error:
+        say(f"truelift: {error}")
+        sys.exit(2)

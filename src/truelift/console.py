@@ -1,0 +1,60 @@
+"""One way to print: results on stdout, everything else on stderr."""
+
+import re
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import Console, RenderableType
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_SECONDS_BEFORE_PROGRESS = 1.0
+_WIDTH_WHEN_PIPED = 160
+
+
+def printable(text: str) -> str:
+    """`text` with control characters spelled out, so that a user's data cannot steer the terminal."""
+    return _CONTROL_CHARACTERS.sub(lambda match: repr(match.group())[1:-1], text)
+
+
+def say(message: str) -> None:
+    """Tell the person something, on stderr."""
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def emit_json(document: str) -> None:
+    """Put one JSON document on stdout, as UTF-8 whatever the locale."""
+    sys.stdout.buffer.write(document.encode() + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def show(renderable: "RenderableType") -> None:
+    """Print a table or text on stdout. Square brackets in it are never read as markup."""
+    _console(stderr=False).print(renderable)
+
+
+@contextmanager
+def progress(step: str) -> Iterator[None]:
+    """Say on stderr what is being done: a spinner on a terminal, and elsewhere a line if it takes a while."""
+    if sys.stderr.isatty():
+        from rich.text import Text
+
+        with _console(stderr=True).status(Text(printable(step))):
+            yield
+        return
+    timer = threading.Timer(_SECONDS_BEFORE_PROGRESS, say, [f"{step}..."])
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+def _console(*, stderr: bool) -> "Console":
+    from rich.console import Console
+
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else _WIDTH_WHEN_PIPED
+    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)

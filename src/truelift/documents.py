@@ -1,0 +1,120 @@
+"""YAML that users write: loading it safely, and turning what is wrong with it into one message."""
+
+import re
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from truelift.errors import TrueliftError, near_miss, quoted, suggestion
+from truelift.files import read_text
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 30
+MAX_VALUES = 100_000
+
+
+class Section(BaseModel):
+    """A mapping in a user's file. An unknown key is an error that suggests the nearest known one."""
+
+    model_config = ConfigDict(
+        frozen=True, defer_build=True, coerce_numbers_to_str=True, allow_inf_nan=False, populate_by_name=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in data:
+            if key not in known and key not in cls.model_fields:
+                closest = near_miss(str(key), known)
+                advice = f"Did you mean {quoted(closest)}?" if closest else suggestion(str(key), known)
+                raise ValueError(f"unknown key {quoted(key)}. {advice}")
+        return {key: value for key, value in data.items() if value is not None}  # `key:` alone is unset
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def validated(model: type[Model], data: object, source: object) -> Model:
+    """`data` as a `model`, or one message on its first problem that begins with `source`."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        problem = error.errors(include_url=False)[0]
+    place = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "missing":
+        raise TrueliftError(f"{source}: `{place}` is missing. Add it.")
+    if problem["type"] == "value_error":
+        reason = problem["msg"].removeprefix("Value error, ")
+    elif problem["type"] in ("model_type", "dict_type"):
+        reason = f"expected `key: value` pairs, not {quoted(problem['input'])}."
+    else:
+        reason = f"{problem['msg'].replace('Input should', 'it should')}, not {quoted(problem['input'])}."
+    raise TrueliftError(f"{source}: in `{place}`, {reason}" if place else f"{source}: {reason}")
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """A YAML mapping whose scalars are all text or None; the model that receives it gives them types.
+
+    YAML's own guesses would turn the arm `off` into False and the id `007` into 7.
+    """
+    text = read_text(path, max_bytes=MAX_BYTES)
+    try:
+        document = yaml.load(text, Loader=_TextLoader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise TrueliftError(f"{path}{line}: this is not valid YAML: {error.problem}.") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise TrueliftError(f"{path} is not valid YAML: {str(error).splitlines()[0]}.") from None
+    if not isinstance(document, dict):
+        raise TrueliftError(f"{path} should hold `key: value` pairs.")
+    return document
+
+
+class _TextLoader(yaml.SafeLoader):
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
+
+    def __init__(self, stream: str) -> None:
+        super().__init__(stream)
+        self._depth = 0
+        self._values = 0
+        self._anchored_values: dict[str, int] = {}
+
+    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        """Compose as usual, counting an alias as all that it stands for, to refuse runaway documents."""
+        event, before = self.peek_event(), self._values  # type: ignore[no-untyped-call]
+        is_alias = isinstance(event, yaml.AliasEvent)
+        if is_alias and event.anchor in self.anchors and event.anchor not in self._anchored_values:
+            raise _problem("an alias refers to itself", event.start_mark)
+        self._values += self._anchored_values.get(event.anchor, 1) if is_alias else 1
+        self._depth += 1
+        if self._depth > MAX_DEPTH or self._values > MAX_VALUES:
+            limits = f"{MAX_DEPTH} levels of nesting or {MAX_VALUES:,} values"
+            raise _problem(f"it is past the limit of {limits}", event.start_mark)
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        if event.anchor and not is_alias:
+            self._anchored_values[event.anchor] = self._values - before
+        return node
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise _problem(f"the key {quoted(key.value)} appears twice", key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def _problem(text: str, mark: yaml.Mark) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=text, problem_mark=mark)
+
+
+_TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile(r"^(?:~|null|)$"), ["~", "n", ""])
+_TextLoader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile(r"^<<$"), ["<"])

@@ -1,0 +1,53 @@
+"""Reading and writing files so that a failure loses nothing."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from truelift.errors import TrueliftError
+
+
+def read_text(path: Path, *, max_bytes: int) -> str:
+    """The text of a UTF-8 file, refusing one larger than `max_bytes`."""
+    try:
+        if path.stat().st_size > max_bytes:
+            raise TrueliftError(f"{path} is larger than the limit of {max_bytes:,} bytes. Check the path.")
+        return path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        raise TrueliftError(f"{path} does not exist. Check the path.") from None
+    except UnicodeDecodeError:
+        raise TrueliftError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise TrueliftError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+@contextmanager
+def staged(*paths: Path) -> Iterator[list[Path]]:
+    """Yield a temporary name for each path. Only when the block succeeds do they replace the real files."""
+    drafts = [path.with_name(f".{os.urandom(4).hex()}.{path.name}") for path in paths]
+    try:
+        for path in paths:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if path.is_dir():  # found now, or its rename would fail after the others had gone through
+                raise TrueliftError(f"Cannot write {path}: it is a folder. Move it or write elsewhere.")
+        yield drafts
+        for draft, path in zip(drafts, paths, strict=True):
+            draft.replace(path)
+    except OSError as error:
+        raise TrueliftError(
+            f"Cannot write to {paths[0].parent}: {error.strerror}. Choose another folder."
+        ) from None
+    finally:
+        for draft in filter(os.path.exists, drafts):
+            draft.unlink()
+
+
+def write_files(contents: Mapping[Path, str]) -> None:
+    """Write text files as UTF-8: all of them, or none."""
+    with staged(*contents) as drafts:
+        for draft, text in zip(drafts, contents.values(), strict=True):
+            with draft.open("w", encoding="utf-8", newline="\n") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())

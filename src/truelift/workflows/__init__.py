@@ -1,0 +1,1 @@
+"""Whole jobs: compute, render, write."""

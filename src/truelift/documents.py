@@ -85,7 +85,7 @@ class _TextLoader(yaml.SafeLoader):
         self._values = 0
         self._anchored_values: dict[str, int] = {}
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         """Compose as usual, counting an alias as all that it stands for, to refuse runaway documents."""
         event, before = self.peek_event(), self._values  # type: ignore[no-untyped-call]
         is_alias = isinstance(event, yaml.AliasEvent)

@@ -1,6 +1,31 @@
 """truelift stops wrong numbers that look right."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from truelift.errors import TrueliftError
 from truelift.version import __version__
 
-__all__ = ["TrueliftError", "__version__"]
+if TYPE_CHECKING:
+    from truelift.results import Comparison, Results
+    from truelift.workflows.analyze import analyze, reanalyze
+
+__all__ = ["Comparison", "Results", "TrueliftError", "__version__", "analyze", "reanalyze"]
+
+# Imported on first use, so that `import truelift` and `truelift --help` stay instant.
+_HOMES = {
+    "Comparison": "results",
+    "Results": "results",
+    "analyze": "workflows.analyze",
+    "reanalyze": "workflows.analyze",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'truelift' has no attribute {name!r}")
+    return getattr(import_module(f"truelift.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

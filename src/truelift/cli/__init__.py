@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from truelift.cli import analyze
 from truelift.console import say
 from truelift.errors import TrueliftError
 from truelift.version import __version__
@@ -17,6 +18,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+for command in (analyze.demo, analyze.analyze, analyze.report):
+    app.command()(command)
 
 
 def _print_version(wanted: bool) -> None:

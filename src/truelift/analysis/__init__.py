@@ -1,0 +1,1 @@
+"""spec -> queries -> moments -> comparisons -> checks -> decision."""

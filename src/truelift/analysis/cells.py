@@ -1,0 +1,147 @@
+"""Run the one heavy query, and roll its cells up by arm, period, day or segment."""
+
+from collections.abc import Sequence
+from itertools import permutations, product
+
+import numpy as np
+
+from truelift.analysis.inputs import ARM
+from truelift.analysis.plan import PERIOD, Plan
+from truelift.analysis.terms import MetricPlan
+from truelift.errors import TrueliftError
+from truelift.stats.arrays import Flags, Floats, Ints
+from truelift.stats.moments import Moments
+from truelift.warehouse.engine import Engine
+from truelift.warehouse.templates import Sql, render
+
+MAX_TOTALS_ROWS = 100_000
+# A mean this many standard deviations from zero costs digits, so the query is run again around it.
+_FAR_FROM_ZERO = 1e4
+
+
+class Cells:
+    """The query's rows. Roll-ups have the shape [level, arm, period], over the analyzed arms only."""
+
+    def __init__(
+        self, plan: Plan, sets: list[list[Sql]], columns: dict[str, Floats], shifts: dict[Sql, float]
+    ) -> None:
+        self.plan, self._sets, self._columns, self._shifts = plan, sets, columns, shifts
+        self._arm = columns[ARM].astype(np.int64)
+        self._is_analyzed = (self._arm >= 0) & (self._arm < len(plan.arms))
+        self._layouts: dict[Sql | None, tuple[Ints, Ints]] = {}
+        self._moments: dict[tuple[Sql, ...], Moments] = {}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._columns
+
+    def levels(self, by: Sql | None) -> Ints:
+        """The codes that occur, in the order of a roll-up's first axis."""
+        return self._layout(by)[0]
+
+    def sum(self, name: str | None, by: Sql | None = None) -> Floats:
+        """A tally rolled up; zeros for one that the query had no need of."""
+        rows = self._layout(by)[1]
+        if name not in self._columns:
+            return np.zeros(rows.shape[:-1])
+        return np.asarray(np.where(rows >= 0, np.nan_to_num(self._columns[name])[rows], 0).sum(-1))
+
+    def total(self, name: str) -> int:
+        return round(self.sum(name).sum())
+
+    def units_coded(self, arm_code: int) -> int:
+        """How many units were set aside under a code that is no analyzed arm."""
+        return round(self._columns["units"][self._in_set_of(None) & (self._arm == arm_code)].sum())
+
+    def values(self, name: str) -> Floats:
+        """A column's values in the analyzed cells, without the NULLs."""
+        values = self._columns[name][self._is_analyzed]
+        return values[~np.isnan(values)]
+
+    def moments(self, metric: MetricPlan, by: Sql | None = None) -> Moments:
+        if metric.variables not in self._moments:
+            self._moments[metric.variables] = self._cell_moments(metric.variables)
+        return self._moments[metric.variables].take(self._layout(by)[1]).pool(3)
+
+    def far_means(self) -> dict[Sql, float]:
+        """The variables whose mean dwarfs their spread, each with a round number near that mean."""
+        far = {}
+        for metric in self.plan.metrics.values():
+            pooled = self.moments(metric)[0].pool(0).pool(0)
+            for name, mean, variance in zip(
+                metric.variables, pooled.mean, pooled.covariance.diagonal(), strict=True
+            ):
+                if variance > 0 and abs(mean) > _FAR_FROM_ZERO * variance**0.5:
+                    far[name] = float(f"{mean:.8g}")
+        return far
+
+    def _cell_moments(self, names: Sequence[Sql]) -> Moments:
+        def column(prefix: str, variables: Sequence[Sql]) -> Floats:
+            return np.nan_to_num(self._columns["_".join([prefix, *variables])])
+
+        k, n = len(names), column("n", names[:1])
+        mean = np.stack([column("mean", [name]) for name in names], -1)
+        covariance = np.stack([column("cov", sorted(pair)) for pair in product(names, repeat=2)], -1).reshape(
+            -1, k, k
+        )
+        third = None
+        if self.plan.measures_skew:
+            third = np.empty((len(n), k, k, k))
+            for indices in product(range(k), repeat=3):
+                if (ordered := sorted(indices, key=lambda index: (names[index], index))) == list(indices):
+                    a, b, c = ordered
+                    with_product = column("cov", [names[a], names[b], names[c]])
+                    central = (
+                        with_product - mean[:, b] * covariance[:, a, c] - mean[:, c] * covariance[:, a, b]
+                    )
+                    for place in permutations(ordered):
+                        third[:, *place] = central
+        mean = mean + [self._shifts.get(name, 0.0) for name in names]
+        if not self.plan.clustered and f"min_{names[0]}" in self._columns:
+            # AVG of a constant 0.1 is not quite 0.1, and the gap between cells would pass for variance.
+            low = column("min", names[:1])
+            mean[:, 0] = np.where(low == column("max", names[:1]), low, mean[:, 0])
+        return Moments(n, mean, covariance, third)
+
+    def _in_set_of(self, by: Sql | None) -> Flags:
+        own = next(names for names in self._sets if by is None or by in names)
+        rows = np.ones(len(self._arm), bool)
+        for name in (name for names in self._sets for name in names):
+            rows &= np.isnan(self._columns[name]) != (name in own)
+        return rows
+
+    def _layout(self, by: Sql | None) -> tuple[Ints, Ints]:
+        """The levels, and the rows of each [level, arm, period], padded with -1."""
+        if by not in self._layouts:
+            rows = np.flatnonzero(self._in_set_of(by) & self._is_analyzed)
+            codes = self._columns[by][rows].astype(np.int64) if by else np.zeros_like(rows)
+            levels, level = np.unique(codes, return_inverse=True) if by else (np.zeros(1, np.int64), codes)
+            shape = (len(levels), len(self.plan.arms), len(self.plan.changes) + 1)
+            group = np.ravel_multi_index(
+                (level, self._arm[rows], self._columns[PERIOD][rows].astype(np.int64)), shape
+            )
+            order = np.argsort(group, kind="stable")
+            place = np.arange(len(rows)) - np.searchsorted(group[order], group[order])
+            layout = np.full((np.prod(shape), place.max(initial=0) + 1), -1)
+            layout[group[order], place] = rows[order]
+            self._layouts[by] = levels, layout.reshape(*shape, layout.shape[1])
+        return self._layouts[by]
+
+
+def measure(engine: Engine, plan: Plan, sets: list[list[Sql]], buckets: object = None) -> Cells:
+    if plan.size:
+        columns = engine.numbers(
+            "Reading the totals", render("totals", plan=plan, sets=sets, limit=MAX_TOTALS_ROWS)
+        )
+        if len(columns[ARM]) == MAX_TOTALS_ROWS:
+            raise TrueliftError(
+                f"Rows with a `count` are past the limit of {MAX_TOTALS_ROWS:,}. Sum them further."
+            )
+        return Cells(plan, sets, columns, {})
+
+    def run(purpose: str, shifts: dict[Sql, float]) -> Cells:
+        sql = render("moments", plan=plan, sets=sets, shifts=shifts, buckets=buckets)
+        return Cells(plan, sets, engine.numbers(purpose, sql), shifts)
+
+    cells = run("Measuring every metric", {})
+    shifts = cells.far_means()
+    return run("Measuring again around the large means, for precision", shifts) if shifts else cells

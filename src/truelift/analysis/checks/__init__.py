@@ -1,0 +1,45 @@
+"""Health checks: one rule a file. A check's id is its file's name."""
+
+from truelift.analysis.checks import (
+    allocation,
+    duplicates,
+    empty_values,
+    few_events,
+    guardrails,
+    missing_days,
+    multiple_arms,
+    novelty,
+    outliers,
+    pre_experiment_bias,
+    spammers,
+    srm,
+    srm_segments,
+    stale_data,
+    unknown_arms,
+    unmatched_units,
+)
+from truelift.analysis.evidence import Evidence
+from truelift.results import Check
+
+CHECKS = (
+    srm,
+    allocation,
+    srm_segments,
+    multiple_arms,
+    unknown_arms,
+    duplicates,
+    empty_values,
+    unmatched_units,
+    missing_days,
+    stale_data,
+    spammers,
+    pre_experiment_bias,
+    novelty,
+    few_events,
+    outliers,
+    guardrails,
+)
+
+
+def run_checks(evidence: Evidence) -> list[Check]:
+    return [Check(id=rule.__name__.rpartition(".")[2], **rule.check(evidence)._asdict()) for rule in CHECKS]

@@ -1,0 +1,22 @@
+"""A guardrail that looks harmed until the correction for multiple comparisons, or that cannot be tested."""
+
+from truelift import wording
+from truelift.analysis.checks.outcome import Outcome, skipped, warn_of
+from truelift.analysis.evidence import Evidence
+
+
+def check(evidence: Evidence) -> Outcome:
+    names = evidence.with_role("guardrail")
+    if not names:
+        return skipped("There are no guardrails.")
+    problems = []
+    for row in (row for row in evidence.overall if row.metric in names):
+        if row.diff is None:
+            problems.append(f"The guardrail {row.metric} has no data in {row.variant}.")
+        elif row.p_value is not None and row.p_value < evidence.rules.alpha and row.verdict == "inconclusive":
+            if (row.diff.estimate > 0) != (evidence.metrics[row.metric].better == "higher"):
+                problems.append(
+                    f"The guardrail {row.metric} may be harmed in {row.variant}: {wording.p_equals(row.p_value)} "
+                    "before correction."
+                )
+    return warn_of(problems, "No guardrail's harm is hidden by the correction for multiple comparisons.", {})

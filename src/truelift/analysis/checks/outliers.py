@@ -1,0 +1,79 @@
+"""A verdict that hangs on a handful of units."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from truelift.analysis.checks.outcome import Outcome, skipped, warn_of
+from truelift.analysis.estimates import effect_of
+from truelift.analysis.evidence import Evidence
+from truelift.stats.arrays import Floats
+from truelift.stats.frequentist import infer
+from truelift.stats.moments import Moments
+from truelift.warehouse.templates import render
+
+_HANDFUL = 5
+_FEWEST_UNITS = 100
+_FAR_OUT = 5  # standard deviations
+_DOMINANT = 0.25  # of the sum of squares
+
+
+def check(evidence: Evidence) -> Outcome:
+    plan = evidence.cells.plan
+    names = [
+        name for name in evidence.with_role("primary", "guardrail") if evidence.metrics[name].kind == "mean"
+    ]
+    if plan.clustered or plan.size or not names:
+        return skipped("No deciding metric is a mean of one value a unit.")
+    arms = {name: _outcome_by_arm(evidence, name) for name in names}
+    suspects = [name for name in names if _may_hang_on_few(evidence, name, arms[name])]
+    problems = []
+    if suspects:
+        means = {plan.metrics[name].outcome: float(f"{arms[name].pool(0).mean[0]:.8g}") for name in suspects}
+        sql = render("extremes", plan=plan, means=means, limit=_HANDFUL)
+        rows = evidence.study.engine.numbers("Finding the most extreme values", sql)
+        for name in suspects:
+            own = rows["metric"] == list(means).index(plan.metrics[name].outcome)
+            problems += _flips(evidence, name, arms[name], rows["arm"][own], rows["y"][own])
+    advice = "A `cap` on the metric would steady it."
+    return warn_of(problems and [*problems, advice], "No verdict hangs on a handful of extreme units.", {})
+
+
+def _outcome_by_arm(evidence: Evidence, name: str) -> Moments:
+    metric = evidence.cells.plan.metrics[name]
+    by_arm = evidence.cells.moments(metric)[0].pool(1).project(np.eye(len(metric.variables))[:1])
+    return replace(by_arm, third=None)
+
+
+def _may_hang_on_few(evidence: Evidence, name: str, arms: Moments) -> bool:
+    """From the extremes that the main query found, so that a second pass is rare."""
+    outcome, pooled = evidence.cells.plan.metrics[name].outcome, arms.pool(0)
+    if arms.n.min() < _FEWEST_UNITS:
+        return False
+    ends = np.concatenate([evidence.cells.values(f"{end}_{outcome}") for end in ("min", "max")])
+    farthest, variance = np.abs(ends - pooled.mean[0]).max(), pooled.covariance[0, 0]
+    could_move = _HANDFUL * farthest / arms.n.min()
+    may_make = any(
+        row.diff and row.verdict in ("better", "worse") and could_move > abs(row.diff.estimate) / 3
+        for row in evidence.overall
+        if row.metric == name
+    )
+    may_hide = farthest**2 > _DOMINANT * pooled.n * variance
+    return bool(farthest**2 > _FAR_OUT**2 * variance and (may_make or may_hide))
+
+
+def _flips(evidence: Evidence, name: str, arms: Moments, arm_of: Floats, values: Floats) -> list[str]:
+    plan, pooled = evidence.cells.plan, arms.pool(0)
+    is_far = (values - pooled.mean[0]) ** 2 > _FAR_OUT**2 * pooled.covariance[0, 0]
+    without = arms.without(arm_of[is_far].astype(int), values[is_far, None])
+    both = Moments.concatenate([arms[None, :, None], without[None, :, None]])
+    effect = effect_of(both, plan.metrics[name].unadjusted(), plan)
+    is_clear = infer(effect, evidence.rules.alpha).p_value < evidence.rules.alpha
+    rows = [row for row in evidence.overall if row.metric == name]
+    return [
+        f"Without its {is_far.sum()} most extreme of {arms.n.sum():,.0f} units, {name} in {row.variant} would "
+        f"{'' if is_clear[1, column] else 'not '}show a clear effect."
+        for column, row in enumerate(rows)
+        if is_clear[0, column] != is_clear[1, column]
+        and is_clear[0, column] == (row.verdict != "inconclusive")
+    ]

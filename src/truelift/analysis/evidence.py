@@ -1,0 +1,35 @@
+"""What the health checks look at."""
+
+from dataclasses import dataclass
+
+from truelift.analysis.cells import Cells
+from truelift.analysis.comparisons import Rules
+from truelift.analysis.estimates import Estimate
+from truelift.analysis.study import Study
+from truelift.results import Comparison, Excluded, MetricSummary
+from truelift.stats.arrays import Floats
+from truelift.warehouse.templates import Sql
+
+
+@dataclass(frozen=True)
+class Evidence:
+    study: Study
+    cells: Cells
+    estimates: dict[str, Estimate]
+    metrics: dict[str, MetricSummary]
+    rules: Rules
+    overall: list[Comparison]
+    with_spammers: list[Comparison]
+    excluded: Excluded
+
+    @property
+    def randomised(self) -> str:
+        """What was assigned to arms."""
+        return "cluster" if self.rules.clustered else "unit"
+
+    def assigned(self, by: Sql | None = None) -> Floats:
+        """How many each arm got, before spammers are set aside: [level, arm, period]."""
+        return self.cells.sum(f"{self.randomised}s", by)
+
+    def with_role(self, *roles: str) -> list[str]:
+        return [name for name, metric in self.metrics.items() if metric.role in roles]

@@ -1,0 +1,210 @@
+"""Open a spec's tables, check every column name against them, and only then read any rows."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from truelift.documents import validated
+from truelift.errors import TrueliftError, listing, quoted, suggestion
+from truelift.spec import Spec, Table
+from truelift.warehouse import keys, spellings
+from truelift.warehouse.engine import Engine
+from truelift.warehouse.relations import Kind, Relation, RowFilter, Rows, Wanted
+from truelift.warehouse.tables import Column, OpenTable, open_frame, open_table
+from truelift.warehouse.templates import Sql, alias
+
+UNIT, ARM, EVENT_ID, CLUSTER, SPAM_FLAG = map(Sql, ("unit", "arm", "id", "cluster", "spam_flag"))
+_TIME = Sql("ts")
+_NAMED_LIKE_AN_ID = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid|user|userid|unit))|.*[a-z]I[dD]")
+
+
+@dataclass(frozen=True)
+class Inputs:
+    spec: Spec  # with the metrics that `all_columns` found
+    exposures: Relation
+    units: Relation | None
+    spammer_ids: Relation | None
+    sources: dict[str, Relation]
+    numbers: dict[tuple[str | None, str], Sql]  # (source, the user's column) -> our name for it
+    segment_columns: list[str]
+    id_like: list[str]  # columns that may name the unit, when none was declared
+
+
+@dataclass
+class _Request:
+    table: OpenTable
+    only: RowFilter
+    wanted: list[Wanted] = field(default_factory=list)
+
+    def add(self, name: Sql, column: str | None, kind: Kind, role: str) -> None:
+        if column is not None:
+            self.wanted.append(Wanted(name, self.table.require(column, role), kind))
+
+    @property
+    def columns(self) -> list[Column]:
+        return [want.column for want in self.wanted]
+
+    @property
+    def spare_columns(self) -> list[Column]:
+        taken = [*self.columns, *self.only.columns]
+        return [column for column in self.table.columns if column.name and column not in taken]
+
+
+def read_inputs(engine: Engine, spec: Spec, folder: Path, frame: object = None) -> Inputs:
+    return _Reading(engine, spec, folder, frame).inputs()
+
+
+class _Reading:
+    def __init__(self, engine: Engine, spec: Spec, folder: Path, frame: object) -> None:
+        self._engine, self._spec, self._folder = engine, spec, folder
+        self._numbers: dict[tuple[str | None, str], Sql] = {}
+        self._exposures = self._open_exposures(frame)
+        self._units = spec.units and self._open_joined(
+            Sql("unit_attributes"), spec.units, self._attribute_names()
+        )
+        ids = spec.spammers and spec.spammers.ids
+        self._spammer_ids = ids and self._open_joined(Sql("spammer_ids"), ids, [])
+        self._sources = {name: self._open_source(index, name) for index, name in enumerate(spec.used_sources)}
+        self._ask_for_attributes()
+
+    def inputs(self) -> Inputs:
+        spec, exposures = self._spec, self._exposures
+        others = [request for request in (self._units, self._spammer_ids, *self._sources.values()) if request]
+        text_ids = self._unify_ids([exposures, *others])
+        discovers = spec.all_columns or not spec.metrics
+        columns = exposures.columns + (exposures.spare_columns if discovers else [])
+        rows = Rows(self._engine, exposures.table, columns, exposures.only)
+        id_like = [c.name for c in exposures.table.columns if _NAMED_LIKE_AN_ID.fullmatch(c.name)]
+        if discovers:
+            spec = self._with_column_metrics(rows, id_like)
+        relations = {exposures.table.name: rows.relation(exposures.wanted)}
+        for request in others:
+            rows = Rows(self._engine, request.table, request.columns, request.only)
+            relations[request.table.name] = rows.relation(request.wanted)
+            if text_ids:
+                keys.refuse_lost_zeros(
+                    self._engine, relations[exposures.table.name], relations[request.table.name]
+                )
+        spare = [*exposures.spare_columns, *(self._units.spare_columns if self._units else [])]
+        return Inputs(
+            spec=spec,
+            exposures=relations[exposures.table.name],
+            units=self._units and relations[self._units.table.name],
+            spammer_ids=self._spammer_ids and relations[self._spammer_ids.table.name],
+            sources={name: relations[request.table.name] for name, request in self._sources.items()},
+            numbers=self._numbers,
+            segment_columns=list(dict.fromkeys([*spec.segments, *(column.name for column in spare)])),
+            id_like=[]
+            if spec.exposures.unit
+            else [c.name for c in exposures.spare_columns if c.name in id_like],
+        )
+
+    def _attribute_names(self) -> list[str]:
+        spec = self._spec
+        numbers = [name for source, name, _ in self._number_columns() if source is None]
+        return [
+            *spec.segments,
+            *numbers,
+            *filter(None, [spec.cluster, spec.spammers and spec.spammers.column]),
+        ]
+
+    def _number_columns(self) -> list[tuple[str | None, str, str]]:
+        """Each as its source, its name and its role."""
+        wanted = [(None, self._spec.exposures.count, "`count`")]
+        columns = [(source, name, role) for source, name, role in wanted if name]
+        for name, metric in self._spec.metrics.items():
+            for source, key in ((metric.source, "value"), (None, "pre"), (None, "sd")):
+                if column := getattr(metric, key):
+                    columns.append((source, column, f"`{key}` of the metric {quoted(name)}"))
+        return columns
+
+    def _open_exposures(self, frame: object) -> _Request:
+        declared, name = self._spec.exposures, Sql("exposures")
+        if frame is None:
+            roles = [declared.variant, declared.unit, declared.time, declared.experiment]
+            expected = [*filter(None, roles), *([] if self._spec.units else self._attribute_names())]
+            table = open_table(self._engine, name, declared, self._folder, expected)
+        else:
+            table = open_frame(self._engine, name, declared, frame)
+        experiment = declared.experiment and (
+            table.require(declared.experiment, "`experiment`"),
+            self._spec.id,
+        )
+        request = _Request(table, RowFilter(table, self._folder, experiment or None))
+        request.add(ARM, declared.variant, "arm", "the variant")
+        request.add(UNIT, declared.unit, "id", "the unit")
+        request.add(_TIME, declared.time, "time", "the time")
+        return request
+
+    def _open_joined(self, name: Sql, declared: Table, expected: list[str]) -> _Request:
+        unit: str = getattr(declared, "unit")  # noqa: B009
+        table = open_table(self._engine, name, declared, self._folder, [unit, *expected])
+        request = _Request(table, RowFilter(table, self._folder))
+        request.add(UNIT, unit, "id", "the unit")
+        return request
+
+    def _open_source(self, index: int, name: str) -> _Request:
+        declared = self._spec.sources[name]
+        values = [column for source, column, _ in self._number_columns() if source == name]
+        expected = [*filter(None, [declared.time, declared.id]), *values]
+        request = self._open_joined(alias("source", index), declared, expected)
+        request.add(_TIME, declared.time, "time", "the time")
+        request.add(EVENT_ID, declared.id, "id", "the event's id")
+        return request
+
+    def _ask_for_attributes(self) -> None:
+        spec = self._spec
+        for index, segment in enumerate(spec.segments):
+            for request in self._holders(segment, "a segment"):
+                request.add(alias("segment", index), segment, "label", "a segment")
+        if spec.cluster:
+            self._holders(spec.cluster, "the cluster")[0].add(CLUSTER, spec.cluster, "id", "")
+        if spec.spammers and (flag := spec.spammers.column):
+            self._holders(flag, "the spammer flag")[0].add(SPAM_FLAG, flag, "number", "")
+        for source, column, role in self._number_columns():
+            self._ask_for_number(
+                self._sources[source] if source else self._holders(column, role)[0], source, column, role
+            )
+
+    def _ask_for_number(self, request: _Request, source: str | None, column: str, role: str) -> None:
+        if (source, column) not in self._numbers:
+            self._numbers[source, column] = alias("value", len(self._numbers))
+            request.add(self._numbers[source, column], column, "number", role)
+
+    def _holders(self, column: str, role: str) -> list[_Request]:
+        """Those of the exposures and the units table that have the column."""
+        requests = [self._exposures, *filter(None, [self._units])]
+        if holders := [request for request in requests if request.table.find(column)]:
+            return holders
+        known = dict.fromkeys(c.name for request in requests for c in request.table.columns if c.name)
+        tables = " or ".join(request.table.label for request in requests)
+        raise TrueliftError(
+            f"There is no column {quoted(column)} ({role}) in {tables}. {suggestion(column, known)}"
+        )
+
+    @staticmethod
+    def _unify_ids(requests: list[_Request]) -> bool:
+        """Ids are text. They stay integers, which join faster, only where every table stores them so."""
+        units = [want for request in requests for want in request.wanted if want.name == UNIT]
+        if all(spellings.is_integer(want.column) for want in units):
+            return False
+        for request in requests:
+            request.wanted = [
+                Wanted(UNIT, w.column, "text_id") if w.name == UNIT else w for w in request.wanted
+            ]
+        return True
+
+    def _with_column_metrics(self, rows: Rows, id_like: list[str]) -> Spec:
+        request, document = self._exposures, self._spec.as_document()
+        spare = [column for column in request.spare_columns if column.name not in id_like]
+        for column in spare:
+            if column.name not in document["metrics"] and rows.reader(column).mostly_numbers():
+                document["metrics"][column.name] = {"value": column.name}
+                self._ask_for_number(request, None, column.name, "a metric")
+        if not document["metrics"]:
+            others = f" Its other columns are {listing(c.name for c in spare)}." if spare else ""
+            raise TrueliftError(
+                f"{request.table.label} has no rows with a number or true/false column to use as a metric.{others} "
+                "Name one with --metric, or declare `metrics` in a spec."
+            )
+        return validated(Spec, document | {"all_columns": False}, request.table.label)

@@ -1,0 +1,147 @@
+"""Everything that the SQL templates are filled with."""
+
+from datetime import date, datetime, timedelta
+from itertools import combinations_with_replacement
+from typing import ClassVar
+
+from truelift.analysis.arms import Arms
+from truelift.analysis.inputs import ARM, CLUSTER, EVENT_ID, SPAM_FLAG, UNIT, Inputs
+from truelift.analysis.metric_plans import DAY, MetricPlanner
+from truelift.analysis.profiles import Segment
+from truelift.analysis.terms import Measure, SourcePlan, Span
+from truelift.analysis.timeline import Timeline
+from truelift.warehouse.relations import Relation
+from truelift.warehouse.templates import Sql
+
+DAY_NUMBER, PERIOD = Sql("day_number"), Sql("period")
+_CELLS_IN_A_SET = 10_000
+# In large arms of nearly one size the skew correction is nil, and its third moments are not worth reading.
+_LARGE, _NEARLY_EQUAL = 200_000, 1.05
+
+
+class Plan:
+    MULTIPLE_ARMS, NO_CLUSTER = -1, -2
+    arm_column, cluster_column = ARM, CLUSTER
+    always: ClassVar = [ARM, PERIOD]
+
+    def __init__(
+        self,
+        inputs: Inputs,
+        timeline: Timeline,
+        arms: Arms,
+        segments: list[Segment],
+        days: list[date],
+        repeating: set[Sql],
+    ) -> None:
+        """`days` are those with exposures; `repeating` names the tables whose ids may repeat."""
+        spec = self.spec = inputs.spec
+        self.exposures, self.attributes, self.spam_ids = inputs.exposures, inputs.units, inputs.spammer_ids
+        self.arms, self.segments, self.days = arms.names, segments, days
+        self.start, self.stop = timeline.start, timeline.stop
+        self.first_day = days[0] if days else self.start and timeline.day_of(self.start)
+        self.has_clock = self.first_day is not None
+        self.changes = [spec.first_instant(period.begins) for period in spec.split[1:] if period.begins]
+        self.merges_repeats = inputs.exposures.name in repeating
+        self.clustered = spec.cluster is not None
+        self.measures_skew = spec.test != "welch" and not self._is_large_and_even(arms)
+
+        planner = MetricPlanner(inputs, timeline)
+        self.metrics = {name: planner.plan(name) for name in spec.metrics}
+        primary = [name for name in spec.metrics if spec.role(name) == "primary"]
+        self.halves = next(({name: pair} for name in primary if (pair := planner.early_and_late(name))), {})
+        self.size = planner.column(spec.exposures.count) if spec.exposures.count else None
+        self._plan_spammers(inputs, planner)
+        self.measures, self.variables = planner.measures, planner.variables
+        self.open_tallies, self.zero_tallies = planner.open_tallies, planner.zero_tallies
+        self.sources = [self._plan_source(table, timeline, repeating) for table in inputs.sources.values()]
+        self._plan_columns(inputs)
+
+    @property
+    def outcomes(self) -> list[Sql]:
+        return list(dict.fromkeys(variables[0] for variables in self._variable_groups))
+
+    def products(self, order: int) -> list[tuple[Sql, ...]]:
+        """The pairs or triples of variables whose joint moments some metric needs."""
+        groups = (combinations_with_replacement(sorted(set(group)), order) for group in self._variable_groups)
+        return list(dict.fromkeys(product for group in groups for product in group))
+
+    @property
+    def tallies(self) -> list[Sql]:
+        """Per-unit counts that each cell sums."""
+        names = [*self._unit_tallies, *self.open_tallies.values(), *self.zero_tallies.values()]
+        names += [Sql(f"active_{source.table.name}") for source in self.sources]
+        names += [Sql(f"repeats_{source.table.name}") for source in self.sources if source.merges_repeats]
+        return names + ([Sql("is_spammer")] if self.spammers else [])
+
+    @property
+    def carried(self) -> list[Sql]:
+        """The columns of `units` that later steps read as they are."""
+        names = [segment.name for segment in self.segments] + self._unit_tallies
+        names += [UNIT] if UNIT in self.exposures.columns else []
+        return names + ([Sql("ts"), Sql("day")] if self.has_clock else [])
+
+    def grouping_sets(self) -> list[list[Sql]]:
+        """Columns share a set while their cells stay few, so cells grow with the sum of values, not the product."""
+        sizes = {DAY_NUMBER: len(self.days)} if self.days else {}
+        sizes |= {segment.name: len(segment.labels) for segment in self.segments}
+        if self.size:
+            return [list(sizes)]
+        if self.clustered:  # a cluster may span segments, so its cells cannot be merged afterwards
+            return [[DAY_NUMBER] if self.days else [], *([segment.name] for segment in self.segments)]
+        sets: list[list[Sql]] = [[]]
+        cells = base = len(self.arms) * (len(self.changes) + 1)
+        for name, size in sizes.items():
+            if sets[-1] and cells * size > _CELLS_IN_A_SET:
+                sets.append([])
+                cells = base
+            sets[-1].append(name)
+            cells *= size
+        return sets
+
+    @property
+    def _variable_groups(self) -> list[tuple[Sql, ...]]:
+        halves = [half for pair in self.halves.values() for half in pair]
+        return [metric.variables for metric in (*self.metrics.values(), *halves)]
+
+    @property
+    def _unit_tallies(self) -> list[Sql]:
+        names = ["repeats", *(f"conflicts_{name}" for name in self.must_agree)] if self.merges_repeats else []
+        return [Sql(name) for name in names + (["disagrees", "unlisted"] if self.attributes else [])]
+
+    def _is_large_and_even(self, arms: Arms) -> bool:
+        rows, spec = [arms.rows[name] for name in arms.names], self.spec
+        drops = any(part.missing == "drop" for name in spec.metrics for part in spec.parts(name))
+        may_differ = self.changes or self.clustered or drops
+        return not may_differ and min(rows) >= _LARGE and max(rows) <= _NEARLY_EQUAL * min(rows)
+
+    def _plan_spammers(self, inputs: Inputs, planner: MetricPlanner) -> None:
+        rule = self.spec.spammers
+        self.spammers = rule.action if rule and rule.has_rule else None
+        self.spam_flag = SPAM_FLAG if rule and rule.column else None
+        self.max_events = rule and rule.max_events
+        self.spam_events = None
+        if rule and rule.source:
+            source = inputs.sources[rule.source]
+            window = self.spec.window if "ts" in source.columns else None
+            self.spam_events = planner.use(Measure(None, source.name, "count", Span(ends=window)))
+
+    def _plan_source(self, table: Relation, timeline: Timeline, repeating: set[Sql]) -> SourcePlan:
+        measures = [measure for measure in self.measures if measure.source == table.name]
+        ends = [measure.span.ends for measure in measures]
+        span = Span(
+            min(measure.span.begins for measure in measures),
+            None if None in ends else max(end for end in ends if end is not None),
+        )
+        earliest: datetime | None = None
+        if self.first_day:
+            earliest = self.spec.first_instant(self.first_day) + min(span.begins, timedelta()) - DAY
+        merges = EVENT_ID in table.columns and table.name in repeating
+        return SourcePlan(table, measures, merges, span, earliest, timeline.cutoff or earliest)
+
+    def _plan_columns(self, inputs: Inputs) -> None:
+        numbers = [name for (source, _), name in inputs.numbers.items() if source is None]
+        clusters = [CLUSTER] if self.clustered else []
+        self.columns = numbers + clusters + ([SPAM_FLAG] if self.spam_flag else [])
+        self.must_agree = [name for name in numbers + clusters if name in inputs.exposures.columns]
+        values = [metric.value for metric in self.spec.metrics.values() if metric.value and not metric.source]
+        self.must_be_filled_alike = [inputs.numbers[None, value] for value in values]

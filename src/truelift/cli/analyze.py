@@ -1,0 +1,67 @@
+"""`truelift analyze`, `report` and `demo`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from truelift import console
+from truelift.cli.options import AsJson, with_experiment_flags
+
+if TYPE_CHECKING:
+    from truelift.results import Results
+
+
+@with_experiment_flags
+def analyze(
+    source: Annotated[str, typer.Argument(metavar="SPEC_OR_TABLE", help="A spec (.yaml), or one table.")],
+    *,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: readouts/<id>.")] = None,
+    as_json: AsJson = False,
+    no_report: Annotated[bool, typer.Option("--no-report", help="Write only results.json.")] = False,
+    options: dict[str, object],
+) -> None:
+    """Turn an experiment's logs into results, a report and a notebook."""
+    from truelift.workflows import analyze as workflow
+
+    subject = workflow.subject_of(source, options)
+    results = workflow.compute(subject)
+    folder = out or workflow.default_folder(results.id)
+    written = workflow.save(results, subject, folder, report=not no_report)
+    _print(results, written, as_json=as_json)
+    if no_report and (folder / "report.html").exists():
+        console.say(f"The report there is from an earlier run. `truelift report {folder}` draws it again.")
+
+
+def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Holds a results.json.")]) -> None:
+    """Draw the report and the notebook again from results.json."""
+    from truelift.workflows.report import redraw
+
+    _say_written(redraw(folder))
+
+
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write it.")] = Path(
+        "truelift-demo"
+    ),
+) -> None:
+    """Simulate a shop's logs with a known effect, write their spec, and analyze them."""
+    from truelift.workflows.demo import run_demo
+
+    results, written, truth = run_demo(folder)
+    _print(results, written, as_json=False)
+    console.say(truth)
+
+
+def _print(results: "Results", written: list[Path], *, as_json: bool) -> None:
+    if as_json:
+        console.emit_json(results.to_json())
+    else:
+        from truelift.report.terminal import readout
+
+        console.show(readout(results))
+    _say_written(written)
+
+
+def _say_written(paths: list[Path]) -> None:
+    console.say("\n".join(f"Wrote {path}" for path in paths))

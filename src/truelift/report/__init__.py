@@ -1,0 +1,1 @@
+"""What people read: the terminal table, the HTML report and the notebook."""

@@ -1,0 +1,238 @@
+"""The evidence: what an analysis found, and all that a reader needs to check it."""
+
+import json
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from truelift import display
+from truelift.documents import validated
+from truelift.errors import TrueliftError
+from truelift.files import read_text
+
+FORMAT = 1
+FILE_NAME = "results.json"
+_MAX_BYTES = 500_000_000
+
+Verdict = Literal["better", "worse", "inconclusive", "no_data"]
+Action = Literal["ship", "do_not_ship", "keep_running", "inconclusive", "invalid"]
+Status = Literal["pass", "warn", "fail", "skipped"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class Interval(Record):
+    """An estimate and its interval at level 1 - alpha. An end that is unbounded or unknown is null."""
+
+    estimate: float
+    low: float | None = None
+    high: float | None = None
+
+
+class ArmValue(Record):
+    """One arm's raw figures for one metric."""
+
+    n: int = Field(description="Units that the figures rest on.")
+    value: float | None = Field(description="The mean, rate, ratio or quantile, with no adjustment.")
+    standard_error: float | None = None
+    clusters: int | None = None
+    open_windows: int = Field(0, description="Units left out because their window had not closed.")
+    missing: int = Field(0, description="Units with an empty value, dropped or counted as zero.")
+    beta: tuple[float, float] | None = Field(None, description="A plain proportion's Beta posterior.")
+
+
+class Credible(Record):
+    """The posterior's median and equal-tailed credible interval."""
+
+    diff: Interval
+    lift: Interval | None
+
+
+class Comparison(Record):
+    """One treatment against control on one metric, overall or in one segment."""
+
+    metric: str
+    variant: str
+    segment: dict[str, str | None] | None = None
+    control: ArmValue
+    treatment: ArmValue
+    diff: Interval | None = Field(description="The adjusted effect, with its confidence interval.")
+    lift: Interval | None = Field(description="diff / |control value|, with Fieller's interval.")
+    standard_error: float | None = Field(description="Of diff.")
+    p_value: float | None
+    p_adjusted: float | None = Field(description="Corrected within the comparison's family.")
+    credible: Credible | None
+    chance_to_win: float | None = Field(description="The posterior chance that the treatment is better.")
+    expected_loss: float | None = Field(description="Of choosing the treatment, in the metric's own units.")
+    verdict: Verdict
+    note: str | None = None
+    within_margin: bool | None = Field(None, description="Whether a guardrail's margin is proven.")
+    variance_reduction: float | None = Field(None, description="The share of variance that CUPED removed.")
+
+
+class Check(Record):
+    """One health check."""
+
+    id: str
+    status: Status
+    message: str
+    values: dict[str, Any] = Field(default_factory=dict)
+
+
+class Decision(Record):
+    action: Action
+    reasons: list[str]
+
+
+class Excluded(Record):
+    """What was left out of every metric: rows for no_arm, no_unit, no_time and outside_dates, else units."""
+
+    multiple_arms: int = 0
+    no_arm: int = 0
+    spammers: int = 0
+    unknown_arm: int = 0
+    no_unit: int = 0
+    no_time: int = 0
+    no_cluster: int = 0
+    outside_dates: int = 0
+
+
+class MetricSummary(Record):
+    """What a metric is, as it was measured."""
+
+    kind: Literal["proportion", "mean", "ratio", "quantile"]
+    role: Literal["primary", "guardrail", "other"]
+    better: Literal["higher", "lower"]
+    definition: str
+    aliases: list[str] = Field(default_factory=list)
+    margin: float | None = None
+    cap: float | None = Field(None, description="The value that units were capped at.")
+    prior: tuple[float, float] | None = Field(None, description="Mean and sd of the normal prior on lift.")
+
+
+class Dates(Record):
+    """Days are in `timezone`."""
+
+    timezone: str
+    first_exposure: date | None
+    last_exposure: date | None
+    as_of: datetime | None = Field(description="The last instant that the data covers.")
+    planned_end: date | None
+    finished: bool = Field(description="False while verdicts come from always-valid intervals.")
+
+
+class Series(Record):
+    """The effect among all units first exposed up to each day, with confidence intervals."""
+
+    metric: str
+    variant: str
+    days: list[date]
+    diff: list[Interval | None]
+    lift: list[Interval | None]
+
+
+class SegmentTest(Record):
+    """Whether the effect really differs between the values of one segment column."""
+
+    metric: str
+    variant: str
+    column: str
+    p_value: float
+    p_adjusted: float
+
+
+class ArmMoments(Record):
+    """The aggregates behind one arm's overall figures in one period. Covariances divide by n."""
+
+    metric: str
+    arm: str
+    period: int
+    n: int = Field(description="Units, or clusters where there are any.")
+    variables: list[str]
+    mean: list[float]
+    covariance: list[list[float]]
+    third: list[list[list[float]]] | None = Field(description="Central; measured when arms differ in size.")
+
+
+class Statement(Record):
+    purpose: str
+    sql: str
+
+
+class Results(Record):
+    """The contents of results.json."""
+
+    format: Literal[1] = 1
+    id: str
+    control: str
+    arms: dict[str, int] = Field(description="Units analyzed in each arm.")
+    excluded: Excluded
+    checks: list[Check]
+    comparisons: list[Comparison]
+    decision: dict[str, Decision]
+    alpha: float
+    metrics: dict[str, MetricSummary]
+    dates: Dates
+    segment_tests: list[SegmentTest] = Field(default_factory=list)
+    with_spammers: list[Comparison] = Field(
+        default_factory=list, description="The overall comparisons had spammers been kept as they are."
+    )
+    series: list[Series] = Field(default_factory=list)
+    moments: list[ArmMoments] = Field(default_factory=list)
+    spec: dict[str, Any] = Field(description="The spec with `extends` and options resolved.")
+    spec_folder: str | None = Field(
+        None, description="What the spec's paths start from, relative to this file. Null for a data frame."
+    )
+    segment_columns: list[str] = Field(default_factory=list, description="Columns that could be segments.")
+    sql: list[Statement] = Field(default_factory=list)
+    versions: dict[str, str] = Field(default_factory=dict)
+
+    @property
+    def overall(self) -> list[Comparison]:
+        """The comparisons that are not of a segment."""
+        return [comparison for comparison in self.comparisons if comparison.segment is None]
+
+    @property
+    def segments(self) -> list[str]:
+        """The columns that the comparisons are broken down by."""
+        return list(dict.fromkeys(column for row in self.comparisons for column in row.segment or ()))
+
+    @property
+    def problems(self) -> list[Check]:
+        """The checks that failed, then those that warn."""
+        return [check for status in ("fail", "warn") for check in self.checks if check.status == status]
+
+    def in_segments(self, metric: str, column: str) -> list[Comparison]:
+        return [row for row in self.comparisons if row.metric == metric and column in (row.segment or ())]
+
+    def to_json(self) -> str:
+        return self.model_dump_json(indent=1)
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Results":
+        """Read a results.json, or the one in a folder."""
+        file = Path(path) / FILE_NAME if Path(path).is_dir() else Path(path)
+        try:
+            document = json.loads(read_text(file, max_bytes=_MAX_BYTES))
+        except (ValueError, RecursionError) as error:
+            raise TrueliftError(
+                f"{file} is not valid JSON ({error}). Run `truelift analyze` again."
+            ) from None
+        stored = document.get("format") if isinstance(document, dict) else None
+        if isinstance(stored, int) and stored > FORMAT:
+            raise TrueliftError(f"{file} has format {stored}, from a newer truelift. Upgrade to open it.")
+        return validated(cls, document, f"{file} is not a truelift results file")
+
+    def _repr_html_(self) -> str:
+        return display.as_html(self)
+
+    def __str__(self) -> str:
+        return repr(self)
+
+    def __repr__(self) -> str:
+        decisions = ", ".join(f"{arm}: {decision.action}" for arm, decision in self.decision.items())
+        return f"<Results {self.id!r} ({decisions}), {len(self.comparisons)} comparisons>"

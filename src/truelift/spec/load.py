@@ -1,0 +1,219 @@
+"""From a spec file or a table, and the options given with it, to one `Spec`."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, model_validator
+
+from truelift.documents import Section, read_yaml, validated
+from truelift.errors import TrueliftError, quoted, suggestion
+from truelift.spec.metrics import Missing
+from truelift.spec.model import Spec
+from truelift.spec.tables import SpammerAction
+from truelift.spec.values import ArmName, Names, parse_duration
+
+Document = dict[str, Any]
+
+NO_WINDOW = "none"
+FRAME = "<data frame>"
+_MAX_EXTENDS = 10
+_REPEATED_FLAGS = {"metric": "metrics", "segment": "segments", "guardrail": "guardrails"}
+
+
+def _parse_split(split: Any) -> Any:
+    """`A=95,B=5` as a mapping."""
+    if not isinstance(split, str):
+        return split
+    pairs = [pair.rpartition("=") for pair in split.split(",")]
+    shares = {arm.strip(): share.strip() for arm, _, share in pairs}
+    if "" in shares or len(shares) < len(pairs):
+        raise ValueError(f"write {quoted(split)} as each arm once with its share, like A=95,B=5.")
+    return shares
+
+
+class Options(Section):
+    """What a flag or a keyword can say. Each replaces what the spec says."""
+
+    id: str | None = None
+    control: ArmName | None = None
+    variant: str | None = None
+    unit: str | None = None
+    time: str | None = None
+    count: str | None = None
+    metrics: Names = ()
+    primary: Names = ()
+    guardrails: Names = ()
+    lower_is_better: Names = ()
+    segments: Names | None = None
+    split: Annotated[Any, BeforeValidator(_parse_split)] = None
+    window: Any = None
+    start: Any = None
+    end: Any = None
+    as_of: Any = None
+    timezone: str | None = None
+    cluster: str | None = None
+    spammers: SpammerAction | None = None
+    spammer_column: str | None = None
+    missing: Missing | None = None
+    alpha: Any = None
+    test: str | None = None
+    encoding: str | None = None
+    decimal: Literal[".", ","] | None = None
+    date_order: str | None = None
+    sheet: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _flag_names(cls, data: Document) -> Document:
+        return {_REPEATED_FLAGS.get(key, key): value for key, value in data.items()}
+
+
+def is_spec_file(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml")
+
+
+def spec_from_file(path: Path, options: Options) -> Spec:
+    """A spec whose paths are relative to the folder of `path`."""
+    document = _with_parents(path, path.parent, ())
+    exposures = document.get("exposures")
+    names_experiments = isinstance(exposures, dict) and exposures.get("experiment")
+    if options.id and not names_experiments and options.id != document.get("id"):
+        raise TrueliftError(
+            f"--id picks one experiment's rows, but {path} does not say which column names the experiment. "
+            "Add `experiment: COLUMN` under `exposures`."
+        )
+    if not (options.id or document.get("id")):
+        if names_experiments:
+            raise TrueliftError(f"{path} names no experiment. Pass --id ID, or add `id:`.")
+        document["id"] = path.stem
+    return spec_from_document(document, options, path)
+
+
+def spec_from_table(name: str, options: Options) -> Spec:
+    """The spec that flags describe for one table."""
+    if not options.variant:
+        raise TrueliftError("Name the column that holds each row's arm: pass --variant COLUMN.")
+    named = (*options.metrics, *options.primary, *options.guardrails, *options.lower_is_better)
+    document = {
+        "id": "experiment" if name == FRAME else Path(name).name.split(".")[0].strip("*") or "experiment",
+        "exposures": {"table": name},
+        "metrics": {metric: {"value": metric} for metric in named},
+        "all_columns": not options.metrics,
+    }
+    return spec_from_document(document, options.model_copy(update={"metrics": ()}), "options")
+
+
+def spec_from_document(document: Document, options: Options, source: object) -> Spec:
+    if not (options.control or document.get("control") is not None):
+        raise TrueliftError("Name the control arm: pass --control NAME, or add `control:` to the spec.")
+    spec = validated(Spec, _with_options(document, options), source)
+    return _with_metric_options(spec, options, source)
+
+
+def _with_options(document: Document, options: Options) -> Document:
+    def given(*keys: str) -> Document:
+        return {key: value for key in keys if (value := getattr(options, key)) is not None}
+
+    document = document | given("id", "control", "segments", "split", "window", "cluster", "missing")
+    document |= given("start", "end", "as_of", "timezone", "alpha", "test")
+    if isinstance(options.window, str) and options.window.lower() == NO_WINDOW:
+        document["window"] = None
+    elif options.window is not None:
+        try:
+            parse_duration(options.window)
+        except ValueError as error:
+            raise TrueliftError(f"--window: {error}") from None
+    if columns := given("variant", "unit", "time", "count"):
+        document["exposures"] = _merged(document.get("exposures"), columns)
+    if options.spammers or options.spammer_column:
+        rule = {"action": options.spammers, "column": options.spammer_column}
+        document["spammers"] = _merged(document.get("spammers"), {k: v for k, v in rule.items() if v})
+    for table in _tables(document):
+        for key, value in given("encoding", "decimal", "date_order", "sheet").items():
+            table.setdefault(key, value)  # a table's own setting is the more specific
+    return document
+
+
+def _with_metric_options(spec: Spec, options: Options, source: object) -> Spec:
+    named = (*options.metrics, *options.primary, *options.guardrails, *options.lower_is_better)
+    if not named:
+        return spec
+    for name in named:
+        if name not in spec.metrics:
+            raise TrueliftError(f"{source} has no metric {quoted(name)}. {suggestion(name, spec.metrics)}")
+    document = spec.as_document()
+    for name in options.lower_is_better:
+        document["metrics"][name]["better"] = "lower"
+    kept = {*named} if options.metrics else {*spec.metrics}
+    kept |= {
+        part
+        for name in kept
+        for part in (spec.metrics[name].numerator, spec.metrics[name].denominator)
+        if part
+    }
+    document["metrics"] = {name: metric for name, metric in document["metrics"].items() if name in kept}
+    guardrails = [*(name for name in spec.guardrails if name not in options.primary), *options.guardrails]
+    document["guardrails"] = [name for name in guardrails if name in kept]
+    primary = [name for name in spec.primary if name in kept and name not in guardrails]
+    document["primary"] = options.primary or primary
+    return validated(Spec, document, source)
+
+
+def _with_parents(path: Path, home: Path, children: tuple[Path, ...]) -> Document:
+    """The file laid over those it extends, with every path made relative to `home`."""
+    if path.resolve() in children or len(children) > _MAX_EXTENDS:
+        raise TrueliftError(f"{path}: `extends` goes in a circle, or past the limit of {_MAX_EXTENDS} files.")
+    document = read_yaml(path)
+    if isinstance(document.get("spammers"), str):  # `spammers: exclude` keeps an inherited rule
+        document["spammers"] = {"action": document["spammers"]}
+    if children:
+        _move_paths(document, Path(os.path.relpath(path.parent.resolve(), home.resolve())))
+    parent = document.pop("extends", None)
+    if parent is None:
+        return document
+    if not isinstance(parent, str):
+        raise TrueliftError(f"{path}: `extends` takes the path of one file.")
+    inherited = _with_parents(path.parent / Path(parent).expanduser(), home, (*children, path.resolve()))
+    return _laid_over(inherited, document)
+
+
+def _laid_over(parent: Document, child: Document) -> Document:
+    document = parent | child
+    for key in ("exposures", "units", "spammers"):
+        if key in child:
+            document[key] = _merged(parent.get(key), child[key])
+    for key in ("sources", "metrics"):
+        if isinstance(parent.get(key), dict) and isinstance(child.get(key), dict):
+            entries = parent[key] | {
+                name: _merged(parent[key].get(name), own) for name, own in child[key].items()
+            }
+            document[key] = {name: entry for name, entry in entries.items() if entry is not None}
+    return document
+
+
+def _merged(inherited: Any, own: Any) -> Any:
+    """A section's own keys over the inherited ones. A metric that states its `kind` starts afresh."""
+    if not isinstance(inherited, dict) or not isinstance(own, dict) or "kind" in own:
+        return own
+    replaced = ("table", "sql") if own.keys() & {"table", "sql"} else ()
+    return {key: value for key, value in inherited.items() if key not in replaced} | own
+
+
+def _tables(document: Mapping[str, Any]) -> Iterator[Document]:
+    sources, spammers = document.get("sources"), document.get("spammers")
+    sections = [document.get("exposures"), document.get("units")]
+    sections += sources.values() if isinstance(sources, dict) else []
+    sections += [spammers.get("ids")] if isinstance(spammers, dict) else []
+    return (section for section in sections if isinstance(section, dict))
+
+
+def _move_paths(document: Document, folder: Path) -> None:
+    holders = {id(table): table for table in _tables(document)}.values()  # a YAML alias shares one mapping
+    places = [(table, key) for table in holders for key in ("table", "sql")]
+    if isinstance(document.get("prior"), dict):
+        places.append((document["prior"], "from"))
+    for section, key in places:
+        if isinstance(section.get(key), str) and not section[key].startswith("~"):
+            section[key] = (folder / section[key]).as_posix()

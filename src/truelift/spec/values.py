@@ -1,0 +1,97 @@
+"""Durations, dates, shares and names as people type them in a spec or a flag."""
+
+import re
+from datetime import date, datetime, timedelta
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, PlainSerializer, PlainValidator
+
+from truelift.errors import near_miss, quoted
+
+_UNITS = {
+    timedelta(weeks=1): ("w", "week", "weeks"),
+    timedelta(days=1): ("d", "day", "days"),
+    timedelta(hours=1): ("h", "hr", "hour", "hours"),
+    timedelta(minutes=1): ("min", "mins", "minute", "minutes"),
+    timedelta(seconds=1): ("s", "sec", "second", "seconds"),
+}
+_LONGEST_DURATION = timedelta(days=3650)
+_YEARS = range(1900, 2200)
+
+
+def parse_duration(value: object) -> timedelta:
+    if isinstance(value, timedelta):
+        value = f"{value.total_seconds():.0f}s"
+    match = re.fullmatch(r"(\d{1,9}(?:\.\d+)?)\s*([a-z]+)", str(value).strip().lower())
+    unit = next((unit for unit, names in _UNITS.items() if match and match[2] in names), None)
+    if not match or not unit:
+        raise ValueError(f"{quoted(value)} is not a duration. Write it like 7d, 24h, 2w or 30min.")
+    if float(match[1]) > _LONGEST_DURATION / unit:
+        raise ValueError(f"{quoted(value)} is past the limit of {_LONGEST_DURATION.days} days.")
+    return timedelta(seconds=round(float(match[1]) * unit.total_seconds()))
+
+
+def spell_duration(duration: timedelta) -> str:
+    unit = next(unit for unit in list(_UNITS)[1:] if not duration % unit)
+    return f"{duration // unit}{_UNITS[unit][0]}"
+
+
+def _longer_than_nothing(duration: timedelta) -> timedelta:
+    if not duration:
+        raise ValueError("a duration of 0 holds no events. Write it like 7d.")
+    return duration
+
+
+def _parse_when(value: object) -> date:
+    """A date, or a datetime when a time of day is given. Only year-first spellings are unambiguous."""
+    match = re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)([ T].+)?", str(value).strip())
+    try:
+        if not match or int(match[1]) not in _YEARS:
+            raise ValueError
+        day = date(int(match[1]), int(match[2]), int(match[3]))
+        return datetime.fromisoformat(f"{day}{match[4]}") if match[4] else day
+    except ValueError:
+        raise ValueError(
+            f"{quoted(value)} is not a date. Write it year first, like 2026-03-01 or 2026-03-01 14:30."
+        ) from None
+
+
+def _parse_share(value: Any) -> Any:
+    """`5%` as 0.05."""
+    match = re.fullmatch(r"([-+]?\d*\.?\d+)\s*%", value.strip()) if isinstance(value, str) else None
+    return float(match[1]) / 100 if match else value
+
+
+def _known_zone(name: str) -> str:
+    if name.upper() == "UTC":
+        return "UTC"
+    from zoneinfo import available_timezones
+
+    zones = available_timezones() - {"localtime"}  # the machine's zone must never matter
+    closest = near_miss(name, zones)
+    if closest and closest.casefold() == name.casefold():
+        return closest
+    advice = f"Did you mean {quoted(closest)}?" if closest else "Use a name like Europe/Berlin."
+    raise ValueError(f"{quoted(name)} is not a time zone. {advice}")
+
+
+def _as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, bool) or hasattr(value, "dtype") else value
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _without_repeats(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(names))
+
+
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Duration = Annotated[timedelta, PlainValidator(parse_duration), PlainSerializer(spell_duration)]
+Window = Annotated[Duration, AfterValidator(_longer_than_nothing)]
+When = Annotated[date, PlainValidator(_parse_when), PlainSerializer(lambda when: when.isoformat())]
+Share = Annotated[float, BeforeValidator(_parse_share)]
+Zone = Annotated[str, AfterValidator(_known_zone)]
+ArmName = Annotated[str, BeforeValidator(_as_text), AfterValidator(str.strip)]
+Names = Annotated[tuple[str, ...], BeforeValidator(_as_list), AfterValidator(_without_repeats)]

@@ -1,0 +1,1 @@
+"""Pure, vectorised functions on moments. What cannot be computed is NaN."""

@@ -1,0 +1,193 @@
+"""Work out how a column spells its numbers, times or ids. Every value must fit, and in one way only."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NoReturn
+
+from truelift.errors import TrueliftError, quoted
+from truelift.warehouse.engine import Engine
+from truelift.warehouse.tables import Column, OpenTable
+from truelift.warehouse.templates import Sql, fragment, literal, render
+
+_INTEGERS = tuple(
+    sign + size for sign in ("", "U") for size in ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT")
+)
+_FLOATS = ("FLOAT", "DOUBLE")
+_NUMBERS = (*_INTEGERS, *_FLOATS, "DECIMAL", "BOOLEAN")
+_TIMES = ("DATE", "TIMESTAMP")
+
+NUMBER_SPELLINGS = ("plain_number", "yes_or_no", "decimal_point", "decimal_comma")
+WRITTEN_TIMES = ("iso_without_zone", "year_first", "dmy", "mdy", "month_name")
+_EPOCHS = tuple(f"epoch_{unit}seconds" for unit in ("", "milli", "micro", "nano"))
+_COUNTED_TIMES = (*_EPOCHS, "yyyymmdd", "spreadsheet_serial")
+_WALL_CLOCK = ("iso_without_zone", "yyyymmdd", "spreadsheet_serial")  # the others give UTC
+
+
+def spelled(macro: str, *arguments: object) -> Sql:
+    return fragment("files/spellings", macro, *arguments)
+
+
+def is_integer(column: Column) -> bool:
+    return column.type in _INTEGERS
+
+
+def is_number(column: Column) -> bool:
+    return column.type.partition("(")[0] in _NUMBERS
+
+
+def is_text(column: Column) -> bool:
+    return column.type == "VARCHAR" or column.type.startswith("ENUM")
+
+
+@dataclass(frozen=True)
+class Time:
+    utc: Sql
+    local: Sql
+    is_date: bool
+
+
+class Reader:
+    """Gives the SQL that reads one column of `relation` as a number, a time or a label."""
+
+    def __init__(self, engine: Engine, table: OpenTable, relation: Sql, column: Column, value: Sql) -> None:
+        self._engine, self._table, self._relation, self._column = engine, table, relation, column
+        self._value = value
+        self._text = value if table.is_untyped else spelled("trimmed", value)
+        self._place = f"column {quoted(column.name)} of {table.label}"
+
+    def label(self) -> Sql:
+        return spelled("whole_float_as_text", self._value) if self._column.type in _FLOATS else self._text
+
+    def text_id(self) -> Sql:
+        if self._column.type in _FLOATS:
+            self._refuse_rounded_ids(
+                Sql(f"ISFINITE({self._value}) AND ABS({self._value}) > 9007199254740992")
+            )
+        if not is_text(self._column):
+            return self.label()
+        self._refuse_rounded_ids(Sql(rf"regexp_full_match({self._text}, '\d[.,]\d+E\+\d\d')"))
+        # One empty id makes pandas save all the others as 12.0.
+        if self.example(Sql(rf"NOT regexp_full_match({self._text}, '-?\d+\.0')")) is None:
+            return spelled("without_point_zero", self._text)
+        return self._text
+
+    def number(self) -> Sql:
+        if self._column.type in _FLOATS:
+            message = f"{self._place} holds an infinite value. Correct it, or leave it out with `where`."
+            return spelled("finite", self._value, message)
+        if is_number(self._column):
+            return spelled("double", self._value)
+        spelling = self.number_spelling() or self._refuse(self._number_spellings(), "a number")
+        return spelled(spelling, self._text)
+
+    def number_spelling(self) -> str | None:
+        spelling = self._first_fit(self._number_spellings())
+        # In a file with semicolons, 1.234 is as likely to be a thousand as a little over one.
+        has_semicolons = any(file.delimiter == ";" for file in self._table.text_files)
+        in_doubt = spelling == "decimal_point" or (spelling == "plain_number" and has_semicolons)
+        if spelling and in_doubt and not self._table.declared.decimal:
+            self._refuse_rival(
+                spelling, "decimal_comma", "Name the decimal mark: `decimal:` or --decimal, '.' or ','"
+            )
+        if spelling in ("decimal_point", "decimal_comma"):
+            self._refuse_two_currencies()
+        return spelling
+
+    def time(self) -> Time:
+        if self._column.type.startswith(_TIMES):
+            zoned = self._column.type.endswith("TIME ZONE")
+            value = spelled("in_utc" if zoned else "timestamp", self._value)
+            return self._time(value, is_utc=zoned, is_date=self._column.type == "DATE")
+        spellings = _COUNTED_TIMES if is_number(self._column) else (*WRITTEN_TIMES, *_COUNTED_TIMES)
+        spelling = self.time_spelling(spellings) or self._refuse(spellings, "a date or time")
+        has_clock = (
+            spelling in _COUNTED_TIMES or self.example(Sql(f"CONTAINS({self._text}, ':')")) is not None
+        )
+        is_date = spelling == "yyyymmdd" or not has_clock
+        return self._time(self._read(spelling), is_utc=spelling not in _WALL_CLOCK, is_date=is_date)
+
+    def time_spelling(self, spellings: Sequence[str]) -> str | None:
+        order = self._table.declared.date_order
+        if order:
+            spellings = [*(name for name in spellings if name not in ("dmy", "mdy")), order]
+        spelling = self._first_fit(spellings)
+        if spelling == "dmy" and not order:
+            self._refuse_rival(
+                "dmy", "mdy", "Say which comes first: `date_order:` or --date-order, dmy or mdy"
+            )
+        return spelling
+
+    def mostly_numbers(self) -> bool:
+        """Whether the first values are numbers, so that a stray word is an error, not a reason to skip."""
+        if is_number(self._column):
+            return self.example(Sql(f"{self.label()} IS NOT NULL")) is not None
+        if not is_text(self._column):
+            return False
+        any_number = ", ".join(spelled(name, Sql("text")) for name in NUMBER_SPELLINGS)
+        sql = render(
+            "files/share", relation=self._relation, text=self._text, gap=self._gap(), read=Sql(any_number)
+        )
+        return (self._engine.first(f"Looking at {self._place}", sql) or 0) >= 0.5
+
+    def example(self, condition: Sql) -> str | None:
+        sql = render("files/example", value=self._value, relation=self._relation, condition=condition)
+        found: str | None = self._engine.first(f"Checking {self._place}", sql)
+        return found
+
+    def _number_spellings(self) -> Sequence[str]:
+        by_mark = {".": NUMBER_SPELLINGS[:3], ",": ("yes_or_no", "decimal_comma"), None: NUMBER_SPELLINGS}
+        return by_mark[self._table.declared.decimal]
+
+    def _time(self, value: Sql, *, is_utc: bool, is_date: bool) -> Time:
+        zone = self._engine.timezone
+        if zone == "UTC":
+            return Time(value, value, is_date)
+        if is_utc:
+            return Time(value, spelled("utc_to_local", value, zone), is_date)
+        return Time(spelled("local_to_utc", value, zone), value, is_date)
+
+    def _read(self, spelling: str) -> Sql:
+        return spelled(spelling, self._value if is_number(self._column) else self._text)
+
+    def _gap(self) -> Sql:
+        return spelled("is_gap", self._text)
+
+    def _misfit(self, *spellings: str) -> str | None:
+        readings = ", ".join(map(self._read, spellings))
+        return self.example(Sql(f"CASE WHEN COALESCE({readings}) IS NULL THEN NOT {self._gap()} END"))
+
+    def _first_fit(self, spellings: Sequence[str]) -> str | None:
+        return next((spelling for spelling in spellings if self._misfit(spelling) is None), None)
+
+    def _refuse(self, spellings: Sequence[str], what: str) -> NoReturn:
+        if (value := self._misfit(*spellings)) is not None:
+            raise TrueliftError(
+                f"The {self._place} holds {quoted(value)}, which is not {what}. "
+                "Correct it, or leave such rows out with `where` in a spec."
+            )
+        examples = dict.fromkeys(quoted(self._misfit(spelling)) for spelling in spellings)
+        raise TrueliftError(
+            f"The {self._place} spells {what} in more than one way, such as {' and '.join(list(examples)[:3])}. "
+            "Use one spelling throughout."
+        )
+
+    def _refuse_rival(self, spelling: str, rival: str, fix: str) -> None:
+        if self._misfit(rival) is None:
+            value = self.example(Sql(f"{self._read(spelling)} <> {self._read(rival)}"))
+            if value is not None:
+                raise TrueliftError(f"In the {self._place}, {quoted(value)} can be read in two ways. {fix}.")
+
+    def _refuse_two_currencies(self) -> None:
+        symbol = spelled("currency", self._text)
+        if one := self.example(Sql(f"{symbol} IS NOT NULL")):
+            if other := self.example(Sql(f"{symbol} <> {spelled('currency', literal(one))}")):
+                raise TrueliftError(
+                    f"The {self._place} mixes currencies, as in {quoted(one)} and {quoted(other)}. Convert to one."
+                )
+
+    def _refuse_rounded_ids(self, condition: Sql) -> None:
+        if (value := self.example(condition)) is not None:
+            raise TrueliftError(
+                f"The ids in the {self._place} were rounded, as in {quoted(value)}, so different units "
+                "look alike. Export the column again as text."
+            )

@@ -1,0 +1,1 @@
+SELECT CAST({{ value }} AS VARCHAR) FROM {{ relation }} WHERE {{ condition }} LIMIT 1

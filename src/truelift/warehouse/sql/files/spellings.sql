@@ -1,0 +1,103 @@
+{#- Each macro reads one way of spelling a value, and gives NULL for text that is not spelled that way. #}
+
+{% macro trimmed(v) %}NULLIF(TRIM(CAST({{ v }} AS VARCHAR)), ''){% endmacro %}
+
+{% macro is_empty(v) -%}
+({{ v }} IS NULL OR UPPER({{ v }}) IN ('NA', 'N/A', '#N/A', '<NA>', 'NAN', 'NAT', 'NULL', '\N'))
+{%- endmacro %}
+
+{#- Python's None is a gap among numbers or times, but may well be the name of an arm. #}
+{% macro is_gap(v) %}({{ is_empty(v) }} OR UPPER({{ v }}) = 'NONE'){% endmacro %}
+
+{% macro arm(v) %}CASE WHEN NOT {{ is_empty(v) }} THEN {{ v }} END{% endmacro %}
+
+{% macro whole_float_as_text(v) -%}
+CASE WHEN ISNAN({{ v }}) THEN NULL WHEN {{ v }} = FLOOR({{ v }}) AND ABS({{ v }}) < 1e18 THEN CAST(CAST({{ v }} AS BIGINT) AS VARCHAR) ELSE CAST({{ v }} AS VARCHAR) END
+{%- endmacro %}
+
+{% macro without_point_zero(v) %}regexp_replace({{ v }}, '^(-?\d+)\.0$', '\1'){% endmacro %}
+
+{#- Numbers #}
+
+{% macro double(v) %}CAST({{ v }} AS DOUBLE){% endmacro %}
+
+{% macro finite(v, message) -%}
+CASE WHEN ISFINITE({{ v }}) THEN CAST({{ v }} AS DOUBLE) WHEN ISINF({{ v }}) THEN ERROR({{ message }}) END
+{%- endmacro %}
+
+{% macro plain_number(v) -%}
+CASE WHEN ISFINITE(TRY_CAST({{ v }} AS DOUBLE)) AND NOT CONTAINS({{ v }}, '_') THEN TRY_CAST({{ v }} AS DOUBLE) END
+{%- endmacro %}
+
+{% macro yes_or_no(v) -%}
+CASE WHEN LOWER({{ v }}) IN ('true', 't', 'yes', 'y', '1', '1.0') THEN 1e0 WHEN LOWER({{ v }}) IN ('false', 'f', 'no', 'n', '0', '0.0') THEN 0e0 END
+{%- endmacro %}
+
+{% macro currency(v) %}NULLIF(regexp_extract({{ v }}, '\p{Sc}'), ''){% endmacro %}
+
+{% macro _bare(v) -%}
+regexp_replace(regexp_replace(REPLACE({{ v }}, '−', '-'), '\pZ*\p{Sc}\pZ*', ''), '^\((.*)\)$', '-\1')
+{%- endmacro %}
+
+{% macro _formatted(v, thousands, decimal) -%}
+CASE WHEN regexp_full_match({{ _bare(v) }}, {{ "[-+]?([1-9]\\d{0,2}([" + thousands + "\\pZ'’]\\d{3})+|\\d*)([" + decimal + "]\\d*)?([eE][-+]?\\d\\d?)?" }})
+  THEN TRY_CAST(REPLACE(regexp_replace({{ _bare(v) }}, {{ "[" + thousands + "\\pZ'’]" }}, '', 'g'), ',', '.') AS DOUBLE) END
+{%- endmacro %}
+
+{% macro decimal_point(v) %}{{ _formatted(v, ",", ".") }}{% endmacro %}
+
+{% macro decimal_comma(v) %}{{ _formatted(v, ".", ",") }}{% endmacro %}
+
+{#- Times. A cast from text to TIMESTAMP drops an offset or "PM" in silence, hence the guards. #}
+
+{% macro iso_without_zone(v) -%}
+CASE WHEN regexp_full_match({{ v }}, '[12]\d{3}-\d\d-\d\d([ T][\d:.]+)?') THEN TRY_CAST({{ v }} AS TIMESTAMP) END
+{%- endmacro %}
+
+{% macro in_utc(zoned) %}make_timestamp(epoch_us({{ zoned }})){% endmacro %}
+
+{% macro _instant(v) -%}
+[regexp_replace(regexp_replace({{ v }}, '^(\S+?),?[ T]+(\d\d?:\d\d)([^:\d]|$)', '\1 \2:00\3'), '(:[\d.]+) *(?:UTC|GMT)? *([-+]\d[\d:]*|[AaPp][Mm])$', '\1\2')].list_transform(lambda text:
+  CASE WHEN NOT regexp_matches(text, '^[12]\d{3}-') THEN NULL
+    WHEN regexp_matches(text, '\d[AaPp][Mm]$') THEN {{ in_utc(_cast_zoned(_twelve_hour())) }}
+    WHEN NOT regexp_matches(text, ':.*\d +[A-Za-z]{2,5}$') OR regexp_matches(text, ' (UTC|GMT)$') THEN {{ in_utc(_cast_zoned(_text())) }} END)[1]
+{%- endmacro %}
+{% macro _text() %}text{% endmacro %}
+{% macro _twelve_hour() %}try_strptime(REPLACE(text, ', ', ' '), ['%Y-%m-%d %I:%M:%S%p', '%Y-%m-%d %I:%M:%S.%f%p']){% endmacro %}
+{% macro _cast_zoned(v) %}TRY_CAST({{ v }} AS TIMESTAMPTZ){% endmacro %}
+
+{% macro _reordered(v, pattern, order) %}regexp_replace({{ v }}, {{ pattern }}, {{ order }}){% endmacro %}
+
+{% macro _with_century(v) %}{{ _reordered(v, "^(\\d\\d?[-/.]\\d\\d?[-/.])(\\d\\d)(\\D|$)", "\\120\\2\\3") }}{% endmacro %}
+
+{% macro year_first(v) %}{{ _instant(_reordered(v, "^(\\d{4})[-/.](\\d\\d?)[-/.](\\d\\d?),?", "\\1-\\2-\\3")) }}{% endmacro %}
+
+{% macro dmy(v) %}{{ _instant(_reordered(_with_century(v), "^(\\d\\d?)[-/.](\\d\\d?)[-/.](\\d{4}),?", "\\3-\\2-\\1")) }}{% endmacro %}
+
+{#- No country writes the month first with dots. #}
+{% macro mdy(v) %}{{ _instant(_reordered(_with_century(v), "^(\\d\\d?)[-/](\\d\\d?)[-/](\\d{4}),?", "\\3-\\1-\\2")) }}{% endmacro %}
+
+{% macro ymd(v) %}{{ _instant(_reordered(v, "^(\\d\\d)[-/.](\\d\\d)[-/.](\\d\\d)(\\D|$)", "20\\1-\\2-\\3\\4")) }}{% endmacro %}
+
+{% macro _named_day_as_iso(v) -%}
+strftime(try_strptime(regexp_replace(regexp_replace({{ v }}, ',? +\d\d?:.*', ''), '[-, ]+', ' ', 'g'), ['%d %b %y', '%d %b %Y', '%d %B %Y', '%b %d %Y', '%B %d %Y', '%a %d %b %Y', '%A %d %B %Y', '%A %B %d %Y']), '%Y-%m-%d') || regexp_extract({{ v }}, ' \d\d?:.*')
+{%- endmacro %}
+
+{% macro month_name(v) %}{{ _instant(_named_day_as_iso(v)) }}{% endmacro %}
+
+{% macro _between(v, low, high) %}CASE WHEN TRY_CAST({{ v }} AS DOUBLE) BETWEEN {{ low }} AND {{ high }} THEN TRY_CAST({{ v }} AS DOUBLE) END{% endmacro %}
+
+{% macro yyyymmdd(v) %}try_strptime(CAST(CAST({{ _between(v, 19000101, 21991231) }} AS BIGINT) AS VARCHAR), '%Y%m%d'){% endmacro %}
+
+{#- Each range is about 1990 to 2100, so the four cannot be mistaken for each other. #}
+{% macro _epoch(v, per_second) %}make_timestamp(CAST({{ _between(v, 6e8 * per_second, 4.1e9 * per_second) }} * {{ 1e6 / per_second }} AS BIGINT)){% endmacro %}
+{% macro epoch_seconds(v) %}{{ _epoch(v, 1) }}{% endmacro %}
+{% macro epoch_milliseconds(v) %}{{ _epoch(v, 1000) }}{% endmacro %}
+{% macro epoch_microseconds(v) %}{{ _epoch(v, 1000000) }}{% endmacro %}
+{% macro epoch_nanoseconds(v) %}{{ _epoch(v, 1000000000) }}{% endmacro %}
+
+{% macro spreadsheet_serial(v) %}(TIMESTAMP '1899-12-30' + to_seconds(ROUND({{ _between(v, 32874, 73051) }} * 86400))){% endmacro %}
+
+{% macro timestamp(v) %}CAST({{ v }} AS TIMESTAMP){% endmacro %}
+{% macro local_to_utc(v, zone) %}make_timestamp(epoch_us(timezone({{ zone }}, {{ v }}))){% endmacro %}
+{% macro utc_to_local(v, zone) %}timezone({{ zone }}, make_timestamptz(epoch_us({{ v }}))){% endmacro %}

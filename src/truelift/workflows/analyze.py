@@ -1,0 +1,95 @@
+"""Analyze an experiment, and write what was found."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from truelift.documents import validated
+from truelift.errors import TrueliftError
+from truelift.files import write_files
+from truelift.results import FILE_NAME, Results
+from truelift.spec import Spec
+from truelift.spec.load import (
+    FRAME,
+    Options,
+    is_spec_file,
+    spec_from_document,
+    spec_from_file,
+    spec_from_table,
+)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What to analyze."""
+
+    spec: Spec
+    folder: Path  # where the spec's paths start
+    frame: object = None
+
+
+def subject_of(source: object, options: dict[str, object]) -> Subject:
+    """From the path of a spec or a table, or from a data frame."""
+    given = validated(Options, options, "options")
+    if not isinstance(source, str | os.PathLike):
+        if not hasattr(source, "columns") and not hasattr(source, "collect_schema"):
+            raise TrueliftError(
+                f"Cannot analyze a {type(source).__name__}. Pass a path, or a pandas or Polars frame."
+            )
+        return Subject(spec_from_table(FRAME, given), Path(), source)
+    path = Path(source).expanduser()
+    if is_spec_file(path):
+        return Subject(spec_from_file(path, given), path.parent)
+    return Subject(spec_from_table(str(path), given), Path())
+
+
+def analyze(
+    source: object, *, out: str | os.PathLike[str] | None = None, report: bool = True, **options: object
+) -> Results:
+    """Analyze the experiment in a spec file, a table file, or a pandas or Polars frame.
+
+    Options are the flags of `truelift analyze` as keywords. With `out`, results.json is written to that
+    folder, and unless `report` is False so are report.html and notebook.py.
+    """
+    subject = subject_of(source, options)
+    results = compute(subject)
+    if out is not None:
+        save(results, subject, Path(out).expanduser(), report=report)
+    return results
+
+
+def reanalyze(readout: str | os.PathLike[str], **options: object) -> Results:
+    """Run the analysis behind a results.json again, with other options. Nothing is written."""
+    path = Path(readout)
+    past = Results.load(path)
+    if past.spec_folder is None:
+        raise TrueliftError(
+            f"{path} came from a data frame, which was not saved. Call truelift.analyze on it again."
+        )
+    folder = (path if path.is_dir() else path.parent) / past.spec_folder
+    spec = spec_from_document(past.spec, validated(Options, options, "options"), path)
+    return compute(Subject(spec, Path(os.path.relpath(folder.resolve()))))
+
+
+def compute(subject: Subject) -> Results:
+    from truelift.analysis.run import run_analysis
+
+    return run_analysis(subject.spec, subject.folder, subject.frame)
+
+
+def default_folder(experiment: str) -> Path:
+    return Path("readouts", re.sub(r"[^\w.-]+", "-", experiment).strip(".-")[:80] or "experiment")
+
+
+def save(results: Results, subject: Subject, out: Path, *, report: bool) -> list[Path]:
+    """Write every file or none, and return their paths."""
+    if subject.frame is None:
+        results.spec_folder = Path(os.path.relpath(subject.folder.resolve(), out.resolve())).as_posix()
+    contents = {out / FILE_NAME: results.to_json() + "\n"}
+    if report:
+        from truelift.workflows.report import pages
+
+        contents |= pages(results, out)
+    write_files(contents)
+    return list(contents)

@@ -1,0 +1,27 @@
+"""Draw the report and the notebook from results."""
+
+from pathlib import Path
+
+from truelift.console import progress, say
+from truelift.files import write_files
+from truelift.report.notebook import is_untouched, notebook_source
+from truelift.report.readout import readout_page
+from truelift.results import Results
+
+
+def redraw(readout: Path) -> list[Path]:
+    """From a results.json or its folder. No data is read."""
+    contents = pages(Results.load(readout), readout if readout.is_dir() else readout.parent)
+    write_files(contents)
+    return list(contents)
+
+
+def pages(results: Results, folder: Path) -> dict[Path, str]:
+    """An edited notebook is the user's work and stays. It reads results.json, so it shows the new results too."""
+    with progress("Drawing the report"):
+        contents = {folder / "report.html": readout_page(results)}
+    notebook = folder / "notebook.py"
+    if notebook.is_file() and not is_untouched(notebook.read_text(encoding="utf-8", errors="replace")):
+        say(f"Kept {notebook}, which was edited. Delete it to get a fresh one.")
+        return contents
+    return contents | {notebook: notebook_source()}

@@ -57,10 +57,7 @@ class Figures:
             return wording.UNKNOWN
         if diff and not signed and abs(diff) < (self.row.standard_error or 0) / 1000:
             return "≈ 0"
-        return (
-            wording.amount(diff * (100 if self._is_rate else 1), signed=signed, digits=3)
-            + " pp" * self._is_rate
-        )
+        return wording.amount(diff * (100 if self._is_rate else 1), signed=signed, digits=3) + " pp" * self._is_rate
 
     def diff_range(self, bounds: "Interval | None") -> str:
         if bounds is None or bounds.low is None:
@@ -81,7 +78,7 @@ class Figures:
         return (
             wording.percent(row.lift.estimate, signed=True)
             if row.lift
-            else self.difference(row.diff and row.diff.estimate)
+            else self.difference(row.diff.estimate if row.diff else None)
         )
 
     @property
@@ -90,7 +87,7 @@ class Figures:
         return (
             self.lift_range(credible.lift)
             if credible and self.row.lift
-            else self.diff_range(credible and credible.diff)
+            else self.diff_range(credible.diff if credible else None)
         )
 
     @property

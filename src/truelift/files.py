@@ -35,9 +35,7 @@ def staged(*paths: Path) -> Iterator[list[Path]]:
         for draft, path in zip(drafts, paths, strict=True):
             draft.replace(path)
     except OSError as error:
-        raise TrueliftError(
-            f"Cannot write to {paths[0].parent}: {error.strerror}. Choose another folder."
-        ) from None
+        raise TrueliftError(f"Cannot write to {paths[0].parent}: {error.strerror}. Choose another folder.") from None
     finally:
         for draft in filter(os.path.exists, drafts):
             draft.unlink()

@@ -219,9 +219,7 @@ class Results(Record):
         try:
             document = json.loads(read_text(file, max_bytes=_MAX_BYTES))
         except (ValueError, RecursionError) as error:
-            raise TrueliftError(
-                f"{file} is not valid JSON ({error}). Run `truelift analyze` again."
-            ) from None
+            raise TrueliftError(f"{file} is not valid JSON ({error}). Run `truelift analyze` again.") from None
         stored = document.get("format") if isinstance(document, dict) else None
         if isinstance(stored, int) and stored > FORMAT:
             raise TrueliftError(f"{file} has format {stored}, from a newer truelift. Upgrade to open it.")

@@ -44,9 +44,7 @@ def find_arms(spec: Spec, exposures: Profile, timeline: Timeline) -> Arms:
     seen = sorted(rows, key=in_reading_order)
     _refuse_odd_arms(spec, exposures, rows)
     typed = [name for period in spec.split for name in period.split]
-    splits = [
-        {_as_seen(name, seen, typed): share for name, share in period.split.items()} for period in spec.split
-    ]
+    splits = [{_as_seen(name, seen, typed): share for name, share in period.split.items()} for period in spec.split]
     control = _as_seen(spec.control, seen, [spec.control])
     planned = list(dict.fromkeys(name for split in splits for name in split)) or seen
     _refuse_unusable_arms(spec, control, planned, seen)
@@ -80,17 +78,13 @@ def _refuse_odd_arms(spec: Spec, exposures: Profile, rows: Counter[str]) -> None
                 "Spell each arm one way, or list them all in `split` if they really are different."
             )
         if arm.casefold() in _FOOTERS and rows[arm] == 1 and not declared:
-            raise TrueliftError(
-                f"{label} has a summary row, {quoted(arm)}, which would count as an arm. Remove it."
-            )
+            raise TrueliftError(f"{label} has a summary row, {quoted(arm)}, which would count as an arm. Remove it.")
 
 
 def _why_no_rows(spec: Spec, exposures: Profile) -> str:
     label, days = exposures.table.label, list(exposures.by_day)
     if not exposures.rows:
-        return f"{label} has no rows" + (
-            " that satisfy `where`. Check it." if spec.exposures.where else " of data."
-        )
+        return f"{label} has no rows" + (" that satisfy `where`. Check it." if spec.exposures.where else " of data.")
     if days and not any(row.in_dates for row in exposures.rows):
         return f"{label} has no rows within `start`, `end` and `as_of`. Its rows run from {days[0]} to {days[-1]}."
     needed = filter(None, [spec.exposures.variant, spec.exposures.unit, spec.exposures.time])
@@ -99,19 +93,13 @@ def _why_no_rows(spec: Spec, exposures: Profile) -> str:
 
 def _refuse_unusable_arms(spec: Spec, control: str, planned: list[str], seen: list[str]) -> None:
     if control not in seen:
-        raise TrueliftError(
-            f"The control {quoted(control)} is not an arm in the data. {suggestion(control, seen)}"
-        )
+        raise TrueliftError(f"The control {quoted(control)} is not an arm in the data. {suggestion(control, seen)}")
     if control not in planned:
         raise TrueliftError(f"`split` has no share for the control {quoted(control)}. Add one.")
     if len(planned) < 2:
         place = "`split`" if spec.split else f"The column {quoted(spec.exposures.variant)}"
-        raise TrueliftError(
-            f"{place} has only the arm {quoted(control)}, so there is nothing to compare it with."
-        )
+        raise TrueliftError(f"{place} has only the arm {quoted(control)}, so there is nothing to compare it with.")
     if len(planned) > MAX_ARMS:
         raise TrueliftError(f"`split` is past the limit of {MAX_ARMS} arms.")
     if len(seen) > 1 and set(planned) & set(seen) == {control}:
-        raise TrueliftError(
-            f"No treatment in `split` is in the data, whose arms are {listing(seen)}. Correct `split`."
-        )
+        raise TrueliftError(f"No treatment in `split` is in the data, whose arms are {listing(seen)}. Correct `split`.")

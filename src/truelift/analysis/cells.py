@@ -22,9 +22,7 @@ _FAR_FROM_ZERO = 1e4
 class Cells:
     """The query's rows. Roll-ups have the shape [level, arm, period], over the analyzed arms only."""
 
-    def __init__(
-        self, plan: Plan, sets: list[list[Sql]], columns: dict[str, Floats], shifts: dict[Sql, float]
-    ) -> None:
+    def __init__(self, plan: Plan, sets: list[list[Sql]], columns: dict[str, Floats], shifts: dict[Sql, float]) -> None:
         self.plan, self._sets, self._columns, self._shifts = plan, sets, columns, shifts
         self._arm = columns[ARM].astype(np.int64)
         self._is_analyzed = (self._arm >= 0) & (self._arm < len(plan.arms))
@@ -46,11 +44,11 @@ class Cells:
         return np.asarray(np.where(rows >= 0, np.nan_to_num(self._columns[name])[rows], 0).sum(-1))
 
     def total(self, name: str) -> int:
-        return round(self.sum(name).sum())
+        return round(float(self.sum(name).sum()))
 
     def units_coded(self, arm_code: int) -> int:
         """How many units were set aside under a code that is no analyzed arm."""
-        return round(self._columns["units"][self._in_set_of(None) & (self._arm == arm_code)].sum())
+        return round(float(self._columns["units"][self._in_set_of(None) & (self._arm == arm_code)].sum()))
 
     def values(self, name: str) -> Floats:
         """A column's values in the analyzed cells, without the NULLs."""
@@ -67,9 +65,7 @@ class Cells:
         far = {}
         for metric in self.plan.metrics.values():
             pooled = self.moments(metric)[0].pool(0).pool(0)
-            for name, mean, variance in zip(
-                metric.variables, pooled.mean, pooled.covariance.diagonal(), strict=True
-            ):
+            for name, mean, variance in zip(metric.variables, pooled.mean, pooled.covariance.diagonal(), strict=True):
                 if variance > 0 and abs(mean) > _FAR_FROM_ZERO * variance**0.5:
                     far[name] = float(f"{mean:.8g}")
         return far
@@ -80,9 +76,7 @@ class Cells:
 
         k, n = len(names), column("n", names[:1])
         mean = np.stack([column("mean", [name]) for name in names], -1)
-        covariance = np.stack([column("cov", sorted(pair)) for pair in product(names, repeat=2)], -1).reshape(
-            -1, k, k
-        )
+        covariance = np.stack([column("cov", sorted(pair)) for pair in product(names, repeat=2)], -1).reshape(-1, k, k)
         third = None
         if self.plan.measures_skew:
             third = np.empty((len(n), k, k, k))
@@ -90,11 +84,9 @@ class Cells:
                 if (ordered := sorted(indices, key=lambda index: (names[index], index))) == list(indices):
                     a, b, c = ordered
                     with_product = column("cov", [names[a], names[b], names[c]])
-                    central = (
-                        with_product - mean[:, b] * covariance[:, a, c] - mean[:, c] * covariance[:, a, b]
-                    )
-                    for place in permutations(ordered):
-                        third[:, *place] = central
+                    central = with_product - mean[:, b] * covariance[:, a, c] - mean[:, c] * covariance[:, a, b]
+                    for i, j, m in permutations(ordered):
+                        third[:, i, j, m] = central
         mean = mean + [self._shifts.get(name, 0.0) for name in names]
         if not self.plan.clustered and f"min_{names[0]}" in self._columns:
             # AVG of a constant 0.1 is not quite 0.1, and the gap between cells would pass for variance.
@@ -116,9 +108,7 @@ class Cells:
             codes = self._columns[by][rows].astype(np.int64) if by else np.zeros_like(rows)
             levels, level = np.unique(codes, return_inverse=True) if by else (np.zeros(1, np.int64), codes)
             shape = (len(levels), len(self.plan.arms), len(self.plan.changes) + 1)
-            group = np.ravel_multi_index(
-                (level, self._arm[rows], self._columns[PERIOD][rows].astype(np.int64)), shape
-            )
+            group = np.ravel_multi_index((level, self._arm[rows], self._columns[PERIOD][rows].astype(np.int64)), shape)
             order = np.argsort(group, kind="stable")
             place = np.arange(len(rows)) - np.searchsorted(group[order], group[order])
             layout = np.full((np.prod(shape), place.max(initial=0) + 1), -1)
@@ -129,13 +119,9 @@ class Cells:
 
 def measure(engine: Engine, plan: Plan, sets: list[list[Sql]], buckets: object = None) -> Cells:
     if plan.size:
-        columns = engine.numbers(
-            "Reading the totals", render("totals", plan=plan, sets=sets, limit=MAX_TOTALS_ROWS)
-        )
+        columns = engine.numbers("Reading the totals", render("totals", plan=plan, sets=sets, limit=MAX_TOTALS_ROWS))
         if len(columns[ARM]) == MAX_TOTALS_ROWS:
-            raise TrueliftError(
-                f"Rows with a `count` are past the limit of {MAX_TOTALS_ROWS:,}. Sum them further."
-            )
+            raise TrueliftError(f"Rows with a `count` are past the limit of {MAX_TOTALS_ROWS:,}. Sum them further.")
         return Cells(plan, sets, columns, {})
 
     def run(purpose: str, shifts: dict[Sql, float]) -> Cells:

@@ -32,9 +32,7 @@ class Rules:
             return frequentist.infer(effect, self.alpha)
         mixture = frequentist.mixture_for(4 / (1 / n[:, :1] + 1 / n[:, 1:]), _SEQUENTIAL_TUNING, self.alpha)
         if self.planned_effect:
-            mixture = np.where(
-                effect.base != 0, (self.planned_effect * effect.base) ** 2 / effect.variance, mixture
-            )
+            mixture = np.where(effect.base != 0, (self.planned_effect * effect.base) ** 2 / effect.variance, mixture)
         return frequentist.infer(effect, self.alpha, mixture)
 
 
@@ -90,13 +88,12 @@ class _Judged:
             believed = bayes.shrunk(effect, *metric.prior) if metric.prior else effect
             self._posterior = bayes.normal_posterior(believed, rules.alpha)
 
-    def comparison(
-        self, at: tuple[int, int], segment: Slice, treatment: str, p_adjusted: float
-    ) -> Comparison:
+    def comparison(self, at: tuple[int, int], segment: Slice, treatment: str, p_adjusted: float) -> Comparison:
         effect, posterior, higher = self._estimate.effect, self._posterior, self._metric.better == "higher"
         chance = number(posterior.chance_higher[at])
         lift = interval(at, self._lift, *self.inference.lift)
         credible_diff = None if chance is None else interval(at, *posterior.diff)
+        credible_lift = interval(at, *posterior.lift) if lift else None
         comparison = Comparison(
             metric=self._name,
             variant=treatment,
@@ -108,8 +105,7 @@ class _Judged:
             standard_error=number(self._standard_error[at]),
             p_value=number(self.inference.p_value[at]),
             p_adjusted=number(p_adjusted),
-            credible=credible_diff
-            and Credible(diff=credible_diff, lift=lift and interval(at, *posterior.lift)),
+            credible=Credible(diff=credible_diff, lift=credible_lift) if credible_diff else None,
             chance_to_win=None if chance is None else min(max(chance if higher else 1 - chance, 0.0), 1.0),
             expected_loss=number((posterior.shortfall if higher else posterior.excess)[at]),
             verdict="no_data",
@@ -162,11 +158,7 @@ class _Judged:
     def _notes(self, comparison: Comparison) -> list[str]:
         if comparison.diff is None:
             return [self._why_no_data(comparison)]
-        notes = (
-            [self._why_no_test(comparison)]
-            if comparison.p_value is None
-            else self._why_they_differ(comparison)
-        )
+        notes = [self._why_no_test(comparison)] if comparison.p_value is None else self._why_they_differ(comparison)
         if comparison.lift is None:
             notes.append("Control is 0, so there is no relative lift.")
         elif comparison.p_value is not None and None in (comparison.lift.low, comparison.lift.high):
@@ -178,9 +170,7 @@ class _Judged:
             if arm.n == 0 and arm.open_windows:
                 return f"Not yet mature: no {role} unit's window has closed."
             if arm.n == 0:
-                return (
-                    f"Every {role} unit's value is empty." if arm.missing else f"The {role} arm has no units."
-                )
+                return f"Every {role} unit's value is empty." if arm.missing else f"The {role} arm has no units."
             if arm.value is None:
                 is_ratio = self._metric.kind == "ratio"
                 return f"The {role} arm's denominator is 0." if is_ratio else f"The {role} arm has no events."
@@ -205,9 +195,7 @@ class _Judged:
         is_clear = comparison.verdict != "inconclusive"
         if is_significant != is_clear:
             if self._metric.prior:
-                return [
-                    "The verdict follows the posterior under the prior, which differs from the plain test."
-                ]
+                return ["The verdict follows the posterior under the prior, which differs from the plain test."]
             return ["Significant on its own, but not after correcting for the number of comparisons."]
         if not is_clear and comparison.credible and excludes_zero(comparison.credible.diff):
             cause = "small or skewed samples" if self._rules.is_final else "looking before the end"

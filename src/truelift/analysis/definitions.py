@@ -13,9 +13,7 @@ def define(spec: Spec, name: str, kind: Kind) -> str:
     if part.cap:
         clauses.append(f"capped at the {part.cap:g} quantile of non-zero values")
     if part.missing and part.value:
-        clauses.append(
-            "empty values count as zero" if part.missing == "zero" else "empty values are left out"
-        )
+        clauses.append("empty values count as zero" if part.missing == "zero" else "empty values are left out")
     return "; ".join(clauses) + "."
 
 
@@ -23,9 +21,7 @@ def _what(metric: Metric, kind: Kind) -> str:
     if kind == "proportion":
         if not metric.source:
             return f"Share of units with {metric.value}"
-        return f"Share of units with a row in {metric.source}" + (
-            f" where {metric.value} > 0" if metric.value else ""
-        )
+        return f"Share of units with a row in {metric.source}" + (f" where {metric.value} > 0" if metric.value else "")
     statistic = "Mean" if kind == "mean" else f"The {metric.q:g} quantile of"
     if metric.per_event:
         return f"{statistic} {metric.value} over the rows of {metric.source}"

@@ -37,9 +37,7 @@ def breakdowns(plan: Plan) -> list[Sql | None]:
 
 def slices(cells: Cells) -> list[Slice]:
     return [None] + [
-        {segment.column: segment.labels[code]}
-        for segment in cells.plan.segments
-        for code in cells.levels(segment.name)
+        {segment.column: segment.labels[code]} for segment in cells.plan.segments for code in cells.levels(segment.name)
     ]
 
 
@@ -76,9 +74,7 @@ def estimate(engine: Engine, cells: Cells, metric: MetricPlan) -> Estimate:
         (value, variance), effect = level(pooled, metric.layout), effect_of(moments, metric, plan)
         if metric.layout.covariates:
             unadjusted = effect_of(moments, metric.unadjusted(), plan)
-    return Estimate(
-        n, pooled.n, open_windows, dropped + tally(metric.zero_tally), value, variance, effect, unadjusted
-    )
+    return Estimate(n, pooled.n, open_windows, dropped + tally(metric.zero_tally), value, variance, effect, unadjusted)
 
 
 def _quantile_figures(engine: Engine, cells: Cells, metric: MetricPlan) -> tuple[Floats, Floats, Effect]:
@@ -93,9 +89,7 @@ def order_statistics(engine: Engine, cells: Cells, metric: MetricPlan) -> quanti
     """[slice, arm, period], where the last period of a ramp is all of them together."""
     plan, quantile = cells.plan, metric.quantile
     assert quantile is not None
-    source = next(
-        (s for s in plan.sources if quantile.events and s.table.name == quantile.events.source), None
-    )
+    source = next((s for s in plan.sources if quantile.events and s.table.name == quantile.events.source), None)
     sql = render(
         "quantiles",
         plan=plan,
@@ -108,9 +102,7 @@ def order_statistics(engine: Engine, cells: Cells, metric: MetricPlan) -> quanti
     places = [(index, code) for index, by in enumerate(breakdowns(plan)) for code in cells.levels(by)]
     slice_of = {place: number for number, place in enumerate(places)}
     index = (
-        np.array(
-            [slice_of[place] for place in zip(rows["breakdown"], rows["level"], strict=True)], dtype=int
-        ),
+        np.array([slice_of[place] for place in zip(rows["breakdown"], rows["level"], strict=True)], dtype=int),
         rows["arm"].astype(int),
         rows["period"].astype(int),
     )
@@ -121,6 +113,4 @@ def order_statistics(engine: Engine, cells: Cells, metric: MetricPlan) -> quanti
         return dense
 
     probes = np.stack([spread(f"probe_{number}", np.nan) for number in range(len(quantiles.PROBES))], -1)
-    return quantiles.OrderStatistics(
-        quantile.q, spread("n", 0.0), spread("owners", 0.0), spread("step", 0.0), probes
-    )
+    return quantiles.OrderStatistics(quantile.q, spread("n", 0.0), spread("owners", 0.0), spread("step", 0.0), probes)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from truelift.documents import validated
 from truelift.errors import TrueliftError, listing, quoted, suggestion
-from truelift.spec import Spec, Table
+from truelift.spec import Spec, Units
 from truelift.warehouse import keys, spellings
 from truelift.warehouse.engine import Engine
 from truelift.warehouse.relations import Kind, Relation, RowFilter, Rows, Wanted
@@ -59,11 +59,9 @@ class _Reading:
         self._engine, self._spec, self._folder = engine, spec, folder
         self._numbers: dict[tuple[str | None, str], Sql] = {}
         self._exposures = self._open_exposures(frame)
-        self._units = spec.units and self._open_joined(
-            Sql("unit_attributes"), spec.units, self._attribute_names()
-        )
-        ids = spec.spammers and spec.spammers.ids
-        self._spammer_ids = ids and self._open_joined(Sql("spammer_ids"), ids, [])
+        units, ids = spec.units, spec.spammers.ids if spec.spammers else None
+        self._units = self._open_joined(Sql("unit_attributes"), units, self._attribute_names()) if units else None
+        self._spammer_ids = self._open_joined(Sql("spammer_ids"), ids, []) if ids else None
         self._sources = {name: self._open_source(index, name) for index, name in enumerate(spec.used_sources)}
         self._ask_for_attributes()
 
@@ -82,9 +80,7 @@ class _Reading:
             rows = Rows(self._engine, request.table, request.columns, request.only)
             relations[request.table.name] = rows.relation(request.wanted)
             if text_ids:
-                keys.refuse_lost_zeros(
-                    self._engine, relations[exposures.table.name], relations[request.table.name]
-                )
+                keys.refuse_lost_zeros(self._engine, relations[exposures.table.name], relations[request.table.name])
         spare = [*exposures.spare_columns, *(self._units.spare_columns if self._units else [])]
         return Inputs(
             spec=spec,
@@ -94,9 +90,7 @@ class _Reading:
             sources={name: relations[request.table.name] for name, request in self._sources.items()},
             numbers=self._numbers,
             segment_columns=list(dict.fromkeys([*spec.segments, *(column.name for column in spare)])),
-            id_like=[]
-            if spec.exposures.unit
-            else [c.name for c in exposures.spare_columns if c.name in id_like],
+            id_like=[] if spec.exposures.unit else [c.name for c in exposures.spare_columns if c.name in id_like],
         )
 
     def _attribute_names(self) -> list[str]:
@@ -105,13 +99,13 @@ class _Reading:
         return [
             *spec.segments,
             *numbers,
-            *filter(None, [spec.cluster, spec.spammers and spec.spammers.column]),
+            *filter(None, [spec.cluster, spec.spammers.column if spec.spammers else None]),
         ]
 
     def _number_columns(self) -> list[tuple[str | None, str, str]]:
         """Each as its source, its name and its role."""
-        wanted = [(None, self._spec.exposures.count, "`count`")]
-        columns = [(source, name, role) for source, name, role in wanted if name]
+        count = self._spec.exposures.count
+        columns: list[tuple[str | None, str, str]] = [(None, count, "`count`")] if count else []
         for name, metric in self._spec.metrics.items():
             for source, key in ((metric.source, "value"), (None, "pre"), (None, "sd")):
                 if column := getattr(metric, key):
@@ -136,11 +130,10 @@ class _Reading:
         request.add(_TIME, declared.time, "time", "the time")
         return request
 
-    def _open_joined(self, name: Sql, declared: Table, expected: list[str]) -> _Request:
-        unit: str = getattr(declared, "unit")  # noqa: B009
-        table = open_table(self._engine, name, declared, self._folder, [unit, *expected])
+    def _open_joined(self, name: Sql, declared: Units, expected: list[str]) -> _Request:
+        table = open_table(self._engine, name, declared, self._folder, [declared.unit, *expected])
         request = _Request(table, RowFilter(table, self._folder))
-        request.add(UNIT, unit, "id", "the unit")
+        request.add(UNIT, declared.unit, "id", "the unit")
         return request
 
     def _open_source(self, index: int, name: str) -> _Request:
@@ -178,9 +171,7 @@ class _Reading:
             return holders
         known = dict.fromkeys(c.name for request in requests for c in request.table.columns if c.name)
         tables = " or ".join(request.table.label for request in requests)
-        raise TrueliftError(
-            f"There is no column {quoted(column)} ({role}) in {tables}. {suggestion(column, known)}"
-        )
+        raise TrueliftError(f"There is no column {quoted(column)} ({role}) in {tables}. {suggestion(column, known)}")
 
     @staticmethod
     def _unify_ids(requests: list[_Request]) -> bool:
@@ -189,9 +180,7 @@ class _Reading:
         if all(spellings.is_integer(want.column) for want in units):
             return False
         for request in requests:
-            request.wanted = [
-                Wanted(UNIT, w.column, "text_id") if w.name == UNIT else w for w in request.wanted
-            ]
+            request.wanted = [Wanted(UNIT, w.column, "text_id") if w.name == UNIT else w for w in request.wanted]
         return True
 
     def _with_column_metrics(self, rows: Rows, id_like: list[str]) -> Spec:

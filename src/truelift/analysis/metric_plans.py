@@ -35,9 +35,7 @@ class MetricPlanner:
     def early_and_late(self, name: str) -> tuple[MetricPlan, MetricPlan] | None:
         """The metric in the first and in the second part of each unit's window, to see whether an effect fades."""
         metric, (part, *_) = self._spec.metrics[name], self._spec.parts(name)
-        if metric.kind not in ("mean", "proportion") or not (
-            part.source and self._spec.sources[part.source].time
-        ):
+        if metric.kind not in ("mean", "proportion") or not (part.source and self._spec.sources[part.source].time):
             return None
         first = _FIRST_DAYS if part.window is None else part.window // 2 // DAY * DAY
         if not first:
@@ -58,9 +56,7 @@ class MetricPlanner:
         variables = {"value": Variable(gate, self._measure(part, span))}
         if self._spec.cluster:
             variables["units"] = Variable(gate, form="one")
-        return self._finish(
-            variables, Layout(denominator=1, cluster_size=1) if self._spec.cluster else Layout()
-        )
+        return self._finish(variables, Layout(denominator=1, cluster_size=1) if self._spec.cluster else Layout())
 
     def _plan(self, parts: list[Metric]) -> MetricPlan:
         gate, (first, *_) = self._gate(parts), parts

@@ -33,18 +33,11 @@ def priors_for(spec: Spec, folder: Path) -> dict[str, tuple[float, float]]:
 def _past_lifts(place: Path, own_id: str) -> dict[str, list[tuple[float, float]]]:
     """Each lift with its variance. An experiment that was analyzed twice counts once, by its fullest run."""
     runs = [Results.load(file) for file in sorted(place.rglob(f"*{FILE_NAME}"))]
-    fullest = {
-        run.id: run for run in sorted(runs, key=lambda run: sum(run.arms.values())) if run.id != own_id
-    }
+    fullest = {run.id: run for run in sorted(runs, key=lambda run: sum(run.arms.values())) if run.id != own_id}
     lifts: dict[str, list[tuple[float, float]]] = {}
     for run in fullest.values():
         for row in run.overall:
-            if (
-                row.lift
-                and row.standard_error
-                and row.control.value
-                and run.decision[row.variant].action != "invalid"
-            ):
+            if row.lift and row.standard_error and row.control.value and run.decision[row.variant].action != "invalid":
                 lifts.setdefault(row.metric, []).append(
                     (row.lift.estimate, (row.standard_error / row.control.value) ** 2)
                 )

@@ -67,9 +67,7 @@ class Segment:
         return len(self.values) + 1
 
 
-def profile(
-    engine: Engine, table: Relation, start: datetime | None = None, stop: datetime | None = None
-) -> Profile:
+def profile(engine: Engine, table: Relation, start: datetime | None = None, stop: datetime | None = None) -> Profile:
     sql = render("days", table=table, start=start, stop=stop, limit=_MAX_PROFILE_ROWS)
     rows = [DayRow(*row) for row in engine.rows(f"Counting the rows of {table.label}", sql)]
     if len(rows) == _MAX_PROFILE_ROWS:
@@ -80,23 +78,17 @@ def profile(
     if any(row.day and not date(1900, 1, 1) < row.day < date(2300, 1, 1) for row in rows):
         # A placeholder such as 0001-01-01 or 9999-12-31 says that the time is not known.
         known = [row.day is None or date(1900, 1, 1) < row.day < date(2300, 1, 1) for row in rows]
-        rows = [
-            row if ok else row._replace(day=None, latest=None) for row, ok in zip(rows, known, strict=True)
-        ]
+        rows = [row if ok else row._replace(day=None, latest=None) for row, ok in zip(rows, known, strict=True)]
     return Profile(table, rows)
 
 
-def find_segments(
-    engine: Engine, inputs: Inputs, start: datetime | None, stop: datetime | None
-) -> list[Segment]:
+def find_segments(engine: Engine, inputs: Inputs, start: datetime | None, stop: datetime | None) -> list[Segment]:
     """Each segment column with its most common values; the rest are pooled, which bounds the cells."""
     names = [alias("segment", index) for index in range(len(inputs.spec.segments))]
     counts: dict[Sql, Counter[str]] = {name: Counter() for name in names}
     for table in filter(None, [inputs.exposures, inputs.units]):
         if held := [name for name in names if name in table.columns]:
-            sql = render(
-                "segment_values", table=table, names=held, start=start, stop=stop, limit=MAX_SEGMENT_VALUES
-            )
+            sql = render("segment_values", table=table, names=held, start=start, stop=stop, limit=MAX_SEGMENT_VALUES)
             for index, label, n in engine.rows(f"Listing the segments in {table.label}", sql):
                 counts[held[index]][label] += n
     return [

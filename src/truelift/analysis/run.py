@@ -51,9 +51,7 @@ def _analyze(study: Study, priors: dict[str, tuple[float, float]]) -> Results:
         checks=checks,
         comparisons=comparisons,
         decision={
-            arm: decide(
-                [row for row in overall if row.variant == arm], metrics, checks, finished=rules.is_final
-            )
+            arm: decide([row for row in overall if row.variant == arm], metrics, checks, finished=rules.is_final)
             for arm in treatments
         },
         alpha=spec.alpha,
@@ -77,9 +75,7 @@ def _analyze(study: Study, priors: dict[str, tuple[float, float]]) -> Results:
 def rules_for(study: Study, estimates: dict[str, Estimate]) -> Rules:
     """Only what can still change a decision keeps an experiment unfinished."""
     spec = study.spec
-    is_waiting = any(
-        estimates[name].open_windows[0].any() for name in spec.metrics if spec.role(name) != "other"
-    )
+    is_waiting = any(estimates[name].open_windows[0].any() for name in spec.metrics if spec.role(name) != "other")
     return Rules(
         alpha=spec.alpha,
         correction=spec.correction,
@@ -93,7 +89,7 @@ def rules_for(study: Study, estimates: dict[str, Estimate]) -> Rules:
 def _summary(study: Study, cells: Cells, name: str, prior: tuple[float, float] | None) -> MetricSummary:
     spec, metric = study.spec, study.spec.metrics[name]
     kind = settle_kind(study.inputs, cells, name)
-    caps = cells.values(f"cap_{cells.plan.metrics[name].outcome}") if metric.cap else []
+    caps = cells.values(f"cap_{cells.plan.metrics[name].outcome}") if metric.cap else np.zeros(0)
     return MetricSummary(
         kind=kind,
         role=spec.role(name),
@@ -106,9 +102,7 @@ def _summary(study: Study, cells: Cells, name: str, prior: tuple[float, float] |
     )
 
 
-def _with_spammers(
-    study: Study, cells: Cells, metrics: dict[str, MetricSummary], rules: Rules
-) -> list[Comparison]:
+def _with_spammers(study: Study, cells: Cells, metrics: dict[str, MetricSummary], rules: Rules) -> list[Comparison]:
     rule = study.spec.spammers
     if rule is None or rule.action == "keep" or not cells.total("is_spammer"):
         return []

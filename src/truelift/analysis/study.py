@@ -35,9 +35,7 @@ class Study:
         return self.inputs.spec
 
     def plan(self) -> Plan:
-        days = sorted(
-            {row.day for row in enrolled(self.exposures, self.timeline) if row.day and row.arm is not None}
-        )
+        days = sorted({row.day for row in enrolled(self.exposures, self.timeline) if row.day and row.arm is not None})
         return Plan(self.inputs, self.timeline, self.arms, self.segments, days, self.repeating)
 
     def measure(self) -> tuple[Cells, dict[str, Estimate]]:
@@ -61,8 +59,6 @@ def open_study(engine: Engine, spec: Spec, folder: Path, frame: object = None) -
     timeline = with_latest_data(declared, [exposures, *sources.values()])
     arms = find_arms(spec, exposures, timeline)
     keyed = [(inputs.exposures, UNIT), *((table, EVENT_ID) for table in inputs.sources.values())]
-    repeating = {
-        table.name for table, key in keyed if key in table.columns and not surely_unique(engine, table, key)
-    }
+    repeating = {table.name for table, key in keyed if key in table.columns and not surely_unique(engine, table, key)}
     segments = find_segments(engine, inputs, timeline.start, timeline.stop)
     return Study(engine, inputs, exposures, sources, timeline, arms, segments, repeating)

@@ -24,7 +24,7 @@ class Measure:
     column: Sql | None
     source: Sql | None = None
     how: Literal["column", "sum", "count", "any", "empties"] = "column"
-    span: Span = Span()  # noqa: RUF009
+    span: Span = Span()
 
 
 @dataclass(frozen=True)

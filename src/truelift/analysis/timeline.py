@@ -52,7 +52,7 @@ def declared_dates(spec: Spec) -> Timeline:
         spec,
         start=max((spec.first_instant(when) for when in begins if when), default=None),
         stop=min(stops, default=None),
-        cutoff=spec.as_of and spec.instant_after(spec.as_of),
+        cutoff=spec.instant_after(spec.as_of) if spec.as_of else None,
     )
 
 

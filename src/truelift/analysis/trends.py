@@ -41,7 +41,7 @@ def over_time(cells: Cells, rules: Rules) -> list[Series]:
         inference, lift = rules.infer(effect, n), effect.lift
         for column, treatment in enumerate(plan.arms[1:]):
             # A day that adds nobody, as when its windows are still open, is no new point.
-            grown = np.flatnonzero(np.diff(n[:, 0] + n[:, column + 1], prepend=0))
+            grown = np.flatnonzero(np.diff(n[:, 0] + n[:, column + 1], prepend=0)).tolist()
             series.append(
                 Series(
                     metric=name,
@@ -68,9 +68,7 @@ def between_segments(
                 counts.heterogeneity_p(effect.diff, np.where(large, effect.variance, np.nan)),
                 counts.heterogeneity_p(effect.lift, np.where(large, effect.lift_variance, np.nan)),
             )
-            found += [
-                (name, arm, column, p) for arm, p in zip(treatments, p_values, strict=True) if np.isfinite(p)
-            ]
+            found += [(name, arm, column, p) for arm, p in zip(treatments, p_values, strict=True) if np.isfinite(p)]
     adjusted = multiple.adjust(np.array([p for *_, p in found]), rules.correction)
     return [
         SegmentTest(metric=name, variant=arm, column=column, p_value=p, p_adjusted=p_adjusted)

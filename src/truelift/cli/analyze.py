@@ -41,9 +41,7 @@ def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Holds a r
 
 
 def demo(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write it.")] = Path(
-        "truelift-demo"
-    ),
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write it.")] = Path("truelift-demo"),
 ) -> None:
     """Simulate a shop's logs with a known effect, write their spec, and analyze them."""
     from truelift.workflows.demo import run_demo

@@ -47,15 +47,9 @@ def with_experiment_flags(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def wrapper(**arguments: Any) -> None:
         flags = {name: arguments.pop(name) for name in _FLAGS}
-        command(
-            **arguments, options={name: value for name, value in flags.items() if value not in (None, [])}
-        )
+        command(**arguments, options={name: value for name, value in flags.items() if value not in (None, [])})
 
-    own = [
-        parameter
-        for parameter in inspect.signature(command).parameters.values()
-        if parameter.name != "options"
-    ]
+    own = [parameter for parameter in inspect.signature(command).parameters.values() if parameter.name != "options"]
     shared = [
         inspect.Parameter(
             name,

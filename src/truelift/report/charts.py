@@ -42,16 +42,12 @@ def over_time(results: Results, metric: str) -> Figure | None:
     settled: list[float] = []
     for index, series in enumerate(all_series):
         points = {
-            str(day): p
-            for day, p in zip(series.days, series.lift if is_relative else series.diff, strict=True)
-            if p
+            str(day): p for day, p in zip(series.days, series.lift if is_relative else series.diff, strict=True) if p
         }
         if len(points) > 1:
             traces += _line_with_band(points, series.variant, index, is_relative)
             later = list(points.values())[len(points) // 6 :]
-            settled += [
-                end for point in later for end in (point.low, point.estimate, point.high) if end is not None
-            ]
+            settled += [end for point in later for end in (point.low, point.estimate, point.high) if end is not None]
     if not traces:
         return None
     # The first days' bands are so wide that fitting them in would flatten the rest.
@@ -83,8 +79,7 @@ def posterior(results: Results, metric: str) -> Figure | None:
         shading = {"fill": "tozeroy", "fillcolor": theme.tint(line["color"], 0.18), "line": {"width": 0}}
         traces.append(_unlisted(diffs[wins].tolist(), density[wins].tolist(), name) | shading)
         traces.append(
-            _unlisted(diffs.tolist(), density.tolist(), name)
-            | {"line": line, "name": name, "showlegend": True}
+            _unlisted(diffs.tolist(), density.tolist(), name) | {"line": line, "name": name, "showlegend": True}
         )
     if not traces:
         return None
@@ -94,7 +89,7 @@ def posterior(results: Results, metric: str) -> Figure | None:
 
 def _forest(results: Results, rows: Sequence[Comparison], titles: Sequence[str]) -> Figure:
     """Each row's words stand above its bar, not beside it, so that a phone keeps the whole width for the bar."""
-    intervals = [row.credible and row.credible.lift for row in rows]
+    intervals = [row.credible.lift if row.credible else None for row in rows]
     low, high = _axis_range([interval for interval in intervals if interval])
     traces, annotations = [], []
     for place, (row, title, interval) in enumerate(zip(rows, titles, intervals, strict=True)):
@@ -129,9 +124,7 @@ def _padded(values: Sequence[float]) -> list[float]:
     return [min(values) - room, max(values) + room]
 
 
-def _bar(
-    interval: Interval, place: int, axis: tuple[float, float], verdict: str, tooltip: str
-) -> list[dict[str, Any]]:
+def _bar(interval: Interval, place: int, axis: tuple[float, float], verdict: str, tooltip: str) -> list[dict[str, Any]]:
     colour, symbol = _VERDICT_STYLES[verdict]
     inset = (axis[1] - axis[0]) / 100
     left, right = axis[0] + inset, axis[1] - inset
@@ -173,19 +166,13 @@ def _words(text: str, place: int, side: str) -> dict[str, Any]:
     return {"text": text, "showarrow": False, "yshift": 6, "borderpad": 1, **position}
 
 
-def _line_with_band(
-    points: dict[str, Interval], arm: str, index: int, is_relative: bool
-) -> list[dict[str, Any]]:
+def _line_with_band(points: dict[str, Interval], arm: str, index: int, is_relative: bool) -> list[dict[str, Any]]:
     line = theme.arm_line(index)
-    bounded = {
-        day: point for day, point in points.items() if point.low is not None and point.high is not None
-    }
+    bounded = {day: point for day, point in points.items() if point.low is not None and point.high is not None}
     outline = [point.low for point in bounded.values()] + [point.high for point in reversed(bounded.values())]
     band = {"fill": "toself", "fillcolor": theme.tint(line["color"], 0.15), "line": {"width": 0}}
     spell = wording.percent if is_relative else wording.amount
-    tips = [
-        f"{plain(arm)} up to {day}: {spell(point.estimate, signed=True)}" for day, point in points.items()
-    ]
+    tips = [f"{plain(arm)} up to {day}: {spell(point.estimate, signed=True)}" for day, point in points.items()]
     visible = {
         "line": line,
         "name": plain(arm, 24),

@@ -36,16 +36,10 @@ def _units(results: Results) -> str:
     if "unit" in exposures:
         text = f"Each {exposures['unit']} counts once, from its first exposure."
     else:
-        text = (
-            f"Each row sums up {exposures['count']} units." if "count" in exposures else "Each row is a unit."
-        )
+        text = f"Each row sums up {exposures['count']} units." if "count" in exposures else "Each row is a unit."
     if "cluster" in spec:
         text += f" Each {spec['cluster']} is one independent observation."
-    left_out = [
-        f"{wording.plural(counts[key], noun)} {why}"
-        for key, (noun, why) in _EXCLUSIONS.items()
-        if counts[key]
-    ]
+    left_out = [f"{wording.plural(counts[key], noun)} {why}" for key, (noun, why) in _EXCLUSIONS.items() if counts[key]]
     text += f" Left out: {wording.joined(left_out, limit=len(left_out))}." if left_out else ""
     if any(row.control.open_windows + row.treatment.open_windows for row in results.overall):
         text += " A unit whose window is still open is left out of that metric."

@@ -15,11 +15,7 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 def page(template: str, **values: object) -> str:
     """Fill a template that extends shell.html. Every value is escaped."""
-    return (
-        _environment()
-        .get_template(template)
-        .render(values, plotly=Markup(get_plotlyjs()), version=__version__)
-    )
+    return _environment().get_template(template).render(values, plotly=Markup(get_plotlyjs()), version=__version__)
 
 
 @cache

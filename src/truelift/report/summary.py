@@ -24,15 +24,11 @@ def sentences(results: Results, arm: str) -> list[str]:
     decision = results.decision[arm]
     if decision.action == "invalid":
         return decision.reasons
-    rows = [
-        row for row in results.overall if row.variant == arm and results.metrics[row.metric].role != "other"
-    ]
+    rows = [row for row in results.overall if row.variant == arm and results.metrics[row.metric].role != "other"]
     rows.sort(key=lambda row: _ORDER.index(row.verdict))
     telling = [row for row in rows if row.verdict == "worse" or results.metrics[row.metric].role == "primary"]
     told = [_about(results, row) for row in telling[:_MOST_SPELLED_OUT]]
-    for verdict, lead in zip(
-        _ORDER, ("Also worse", "Also better", "No clear effect", "No data"), strict=True
-    ):
+    for verdict, lead in zip(_ORDER, ("Also worse", "Also better", "No clear effect", "No data"), strict=True):
         if rest := [row.metric for row in telling[_MOST_SPELLED_OUT:] if row.verdict == verdict]:
             told.append(f"{lead}: {wording.joined(rest)}.")
     return told + _about_guardrails(results, rows)
@@ -80,23 +76,17 @@ def _about(results: Results, row: Comparison) -> str:
 
 
 def _about_guardrails(results: Results, rows: list[Comparison]) -> list[str]:
-    guardrails = [
-        row for row in rows if results.metrics[row.metric].role == "guardrail" and row.verdict != "worse"
-    ]
+    guardrails = [row for row in rows if results.metrics[row.metric].role == "guardrail" and row.verdict != "worse"]
     groups = {
         "Not proven to be within its margin: {}.": [row for row in guardrails if row.within_margin is False],
         "Proven to be within its margin: {}.": [row for row in guardrails if row.within_margin],
         "Not shown to be harmed: {}.": [
             row for row in guardrails if row.within_margin is None and row.p_value is not None
         ],
-        "Could not be tested: {}.": [
-            row for row in guardrails if row.within_margin is None and row.p_value is None
-        ],
+        "Could not be tested: {}.": [row for row in guardrails if row.within_margin is None and row.p_value is None],
     }
     return [
-        sentence.format(
-            f"the guardrail{'s' * (len(group) > 1)} {wording.joined([row.metric for row in group])}"
-        )
+        sentence.format(f"the guardrail{'s' * (len(group) > 1)} {wording.joined([row.metric for row in group])}")
         for sentence, group in groups.items()
         if group
     ]

@@ -30,9 +30,7 @@ def readout(results: Results) -> RenderableType:
         parts.append(_text(headline, _STYLES.get(decision.action, "bold")))
         parts += [_indented(sentence) for sentence in summary.sentences(results, arm)]
         parts += [Text(), _Table(results, [row for row in results.overall if row.variant == arm], hide="Arm")]
-    return Group(
-        *parts, *_segments(results), *_health(results), Text(), _text(summary.caveat(results), "dim")
-    )
+    return Group(*parts, *_segments(results), *_health(results), Text(), _text(summary.caveat(results), "dim"))
 
 
 class _Table:
@@ -53,11 +51,7 @@ class _Table:
             style = _STYLES.get(row.verdict, "")
             table.add_row(*(_text(cells[column], style if column == "Verdict" else "") for column in columns))
         yield table
-        yield from (
-            _indented(f"{row.metric}: {row.note}", "dim")
-            for row in self._rows
-            if row.note and not row.segment
-        )
+        yield from (_indented(f"{row.metric}: {row.note}", "dim") for row in self._rows if row.note and not row.segment)
 
     def _width(self, columns: list[str]) -> int:
         return sum(2 + max(len(column), *(len(cells[column]) for cells in self._cells)) for column in columns)
@@ -67,9 +61,7 @@ def _segments(results: Results) -> Iterator[RenderableType]:
     if columns := results.segments:
         yield _text("\nSegments", "bold")
         yield from (_indented(summary.about_segments(results, column)) for column in columns)
-        real = {
-            (t.metric, t.variant, t.column) for t in results.segment_tests if t.p_adjusted < results.alpha
-        }
+        real = {(t.metric, t.variant, t.column) for t in results.segment_tests if t.p_adjusted < results.alpha}
         rows = [row for row in results.comparisons if (row.metric, row.variant, *(row.segment or ())) in real]
         if rows:
             yield from (Text(), _Table(results, rows[:_SEGMENT_ROWS]))

@@ -12,9 +12,7 @@ _ARM_DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _FAINT = "rgba(125,133,144,0.2)"
 
 
-def figure(
-    traces: list[dict[str, Any]], *, height: int, x: dict[str, Any], y: dict[str, Any], **layout: Any
-) -> Figure:
+def figure(traces: list[dict[str, Any]], *, height: int, x: dict[str, Any], y: dict[str, Any], **layout: Any) -> Figure:
     axis = {
         "gridcolor": _FAINT,
         "zerolinecolor": GREY,

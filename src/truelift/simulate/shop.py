@@ -66,9 +66,7 @@ class Visitors:
         """What an analyst would have after joining the logs."""
         n = self.shop.units
         orders, revenue = (np.bincount(self._orders[0], weights, n) for weights in (None, self._orders[1]))
-        past_orders, past_revenue = (
-            np.bincount(self._history[0], weights, n) for weights in (None, self._history[1])
-        )
+        past_orders, past_revenue = (np.bincount(self._history[0], weights, n) for weights in (None, self._history[1]))
         return self._attributes() | {
             "variant": Labels(self.arm, list(self.shop.arms)),
             "converted": orders > 0,
@@ -97,7 +95,7 @@ class Visitors:
         again = np.flatnonzero(self._random.random(self.shop.units) < self.shop.repeats)
         who = np.concatenate([np.arange(self.shop.units), again])
         later = self._random.integers(self.exposed[again], self.shop.days * _DAY)
-        columns = {
+        columns: Table = {
             "variant": Labels(self.arm[who], list(self.shop.arms)),
             "viewport": Labels(self.viewport[who], list(_VIEWPORTS)),
         }
@@ -106,9 +104,7 @@ class Visitors:
     def _order_log(self) -> Table:
         shop, random = self.shop, self._random
         window = shop.window_days * _DAY
-        after = self._draw_orders(
-            self._chance, np.ones(shop.units)
-        )  # past the window, where no effect is planted
+        after = self._draw_orders(self._chance, np.ones(shop.units))  # past the window, where no effect is planted
         spans = ((0, window), (-shop.history_days * _DAY, 0), (window, 2 * window))
         parts = (self._orders, self._history, after)
         who, amount = (np.concatenate(columns) for columns in zip(*parts, strict=True))
@@ -131,9 +127,7 @@ class Visitors:
         rows = np.argsort(seconds, kind="stable")
         rows = rows[seconds[rows] < (self.shop.days + self.shop.window_days) * _DAY]
         times = np.datetime64(self.shop.start, "us") + seconds[rows].astype("timedelta64[s]")
-        return {"user_id": who[rows] + 1, time_column: times} | {
-            name: values[rows] for name, values in columns.items()
-        }
+        return {"user_id": who[rows] + 1, time_column: times} | {name: values[rows] for name, values in columns.items()}
 
     def _draw_orders(self, chance: Floats, value_factor: Floats) -> tuple[Ints, Floats]:
         """Each order's unit and amount."""

@@ -43,6 +43,4 @@ def write_table(table: Table, path: Path) -> None:
 
 def _text(name: str, labels: Labels) -> duckdb.Expression:
     place = duckdb.ColumnExpression(name) + duckdb.ConstantExpression(1)
-    return duckdb.FunctionExpression("list_extract", duckdb.ConstantExpression(labels.names), place).alias(
-        name
-    )
+    return duckdb.FunctionExpression("list_extract", duckdb.ConstantExpression(labels.names), place).alias(name)

@@ -147,12 +147,7 @@ def _with_metric_options(spec: Spec, options: Options, source: object) -> Spec:
     for name in options.lower_is_better:
         document["metrics"][name]["better"] = "lower"
     kept = {*named} if options.metrics else {*spec.metrics}
-    kept |= {
-        part
-        for name in kept
-        for part in (spec.metrics[name].numerator, spec.metrics[name].denominator)
-        if part
-    }
+    kept |= {part for name in kept for part in (spec.metrics[name].numerator, spec.metrics[name].denominator) if part}
     document["metrics"] = {name: metric for name, metric in document["metrics"].items() if name in kept}
     guardrails = [*(name for name in spec.guardrails if name not in options.primary), *options.guardrails]
     document["guardrails"] = [name for name in guardrails if name in kept]
@@ -186,9 +181,7 @@ def _laid_over(parent: Document, child: Document) -> Document:
             document[key] = _merged(parent.get(key), child[key])
     for key in ("sources", "metrics"):
         if isinstance(parent.get(key), dict) and isinstance(child.get(key), dict):
-            entries = parent[key] | {
-                name: _merged(parent[key].get(name), own) for name, own in child[key].items()
-            }
+            entries = parent[key] | {name: _merged(parent[key].get(name), own) for name, own in child[key].items()}
             document[key] = {name: entry for name, entry in entries.items() if entry is not None}
     return document
 

@@ -172,9 +172,7 @@ class Spec(Section):
                         "column (`exposures.time`, or --time), or set `start` if all were exposed at once."
                     )
                 if (part.window or part.delay) and part.source and not timed_source:
-                    raise ValueError(
-                        f"the metric {quoted(name)} has a window, so its source needs a `time` column."
-                    )
+                    raise ValueError(f"the metric {quoted(name)} has a window, so its source needs a `time` column.")
         return self
 
     @model_validator(mode="after")
@@ -195,6 +193,4 @@ class Spec(Section):
 def _require_known(place: str, names: Iterable[object], what: str, known: Iterable[str]) -> None:
     for name in names:
         if isinstance(name, str) and name not in known:
-            raise ValueError(
-                f"{place} names {quoted(name)}, which is not a {what}. {suggestion(name, known)}"
-            )
+            raise ValueError(f"{place} names {quoted(name)}, which is not a {what}. {suggestion(name, known)}")

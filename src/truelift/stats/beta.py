@@ -73,7 +73,7 @@ class _Pair:
 
     def chance_higher(self) -> Floats:
         wide_is_higher = betainc(self._b, self._a, 1 - self._nodes) @ _WEIGHTS
-        return np.where(self._sign > 0, wide_is_higher, betainc(self._a, self._b, self._nodes) @ _WEIGHTS)
+        return np.asarray(np.where(self._sign > 0, wide_is_higher, betainc(self._a, self._b, self._nodes) @ _WEIGHTS))
 
     def expected_losses(self) -> tuple[Floats, Floats]:
         a, b, x = self._a, self._b, self._nodes
@@ -89,7 +89,7 @@ class _Pair:
 
     def _cdf(self, points: Floats, rows: Flags) -> Floats:
         below = betainc(self._a[rows], self._b[rows], np.clip(points, 0, 1)) @ _WEIGHTS
-        return np.where(self._sign[rows] > 0, below, 1 - below)
+        return np.asarray(np.where(self._sign[rows] > 0, below, 1 - below))
 
 
 def _mean_and_variance(beta: Beta) -> tuple[Floats, Floats]:
@@ -97,12 +97,8 @@ def _mean_and_variance(beta: Beta) -> tuple[Floats, Floats]:
     return a / (a + b), a * b / (a + b) ** 2 / (a + b + 1)
 
 
-def _quantiles(
-    cdf: Callable[[Floats, Flags], Floats], centre: Floats, spread: Floats, alpha: float
-) -> Quantiles:
-    median, low, high = (
-        _solve(cdf, float(ndtri(q)), centre, spread) for q in (0.5, alpha / 2, 1 - alpha / 2)
-    )
+def _quantiles(cdf: Callable[[Floats, Flags], Floats], centre: Floats, spread: Floats, alpha: float) -> Quantiles:
+    median, low, high = (_solve(cdf, float(ndtri(q)), centre, spread) for q in (0.5, alpha / 2, 1 - alpha / 2))
     return median, low, high
 
 

@@ -27,8 +27,8 @@ def sequential_sample_ratio_p(counts: Floats, shares: Floats) -> float:
     if counts[shares == 0].any():
         return 0.0
     # Half of the prior is diffuse, so that a gross mismatch shows among the first few units.
-    log_factors = [_log_bayes_factor(counts, shares, worth) for worth in (_PRIOR_UNITS, _PRIOR_UNITS / 100)]
-    return float(np.exp(-max(np.logaddexp(*log_factors) - np.log(2), 0)))
+    narrow, diffuse = (_log_bayes_factor(counts, shares, worth) for worth in (_PRIOR_UNITS, _PRIOR_UNITS / 100))
+    return float(np.exp(-max(np.logaddexp(narrow, diffuse) - np.log(2), 0)))
 
 
 def same_shares_p(tables: list[Floats]) -> float:

@@ -100,9 +100,7 @@ def combine(periods: Contrast, base: Floats, base_variance: Floats) -> Effect:
     control, treatment = periods.control_variance, periods.treatment_variance
     variance = total(control + treatment, 2)
     variance = np.where(variance > 0, variance, np.nan)
-    satterthwaite = variance**2 / total(
-        control**2 / periods.control_df + treatment**2 / periods.treatment_df, 4
-    )
+    satterthwaite = variance**2 / total(control**2 / periods.control_df + treatment**2 / periods.treatment_df, 4)
     skew = np.nan_to_num(total(periods.third_cumulant, 3) / total(periods.pooled_variance, 2) ** 1.5)
     control_share = periods.n_control / periods.n_control.sum(-1, keepdims=True)
     covariance = -total(control_share * control, 1)

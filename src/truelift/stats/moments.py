@@ -24,9 +24,7 @@ class Moments:
     def of(cls, values: Floats) -> "Moments":
         """The moments of `values[..., unit, variable]`."""
         zeros = np.zeros((*values.shape, values.shape[-1]))
-        singles = cls(
-            np.ones(values.shape[:-1]), values, zeros, zeros[..., None] * values[..., None, None, :]
-        )
+        singles = cls(np.ones(values.shape[:-1]), values, zeros, zeros[..., None] * values[..., None, None, :])
         return singles.pool(values.ndim - 2)
 
     @classmethod
@@ -75,9 +73,7 @@ class Moments:
         mean = np.vstack([self.mean[None], np.broadcast_to(values[:, None], (count, *self.mean.shape))])
         covariance = np.vstack([self.covariance[None], np.zeros((count, len(self.n), k, k))])
         rest = Moments(n, mean, covariance).pool(0)
-        return Moments(
-            rest.n, rest.mean, np.where(np.eye(k, dtype=bool), np.abs(rest.covariance), rest.covariance)
-        )
+        return Moments(rest.n, rest.mean, np.where(np.eye(k, dtype=bool), np.abs(rest.covariance), rest.covariance))
 
     def project(self, weights: Floats) -> "Moments":
         """The moments of the linear combinations in the rows of `weights[..., new, old]`."""

@@ -24,9 +24,7 @@ class OrderStatistics:
     probes: Floats  # [groups, PROBES]
 
     def __getitem__(self, index: Any) -> "OrderStatistics":
-        return OrderStatistics(
-            self.q, self.n[index], self.owners[index], self.step[index], self.probes[index]
-        )
+        return OrderStatistics(self.q, self.n[index], self.owners[index], self.step[index], self.probes[index])
 
     @property
     def value(self) -> Floats:
@@ -44,12 +42,8 @@ class OrderStatistics:
 def quantile_contrast(control: OrderStatistics, treatment: OrderStatistics) -> Contrast:
     diff = treatment.value - control.value
     variance_c, variance_t = _variance_facing(control, diff), _variance_facing(treatment, -diff)
-    n_c, n_t, df_c, df_t = np.broadcast_arrays(
-        control.n, treatment.n, control.owners - 1, treatment.owners - 1
-    )
-    return Contrast(
-        n_c, n_t, diff, variance_c, variance_t, df_c, df_t, variance_c + variance_t, np.zeros_like(diff)
-    )
+    n_c, n_t, df_c, df_t = np.broadcast_arrays(control.n, treatment.n, control.owners - 1, treatment.owners - 1)
+    return Contrast(n_c, n_t, diff, variance_c, variance_t, df_c, df_t, variance_c + variance_t, np.zeros_like(diff))
 
 
 def _variance_facing(arm: OrderStatistics, gap: Floats) -> Floats:

@@ -90,9 +90,7 @@ def write_tidy_copy(file: TextFile, copy: Path) -> TextFile:
 def _first_rows(head: str, delimiter: str) -> list[Row]:
     rows: list[Row] = []
     try:
-        for row in islice(
-            csv.reader(io.StringIO(head), delimiter=delimiter, skipinitialspace=True), _HEAD_ROWS
-        ):
+        for row in islice(csv.reader(io.StringIO(head), delimiter=delimiter, skipinitialspace=True), _HEAD_ROWS):
             rows.append([cell.strip() for cell in row])
     except csv.Error:
         pass  # under the wrong delimiter a quote may never close; the rows so far are the candidates
@@ -149,13 +147,9 @@ def _sheet_rows(path: Path, declared: Table) -> Iterator[Row]:
             if declared.sheet and declared.sheet not in names:
                 problem = f"{path} has no sheet {quoted(declared.sheet)}."
                 raise TrueliftError(f"{problem} {suggestion(declared.sheet, names)}")
-            sheets = [
-                workbook.get_sheet_by_name(name) for name in ([declared.sheet] if declared.sheet else names)
-            ]
+            sheets = [workbook.get_sheet_by_name(name) for name in ([declared.sheet] if declared.sheet else names)]
     except (CalamineError, OSError) as error:
-        raise TrueliftError(
-            f"Cannot read {path} as a spreadsheet: {error}. Save it again, or as CSV."
-        ) from None
+        raise TrueliftError(f"Cannot read {path} as a spreadsheet: {error}. Save it again, or as CSV.") from None
     filled = [sheet for sheet in sheets if sheet.start is not None]
     if len(filled) > 1:
         choices = suggestion("", [sheet.name for sheet in filled])

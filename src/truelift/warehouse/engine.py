@@ -55,9 +55,7 @@ class Engine:
         """A result of numbers, by column, with NaN for NULL."""
         with self._running(purpose, sql):
             columns = self._connection.execute(sql).fetchnumpy()
-        return {
-            name: np.ma.filled(np.ma.array(values, dtype=float), np.nan) for name, values in columns.items()
-        }
+        return {name: np.ma.filled(np.ma.array(values, dtype=float), np.nan) for name, values in columns.items()}
 
     def describe(self, purpose: str, relation: Sql) -> dict[str, str]:
         """Each column's type, without reading rows."""
@@ -78,9 +76,7 @@ class Engine:
         except duckdb.InterruptException:
             raise KeyboardInterrupt from None
         except duckdb.OutOfRangeException as error:
-            raise QueryError(
-                f"{purpose} failed: a value is too large to work with ({_cause(error)})"
-            ) from None
+            raise QueryError(f"{purpose} failed: a value is too large to work with ({_cause(error)})") from None
         except duckdb.Error as error:
             raise QueryError(f"{purpose} failed: {_cause(error)}") from None
         except RuntimeError as error:

@@ -22,9 +22,7 @@ def surely_unique(engine: Engine, relation: Relation, key: Sql) -> bool:
         if count and high - low < min(_BITS_PER_ROW * count, 10**9):
             sql = render("files/dense_repeats", relation=relation.name, key=key, low=low, high=high)
             return not engine.first(purpose, sql)
-    return not engine.rows(purpose, render("files/repeats", relation=relation.name, key=key, limit=None))[0][
-        1
-    ]
+    return not engine.rows(purpose, render("files/repeats", relation=relation.name, key=key, limit=None))[0][1]
 
 
 def refuse_lost_zeros(engine: Engine, one: Relation, other: Relation) -> None:

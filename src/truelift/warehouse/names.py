@@ -13,6 +13,4 @@ def folded(name: str) -> str:
 def matches(name: str, header: Sequence[str]) -> list[int]:
     """Where `name` stands in a header: exactly, or failing that with other letter case and spacing."""
     exact = [index for index, column in enumerate(header) if column == name]
-    return exact or [
-        index for index, column in enumerate(header) if column and folded(column) == folded(name)
-    ]
+    return exact or [index for index, column in enumerate(header) if column and folded(column) == folded(name)]

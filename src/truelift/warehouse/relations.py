@@ -88,12 +88,8 @@ class Rows:
         )
         self._create(self._table.name, expressions, stored=stored)
         if self._table.is_untyped:
-            self._engine.rows(
-                f"Freeing the text of {self._table.label}", Sql(f"DROP TABLE {self._table.name}_text")
-            )
-        integers = frozenset(
-            want.name for want in wanted if want.kind == "id" and spellings.is_integer(want.column)
-        )
+            self._engine.rows(f"Freeing the text of {self._table.label}", Sql(f"DROP TABLE {self._table.name}_text"))
+        integers = frozenset(want.name for want in wanted if want.kind == "id" and spellings.is_integer(want.column))
         return Relation(self._table.name, self._table.label, frozenset(expressions), is_dated, integers)
 
     def _expression(self, want: Wanted) -> Sql:
@@ -110,9 +106,7 @@ class Rows:
         reader = self.reader(column)
         condition = Sql(f"{reader.label()} = {literal(experiment)}")
         if reader.example(condition) is None:
-            sql = render(
-                "files/distinct", value=reader.label(), relation=self._relation, limit=_EXPERIMENTS_LISTED
-            )
+            sql = render("files/distinct", value=reader.label(), relation=self._relation, limit=_EXPERIMENTS_LISTED)
             known = [name for (name,) in self._engine.rows("Listing the experiments", sql)]
             problem = f"{self._table.label} has no rows for the experiment {quoted(experiment)}."
             raise TrueliftError(f"{problem} {suggestion(experiment, known)}")
@@ -143,9 +137,7 @@ class Rows:
     def _narrow(self, step: str, extra: dict[Sql, Sql], conditions: list[Sql]) -> None:
         names = {column: alias("truelift", index) for index, column in enumerate(self._values)}
         name = Sql(f"{self._table.name}_{step}")
-        self._create(
-            name, {names[column]: value for column, value in self._values.items()} | extra, conditions
-        )
+        self._create(name, {names[column]: value for column, value in self._values.items()} | extra, conditions)
         self._relation, self._values = name, names
 
     def _create(

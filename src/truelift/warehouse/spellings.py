@@ -9,9 +9,7 @@ from truelift.warehouse.engine import Engine
 from truelift.warehouse.tables import Column, OpenTable
 from truelift.warehouse.templates import Sql, fragment, literal, render
 
-_INTEGERS = tuple(
-    sign + size for sign in ("", "U") for size in ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT")
-)
+_INTEGERS = tuple(sign + size for sign in ("", "U") for size in ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT"))
 _FLOATS = ("FLOAT", "DOUBLE")
 _NUMBERS = (*_INTEGERS, *_FLOATS, "DECIMAL", "BOOLEAN")
 _TIMES = ("DATE", "TIMESTAMP")
@@ -60,9 +58,7 @@ class Reader:
 
     def text_id(self) -> Sql:
         if self._column.type in _FLOATS:
-            self._refuse_rounded_ids(
-                Sql(f"ISFINITE({self._value}) AND ABS({self._value}) > 9007199254740992")
-            )
+            self._refuse_rounded_ids(Sql(f"ISFINITE({self._value}) AND ABS({self._value}) > 9007199254740992"))
         if not is_text(self._column):
             return self.label()
         self._refuse_rounded_ids(Sql(rf"regexp_full_match({self._text}, '\d[.,]\d+E\+\d\d')"))
@@ -86,9 +82,7 @@ class Reader:
         has_semicolons = any(file.delimiter == ";" for file in self._table.text_files)
         in_doubt = spelling == "decimal_point" or (spelling == "plain_number" and has_semicolons)
         if spelling and in_doubt and not self._table.declared.decimal:
-            self._refuse_rival(
-                spelling, "decimal_comma", "Name the decimal mark: `decimal:` or --decimal, '.' or ','"
-            )
+            self._refuse_rival(spelling, "decimal_comma", "Name the decimal mark: `decimal:` or --decimal, '.' or ','")
         if spelling in ("decimal_point", "decimal_comma"):
             self._refuse_two_currencies()
         return spelling
@@ -100,9 +94,7 @@ class Reader:
             return self._time(value, is_utc=zoned, is_date=self._column.type == "DATE")
         spellings = _COUNTED_TIMES if is_number(self._column) else (*WRITTEN_TIMES, *_COUNTED_TIMES)
         spelling = self.time_spelling(spellings) or self._refuse(spellings, "a date or time")
-        has_clock = (
-            spelling in _COUNTED_TIMES or self.example(Sql(f"CONTAINS({self._text}, ':')")) is not None
-        )
+        has_clock = spelling in _COUNTED_TIMES or self.example(Sql(f"CONTAINS({self._text}, ':')")) is not None
         is_date = spelling == "yyyymmdd" or not has_clock
         return self._time(self._read(spelling), is_utc=spelling not in _WALL_CLOCK, is_date=is_date)
 
@@ -112,9 +104,7 @@ class Reader:
             spellings = [*(name for name in spellings if name not in ("dmy", "mdy")), order]
         spelling = self._first_fit(spellings)
         if spelling == "dmy" and not order:
-            self._refuse_rival(
-                "dmy", "mdy", "Say which comes first: `date_order:` or --date-order, dmy or mdy"
-            )
+            self._refuse_rival("dmy", "mdy", "Say which comes first: `date_order:` or --date-order, dmy or mdy")
         return spelling
 
     def mostly_numbers(self) -> bool:
@@ -124,9 +114,7 @@ class Reader:
         if not is_text(self._column):
             return False
         any_number = ", ".join(spelled(name, Sql("text")) for name in NUMBER_SPELLINGS)
-        sql = render(
-            "files/share", relation=self._relation, text=self._text, gap=self._gap(), read=Sql(any_number)
-        )
+        sql = render("files/share", relation=self._relation, text=self._text, gap=self._gap(), read=Sql(any_number))
         return (self._engine.first(f"Looking at {self._place}", sql) or 0) >= 0.5
 
     def example(self, condition: Sql) -> str | None:
@@ -179,11 +167,11 @@ class Reader:
 
     def _refuse_two_currencies(self) -> None:
         symbol = spelled("currency", self._text)
-        if one := self.example(Sql(f"{symbol} IS NOT NULL")):
-            if other := self.example(Sql(f"{symbol} <> {spelled('currency', literal(one))}")):
-                raise TrueliftError(
-                    f"The {self._place} mixes currencies, as in {quoted(one)} and {quoted(other)}. Convert to one."
-                )
+        one = self.example(Sql(f"{symbol} IS NOT NULL"))
+        if one and (other := self.example(Sql(f"{symbol} <> {spelled('currency', literal(one))}"))):
+            raise TrueliftError(
+                f"The {self._place} mixes currencies, as in {quoted(one)} and {quoted(other)}. Convert to one."
+            )
 
     def _refuse_rounded_ids(self, condition: Sql) -> None:
         if (value := self.example(condition)) is not None:

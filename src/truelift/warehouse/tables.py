@@ -44,9 +44,7 @@ class OpenTable:
     def find(self, name: str) -> Column | None:
         found = matches(name, [column.name for column in self.columns])
         if len(found) > 1:
-            raise TrueliftError(
-                f"{self.label} has {len(found)} columns named {quoted(name)}. Rename all but one."
-            )
+            raise TrueliftError(f"{self.label} has {len(found)} columns named {quoted(name)}. Rename all but one.")
         return self.columns[found[0]] if found else None
 
     def require(self, name: str, role: str) -> Column:
@@ -79,9 +77,7 @@ class OpenTable:
             {"paths": paths, "delimiter": delimiter, "cells": self._cells(header, paths[0], kept)}
             for (delimiter, header), paths in layouts.items()
         ]
-        sql = render(
-            "files/load", name=raw, scans=scans, relation=self.relation, kept=kept, columns=self.columns
-        )
+        sql = render("files/load", name=raw, scans=scans, relation=self.relation, kept=kept, columns=self.columns)
         engine.rows(f"Reading {self.label}", sql)
 
     def _cells(self, header: Sequence[str], path: str, kept: list[Column]) -> list[Sql]:
@@ -97,9 +93,7 @@ class OpenTable:
         return cells
 
 
-def open_table(
-    engine: Engine, name: Sql, declared: Table, folder: Path, expected: Sequence[str]
-) -> OpenTable:
+def open_table(engine: Engine, name: Sql, declared: Table, folder: Path, expected: Sequence[str]) -> OpenTable:
     """`expected` names help to find the header in a text file."""
     if declared.sql:
         from truelift.warehouse.user_sql import query
@@ -111,9 +105,7 @@ def open_table(
     label, paths = str(folder / place), _files_at(folder, place)
     formats = {_format_of(path) for path in paths}
     if len(formats) > 1:
-        raise TrueliftError(
-            f"{label} matches files of several formats ({listing(sorted(formats))}). Narrow it."
-        )
+        raise TrueliftError(f"{label} matches files of several formats ({listing(sorted(formats))}). Narrow it.")
     patterns = [_as_pattern(path) for path in paths]
     if formats == {"Parquet"}:
         scan = render("files/parquet", paths=patterns, partitioned=paths != [folder / place])
@@ -143,22 +135,16 @@ def _json(
     """Every value is read as text and parsed as in a CSV, because DuckDB's own guesses drop time zones."""
     keys: list[str] = []
     for sample in (_JSON_ROWS_SAMPLED, None):  # a key may first appear late in a log
-        rows = engine.rows(
-            f"Reading the keys of {label}", render("files/json_keys", paths=paths, sample=sample)
-        )
+        rows = engine.rows(f"Reading the keys of {label}", render("files/json_keys", paths=paths, sample=sample))
         keys = [key for (key,) in rows if key]
         if set(map(folded, expected)) <= set(map(folded, keys)):
             break
     if not keys:
         raise TrueliftError(f"{label} has no rows. It should hold one JSON object a line.")
     if len(keys) > delimited.MAX_COLUMNS:
-        raise TrueliftError(
-            f"{label} is past the limit of {delimited.MAX_COLUMNS:,} keys. Keep those you need."
-        )
+        raise TrueliftError(f"{label} is past the limit of {delimited.MAX_COLUMNS:,} keys. Keep those you need.")
     columns = [Column(key, TEXT, alias("cell", index)) for index, key in enumerate(keys)]
-    return OpenTable(
-        name, label, declared, columns, render("files/json", paths=paths, columns=columns), [], True
-    )
+    return OpenTable(name, label, declared, columns, render("files/json", paths=paths, columns=columns), [], True)
 
 
 def _files_at(folder: Path, place: Path) -> list[Path]:
@@ -168,17 +154,10 @@ def _files_at(folder: Path, place: Path) -> list[Path]:
     try:
         if path.is_file():
             return [path]
-        found = (
-            path.rglob("*")
-            if path.is_dir()
-            else (folder / match for match in glob.iglob(str(place), root_dir=folder, recursive=True))
-        )  # noqa: PTH207
-        files = sorted(
-            file for file in found if file.is_file() and not file.name.startswith((".", "_", "~$"))
-        )
-        neighbours = (
-            [file.name for file in path.parent.iterdir()] if path.parent.is_dir() and not files else []
-        )
+        matched = glob.iglob(str(place), root_dir=folder, recursive=True)  # noqa: PTH207 (the pattern may be absolute)
+        found = path.rglob("*") if path.is_dir() else (folder / match for match in matched)
+        files = sorted(file for file in found if file.is_file() and not file.name.startswith((".", "_", "~$")))
+        neighbours = [file.name for file in path.parent.iterdir()] if path.parent.is_dir() and not files else []
     except OSError as error:
         raise TrueliftError(f"Cannot read {quoted(path)}: {error.strerror}.") from None
     if files:

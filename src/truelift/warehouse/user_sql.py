@@ -20,9 +20,7 @@ class Condition:
         if not isinstance(tree, exp.Condition | exp.Subquery):
             raise TrueliftError(f"`where` of {place} should be one condition, like env = 'prod'.")
         self.sql = Sql(tree.sql(_DIALECT, comments=False))
-        columns = [
-            column for column in tree.find_all(exp.Column) if not column.find_ancestor(exp.Select, exp.Lambda)
-        ]
+        columns = [column for column in tree.find_all(exp.Column) if not column.find_ancestor(exp.Select, exp.Lambda)]
         self.columns = list(dict.fromkeys(column.parts[0].name for column in columns))
         self.compared_with_text = {column.parts[0].name for column in columns if _beside_text(column)}
 
@@ -37,15 +35,9 @@ def query(text: str, folder: Path, place: str) -> Sql:
 
 def _one_statement(text: str, folder: Path, place: str) -> exp.Expr:
     try:
-        trees = [
-            tree
-            for tree in sqlglot.parse(text, read=_DIALECT)
-            if tree and not isinstance(tree, exp.Semicolon)
-        ]
+        trees = [tree for tree in sqlglot.parse(text, read=_DIALECT) if tree and not isinstance(tree, exp.Semicolon)]
     except sqlglot.errors.SqlglotError as error:
-        near = (
-            error.errors[0]["highlight"] if isinstance(error, sqlglot.ParseError) and error.errors else text
-        )
+        near = error.errors[0]["highlight"] if isinstance(error, sqlglot.ParseError) and error.errors else text
         raise TrueliftError(
             f"{place} is not valid SQL near {quoted(near)}. Text goes in 'single' quotes, "
             'and a column name with spaces or a reserved word in "double" quotes.'
@@ -69,9 +61,7 @@ def _start_paths_at(folder: Path, tree: exp.Expr) -> None:
         paths: list[exp.Expr] = []
         if isinstance(origin, exp.Identifier) and "." in origin.name:
             paths = [origin]
-        elif isinstance(origin, exp.Func) and origin.sql(_DIALECT).lower().startswith(
-            ("read_", "parquet_scan")
-        ):
+        elif isinstance(origin, exp.Func) and origin.sql(_DIALECT).lower().startswith(("read_", "parquet_scan")):
             first = next(origin.iter_expressions(), None)
             paths = [text for text in first.find_all(exp.Literal) if text.is_string] if first else []
         for path in paths:

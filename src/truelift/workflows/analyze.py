@@ -34,9 +34,7 @@ def subject_of(source: object, options: dict[str, object]) -> Subject:
     given = validated(Options, options, "options")
     if not isinstance(source, str | os.PathLike):
         if not hasattr(source, "columns") and not hasattr(source, "collect_schema"):
-            raise TrueliftError(
-                f"Cannot analyze a {type(source).__name__}. Pass a path, or a pandas or Polars frame."
-            )
+            raise TrueliftError(f"Cannot analyze a {type(source).__name__}. Pass a path, or a pandas or Polars frame.")
         return Subject(spec_from_table(FRAME, given), Path(), source)
     path = Path(source).expanduser()
     if is_spec_file(path):
@@ -64,9 +62,7 @@ def reanalyze(readout: str | os.PathLike[str], **options: object) -> Results:
     path = Path(readout)
     past = Results.load(path)
     if past.spec_folder is None:
-        raise TrueliftError(
-            f"{path} came from a data frame, which was not saved. Call truelift.analyze on it again."
-        )
+        raise TrueliftError(f"{path} came from a data frame, which was not saved. Call truelift.analyze on it again.")
     folder = (path if path.is_dir() else path.parent) / past.spec_folder
     spec = spec_from_document(past.spec, validated(Options, options, "options"), path)
     return compute(Subject(spec, Path(os.path.relpath(folder.resolve()))))

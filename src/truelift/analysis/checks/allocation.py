@@ -22,9 +22,7 @@ def check(evidence: Evidence) -> Outcome:
     if math.isnan(p):
         return skipped("There are too few days or units to compare the arms' shares by day.")
     if p >= FAIL_BELOW:
-        return Outcome(
-            "pass", f"The arms' shares are steady from day to day ({wording.p_equals(p)}).", {"p_value": p}
-        )
+        return Outcome("pass", f"The arms' shares are steady from day to day ({wording.p_equals(p)}).", {"p_value": p})
     oddest = np.argmax(sum(map(_surprise, periods)))
     day = days[0] + timedelta(days=int(evidence.cells.levels(DAY_NUMBER)[oddest]))
     message = (

@@ -8,21 +8,15 @@ from truelift.analysis.evidence import Evidence
 def check(evidence: Evidence) -> Outcome:
     study, cells = evidence.study, evidence.cells
     if not study.spec.exposures.unit:
-        hint = (
-            f" If {study.inputs.id_like[0]} names the unit, pass it as --unit."
-            if study.inputs.id_like
-            else ""
-        )
+        hint = f" If {study.inputs.id_like[0]} names the unit, pass it as --unit." if study.inputs.id_like else ""
         return skipped(f"No unit column was named, so each row counts as a unit, even if it repeats.{hint}")
     repeats, disagreeing = cells.total("repeats"), cells.total("disagrees")
     events = {name: cells.total(f"repeats_{source.table.name}") for name, source in study.sources.items()}
-    problems = [
-        f"{name} has {wording.plural(n, 'repeated event')}, counted once." for name, n in events.items() if n
-    ]
+    problems = [f"{name} has {wording.plural(n, 'repeated event')}, counted once." for name, n in events.items() if n]
     if disagreeing:
         units = wording.plural(disagreeing, "unit")
         problems.append(f"The units table has rows that disagree for {units}; those values count as empty.")
-    remarks = []
+    remarks: list[str] = []
     if repeats:  # a log of exposures is expected to repeat its units; a table of units is not
         (remarks if study.exposures.is_timed else problems).append(
             f"Each unit counts once, from its first row ({wording.plural(repeats, 'repeated row')})."

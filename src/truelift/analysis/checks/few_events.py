@@ -17,9 +17,7 @@ def check(evidence: Evidence) -> Outcome:
         f"In some arm, {wording.joined(thin)} rests on fewer than {_ENOUGH} events or {evidence.randomised}s, "
         "so p-values and intervals are rough."
     )
-    return warn_of(
-        [problem] if thin else [], "Every metric has enough events in every arm.", {"metrics": thin}
-    )
+    return warn_of([problem] if thin else [], "Every metric has enough events in every arm.", {"metrics": thin})
 
 
 @quietly
@@ -33,7 +31,5 @@ def _informative(evidence: Evidence, name: str) -> Floats:
         moments = evidence.cells.moments(plan)[0].pool(1)
         mean, variance = moments.mean[:, 0], moments.covariance[:, 0, 0]
         if evidence.cells.values(f"min_{plan.outcome}").min(initial=1) == 0:
-            count = np.nan_to_num(
-                count * mean**2 / (mean**2 + variance)
-            )  # as many equal events as vary this much
+            count = np.nan_to_num(count * mean**2 / (mean**2 + variance))  # as many equal events as vary this much
     return np.asarray(count[estimate.n[0] > 0])

@@ -14,9 +14,8 @@ def check(evidence: Evidence) -> Outcome:
         if row.diff is None:
             problems.append(f"The guardrail {row.metric} has no data in {row.variant}.")
         elif row.p_value is not None and row.p_value < evidence.rules.alpha and row.verdict == "inconclusive":
-            if (row.diff.estimate > 0) != (evidence.metrics[row.metric].better == "higher"):
-                problems.append(
-                    f"The guardrail {row.metric} may be harmed in {row.variant}: {wording.p_equals(row.p_value)} "
-                    "before correction."
-                )
+            points_the_right_way = (row.diff.estimate > 0) == (evidence.metrics[row.metric].better == "higher")
+            if not points_the_right_way:
+                p = wording.p_equals(row.p_value)
+                problems.append(f"The guardrail {row.metric} may be harmed in {row.variant}: {p} before correction.")
     return warn_of(problems, "No guardrail's harm is hidden by the correction for multiple comparisons.", {})

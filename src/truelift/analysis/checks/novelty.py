@@ -31,9 +31,7 @@ def check(evidence: Evidence) -> Outcome:
             before, after = (wording.percent(effect.lift[column], signed=True) for effect in (early, late))
             arm = evidence.study.arms.treatments[column]
             problems.append(f"The effect of {arm} on {name} fades: {before} {first}, {after} {second}.")
-    return warn_of(
-        problems, "No primary metric's effect is seen to fade.", {"p_value": float(np.nanmin(adjusted))}
-    )
+    return warn_of(problems, "No primary metric's effect is seen to fade.", {"p_value": float(np.nanmin(adjusted))})
 
 
 def _splits(evidence: Evidence) -> Iterator[tuple[str, tuple[str, str], Effect, Effect]]:

@@ -20,9 +20,7 @@ _DOMINANT = 0.25  # of the sum of squares
 
 def check(evidence: Evidence) -> Outcome:
     plan = evidence.cells.plan
-    names = [
-        name for name in evidence.with_role("primary", "guardrail") if evidence.metrics[name].kind == "mean"
-    ]
+    names = [name for name in evidence.with_role("primary", "guardrail") if evidence.metrics[name].kind == "mean"]
     if plan.clustered or plan.size or not names:
         return skipped("No deciding metric is a mean of one value a unit.")
     arms = {name: _outcome_by_arm(evidence, name) for name in names}
@@ -74,6 +72,5 @@ def _flips(evidence: Evidence, name: str, arms: Moments, arm_of: Floats, values:
         f"Without its {is_far.sum()} most extreme of {arms.n.sum():,.0f} units, {name} in {row.variant} would "
         f"{'' if is_clear[1, column] else 'not '}show a clear effect."
         for column, row in enumerate(rows)
-        if is_clear[0, column] != is_clear[1, column]
-        and is_clear[0, column] == (row.verdict != "inconclusive")
+        if is_clear[0, column] != is_clear[1, column] and is_clear[0, column] == (row.verdict != "inconclusive")
     ]

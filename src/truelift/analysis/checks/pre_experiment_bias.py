@@ -17,11 +17,7 @@ from truelift.stats.multiple import adjust
 
 def check(evidence: Evidence) -> Outcome:
     plans = evidence.cells.plan.metrics
-    names = [
-        name
-        for name, plan in plans.items()
-        if plan.layout.covariates and evidence.metrics[name].kind != "ratio"
-    ]
+    names = [name for name, plan in plans.items() if plan.layout.covariates and evidence.metrics[name].kind != "ratio"]
     p_values = np.array([_p_before(evidence, plans[name]) for name in names])
     if not np.isfinite(p_values).any():
         return skipped("No metric has values from before the experiment: set `lookback` or `pre`.")
@@ -31,9 +27,7 @@ def check(evidence: Evidence) -> Outcome:
         f"({wording.p_equals(adjusted[row, column])})."
         for row, column in zip(*np.nonzero(adjusted < WARN_BELOW), strict=True)
     ]
-    advice = (
-        "The effects are adjusted for it, but check the assignment, and for carry-over from an earlier test."
-    )
+    advice = "The effects are adjusted for it, but check the assignment, and for carry-over from an earlier test."
     values = {"p_value": float(np.nanmin(adjusted))}
     return warn_of(problems and [*problems, advice], "The arms were alike before exposure.", values)
 

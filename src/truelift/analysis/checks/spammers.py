@@ -20,9 +20,7 @@ def check(evidence: Evidence) -> Outcome:
     values = {"action": action, "by_arm": by_arm, "p_value": None if np.isnan(p) else p}
     sizes = wording.joined([f"{arm} {n:,}" for arm, n in by_arm.items()])
     summary = f"{_DONE[action]}: {wording.plural(flagged.sum(), 'spammer')} ({sizes})."
-    problems = (
-        [f"They are not spread evenly over the arms ({wording.p_equals(p)})."] if p < FAIL_BELOW else []
-    )
+    problems = [f"They are not spread evenly over the arms ({wording.p_equals(p)})."] if p < FAIL_BELOW else []
     if problems and action == "exclude":
         bias = "Leaving them out makes the arms differ; use `spammers: keep` or `cap`."
         return Outcome("fail", " ".join([summary, *problems, bias]), values)

@@ -18,9 +18,7 @@ def check(evidence: Evidence) -> Outcome:
         if not math.isnan(p):
             tested[segment.column] = p
     if not tested:
-        return skipped(
-            "No segment has enough units to test." if evidence.study.segments else "There are no segments."
-        )
+        return skipped("No segment has enough units to test." if evidence.study.segments else "There are no segments.")
     adjusted = adjust(np.array(list(tested.values())), "holm")
     problems = [
         f"The arms' shares differ by {column} ({wording.p_equals(p)}): either some units are lost in one arm, "
@@ -29,6 +27,4 @@ def check(evidence: Evidence) -> Outcome:
         if p < FAIL_BELOW
     ]
     values = {"p_value": float(adjusted.min()), "by_column": tested}
-    return warn_of(
-        problems, f"The arms are split alike in each value of {wording.joined(list(tested))}.", values
-    )
+    return warn_of(problems, f"The arms are split alike in each value of {wording.joined(list(tested))}.", values)

@@ -23,9 +23,7 @@ def check(evidence: Evidence) -> Outcome:
             continue
         last_day = latest[name] = max(day for day in source.by_day if study.spec.first_instant(day) < reached)
         recent = [n for day, n in source.by_day.items() if day <= last_day][-_RECENT_DAYS:]
-        days_behind = (
-            min(timeline.cutoff, _last_needed(evidence, name)) - reached
-        ).total_seconds() / _DAY_SECONDS
+        days_behind = (min(timeline.cutoff, _last_needed(evidence, name)) - reached).total_seconds() / _DAY_SECONDS
         if days_behind >= 1 and days_behind * median(recent) >= _ROWS_MISSED:
             problems.append(
                 f"{name} ends on {last_day}, but the data is taken as complete through {timeline.last_day}, so "
@@ -34,9 +32,7 @@ def check(evidence: Evidence) -> Outcome:
     if study.spec.as_of is None:
         for name, table in [("exposures", study.exposures), *study.sources.items()]:
             if stray := sum(n for day, n in table.by_day.items() if day > timeline.last_day):
-                problems.append(
-                    f"Left out: {wording.plural(stray, 'row')} of {name} dated far after the rest."
-                )
+                problems.append(f"Left out: {wording.plural(stray, 'row')} of {name} dated far after the rest.")
     values = {
         "as_of": timeline.last_day.isoformat(),
         "latest": {name: day.isoformat() for name, day in latest.items()},

@@ -85,8 +85,8 @@ class _Reading:
         return Inputs(
             spec=spec,
             exposures=relations[exposures.table.name],
-            units=self._units and relations[self._units.table.name],
-            spammer_ids=self._spammer_ids and relations[self._spammer_ids.table.name],
+            units=relations[self._units.table.name] if self._units else None,
+            spammer_ids=relations[self._spammer_ids.table.name] if self._spammer_ids else None,
             sources={name: relations[request.table.name] for name, request in self._sources.items()},
             numbers=self._numbers,
             segment_columns=list(dict.fromkeys([*spec.segments, *(column.name for column in spare)])),

@@ -89,7 +89,7 @@ class Decision(Record):
 
 
 class Excluded(Record):
-    """What was left out of every metric: rows for no_arm, no_unit, no_time and outside_dates, else units."""
+    """What was left out of every metric: rows for no_arm, no_unit and no_time, else units."""
 
     multiple_arms: int = 0
     no_arm: int = 0
@@ -98,7 +98,6 @@ class Excluded(Record):
     no_unit: int = 0
     no_time: int = 0
     no_cluster: int = 0
-    outside_dates: int = 0
 
 
 class MetricSummary(Record):

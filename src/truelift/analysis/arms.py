@@ -84,6 +84,9 @@ def _refuse_odd_arms(spec: Spec, exposures: Profile, rows: Counter[str]) -> None
 def _why_no_rows(spec: Spec, exposures: Profile) -> str:
     label, days = exposures.table.label, list(exposures.by_day)
     if not exposures.rows:
+        is_bounded = spec.warehouse and exposures.is_timed and (spec.start or spec.end or spec.as_of)
+        if is_bounded:
+            return f"{label} has no rows within `start`, `end` and `as_of`. Check them, and any `where`."
         return f"{label} has no rows" + (" that satisfy `where`. Check it." if spec.exposures.where else " of data.")
     if days and not any(row.in_dates for row in exposures.rows):
         return f"{label} has no rows within `start`, `end` and `as_of`. Its rows run from {days[0]} to {days[-1]}."

@@ -12,7 +12,7 @@ from truelift.errors import TrueliftError
 from truelift.stats.arrays import Flags, Floats, Ints
 from truelift.stats.moments import Moments
 from truelift.warehouse.engine import Engine
-from truelift.warehouse.templates import Sql, render
+from truelift.warehouse.templates import Sql
 
 MAX_TOTALS_ROWS = 100_000
 # A mean this many standard deviations from zero costs digits, so the query is run again around it.
@@ -46,6 +46,14 @@ class Cells:
     def total(self, name: str) -> int:
         return round(float(self.sum(name).sum()))
 
+    def has_any(self, name: str) -> bool:
+        return name in self._columns and bool(self.values(name).any())
+
+    def is_finite(self, name: str) -> bool:
+        """Whether a variable's mean and variance are numbers wherever it has values."""
+        counted = self._is_analyzed & ~np.isnan(self._columns.get(f"min_{name}", self._columns[f"mean_{name}"]))
+        return all(np.isfinite(self._columns[of][counted]).all() for of in (f"mean_{name}", f"cov_{name}_{name}"))
+
     def units_coded(self, arm_code: int) -> int:
         """How many units were set aside under a code that is no analyzed arm."""
         return round(float(self._columns["units"][self._in_set_of(None) & (self._arm == arm_code)].sum()))
@@ -54,6 +62,13 @@ class Cells:
         """A column's values in the analyzed cells, without the NULLs."""
         values = self._columns[name][self._is_analyzed]
         return values[~np.isnan(values)]
+
+    def extremes(self, name: str) -> Floats:
+        """The least and the greatest value of an outcome."""
+        if f"min_{name}" not in self:
+            return np.array([0.0, 1.0])
+        ends = np.concatenate([self.values(f"min_{name}"), self.values(f"max_{name}")])
+        return np.array([ends.min(), ends.max()]) if len(ends) else np.zeros(2)
 
     def moments(self, metric: MetricPlan, by: Sql | None = None) -> Moments:
         if metric.variables not in self._moments:
@@ -66,13 +81,15 @@ class Cells:
         for metric in self.plan.metrics.values():
             pooled = self.moments(metric)[0].pool(0).pool(0)
             for name, mean, variance in zip(metric.variables, pooled.mean, pooled.covariance.diagonal(), strict=True):
-                if variance > 0 and abs(mean) > _FAR_FROM_ZERO * variance**0.5:
+                # An engine that sums squares can lose all of the variance, which the extremes then give away.
+                varies = variance > 0 or (f"min_{name}" in self and np.ptp(self.extremes(name)) > 0)
+                if varies and abs(mean) > _FAR_FROM_ZERO * max(variance, 0) ** 0.5:
                     far[name] = float(f"{mean:.8g}")
         return far
 
     def _cell_moments(self, names: Sequence[Sql]) -> Moments:
         def column(prefix: str, variables: Sequence[Sql]) -> Floats:
-            return np.nan_to_num(self._columns["_".join([prefix, *variables])])
+            return np.nan_to_num(self._columns["_".join([prefix, *variables])], posinf=0, neginf=0)
 
         k, n = len(names), column("n", names[:1])
         mean = np.stack([column("mean", [name]) for name in names], -1)
@@ -117,17 +134,22 @@ class Cells:
         return self._layouts[by]
 
 
-def measure(engine: Engine, plan: Plan, sets: list[list[Sql]], buckets: object = None) -> Cells:
+def measure(engine: Engine, plan: Plan) -> Cells:
+    cells = _query(engine, plan, {})
+    shifts = {} if plan.size else cells.far_means()
+    return _query(engine, plan, shifts) if shifts else cells
+
+
+def _query(engine: Engine, plan: Plan, shifts: dict[Sql, float]) -> Cells:
+    columns = engine.numbers(*moments_statement(engine, plan, shifts))
+    if plan.size and len(columns[ARM]) == MAX_TOTALS_ROWS:
+        raise TrueliftError(f"Rows with a `count` are past the limit of {MAX_TOTALS_ROWS:,}. Sum them further.")
+    return Cells(plan, plan.grouping_sets(), columns, shifts)
+
+
+def moments_statement(engine: Engine, plan: Plan, shifts: dict[Sql, float]) -> tuple[str, Sql]:
+    sets = plan.grouping_sets()
     if plan.size:
-        columns = engine.numbers("Reading the totals", render("totals", plan=plan, sets=sets, limit=MAX_TOTALS_ROWS))
-        if len(columns[ARM]) == MAX_TOTALS_ROWS:
-            raise TrueliftError(f"Rows with a `count` are past the limit of {MAX_TOTALS_ROWS:,}. Sum them further.")
-        return Cells(plan, sets, columns, {})
-
-    def run(purpose: str, shifts: dict[Sql, float]) -> Cells:
-        sql = render("moments", plan=plan, sets=sets, shifts=shifts, buckets=buckets)
-        return Cells(plan, sets, engine.numbers(purpose, sql), shifts)
-
-    cells = run("Measuring every metric", {})
-    shifts = cells.far_means()
-    return run("Measuring again around the large means, for precision", shifts) if shifts else cells
+        return "Reading the totals", engine.render("totals", plan=plan, sets=sets, limit=MAX_TOTALS_ROWS)
+    purpose = "Measuring again around the large means, for precision" if shifts else "Measuring every metric"
+    return purpose, engine.render("moments", plan=plan, sets=sets, shifts=shifts)

@@ -7,10 +7,8 @@ from pathlib import Path
 from truelift.documents import validated
 from truelift.errors import TrueliftError, listing, quoted, suggestion
 from truelift.spec import Spec, Units
-from truelift.warehouse import keys, spellings
 from truelift.warehouse.engine import Engine
-from truelift.warehouse.relations import Kind, Relation, RowFilter, Rows, Wanted
-from truelift.warehouse.tables import Column, OpenTable, open_frame, open_table
+from truelift.warehouse.relations import Column, Kind, OpenTable, Relation, RowFilter, Rows, Wanted
 from truelift.warehouse.templates import Sql, alias
 
 UNIT, ARM, EVENT_ID, CLUSTER, SPAM_FLAG = map(Sql, ("unit", "arm", "id", "cluster", "spam_flag"))
@@ -29,6 +27,11 @@ class Inputs:
     segment_columns: list[str]
     id_like: list[str]  # columns that may name the unit, when none was declared
 
+    @property
+    def joined(self) -> list[Relation]:
+        """The tables that are joined to the exposures."""
+        return [*filter(None, [self.units, self.spammer_ids]), *self.sources.values()]
+
 
 @dataclass
 class _Request:
@@ -46,7 +49,7 @@ class _Request:
 
     @property
     def spare_columns(self) -> list[Column]:
-        taken = [*self.columns, *self.only.columns]
+        taken = [*self.columns, *self.only.columns, self.only.partition]
         return [column for column in self.table.columns if column.name and column not in taken]
 
 
@@ -60,27 +63,25 @@ class _Reading:
         self._numbers: dict[tuple[str | None, str], Sql] = {}
         self._exposures = self._open_exposures(frame)
         units, ids = spec.units, spec.spammers.ids if spec.spammers else None
-        self._units = self._open_joined(Sql("unit_attributes"), units, self._attribute_names()) if units else None
-        self._spammer_ids = self._open_joined(Sql("spammer_ids"), ids, []) if ids else None
+        self._units = self._open_joined(Sql("tl_units"), units, self._attribute_names()) if units else None
+        self._spammer_ids = self._open_joined(Sql("tl_spammers"), ids, []) if ids else None
         self._sources = {name: self._open_source(index, name) for index, name in enumerate(spec.used_sources)}
         self._ask_for_attributes()
 
     def inputs(self) -> Inputs:
         spec, exposures = self._spec, self._exposures
         others = [request for request in (self._units, self._spammer_ids, *self._sources.values()) if request]
-        text_ids = self._unify_ids([exposures, *others])
+        self._unify_ids([exposures, *others])
         discovers = spec.all_columns or not spec.metrics
         columns = exposures.columns + (exposures.spare_columns if discovers else [])
-        rows = Rows(self._engine, exposures.table, columns, exposures.only)
+        rows = self._engine.read(exposures.table, columns, exposures.only)
         id_like = [c.name for c in exposures.table.columns if _NAMED_LIKE_AN_ID.fullmatch(c.name)]
         if discovers:
             spec = self._with_column_metrics(rows, id_like)
         relations = {exposures.table.name: rows.relation(exposures.wanted)}
         for request in others:
-            rows = Rows(self._engine, request.table, request.columns, request.only)
+            rows = self._engine.read(request.table, request.columns, request.only)
             relations[request.table.name] = rows.relation(request.wanted)
-            if text_ids:
-                keys.refuse_lost_zeros(self._engine, relations[exposures.table.name], relations[request.table.name])
         spare = [*exposures.spare_columns, *(self._units.spare_columns if self._units else [])]
         return Inputs(
             spec=spec,
@@ -113,26 +114,26 @@ class _Reading:
         return columns
 
     def _open_exposures(self, frame: object) -> _Request:
-        declared, name = self._spec.exposures, Sql("exposures")
+        declared, name = self._spec.exposures, Sql("tl_exposures")
         if frame is None:
             roles = [declared.variant, declared.unit, declared.time, declared.experiment]
             expected = [*filter(None, roles), *([] if self._spec.units else self._attribute_names())]
-            table = open_table(self._engine, name, declared, self._folder, expected)
+            table = self._engine.open(name, declared, self._folder, expected)
         else:
-            table = open_frame(self._engine, name, declared, frame)
+            table = self._engine.open_frame(name, declared, frame)
         experiment = declared.experiment and (
             table.require(declared.experiment, "`experiment`"),
             self._spec.id,
         )
-        request = _Request(table, RowFilter(table, self._folder, experiment or None))
-        request.add(ARM, declared.variant, "arm", "the variant")
+        request = _Request(table, RowFilter(table, self._folder, self._engine.dialect, experiment or None))
+        request.add(ARM, declared.variant, "label", "the variant")
         request.add(UNIT, declared.unit, "id", "the unit")
         request.add(_TIME, declared.time, "time", "the time")
         return request
 
     def _open_joined(self, name: Sql, declared: Units, expected: list[str]) -> _Request:
-        table = open_table(self._engine, name, declared, self._folder, [declared.unit, *expected])
-        request = _Request(table, RowFilter(table, self._folder))
+        table = self._engine.open(name, declared, self._folder, [declared.unit, *expected])
+        request = _Request(table, RowFilter(table, self._folder, self._engine.dialect))
         request.add(UNIT, declared.unit, "id", "the unit")
         return request
 
@@ -140,7 +141,7 @@ class _Reading:
         declared = self._spec.sources[name]
         values = [column for source, column, _ in self._number_columns() if source == name]
         expected = [*filter(None, [declared.time, declared.id]), *values]
-        request = self._open_joined(alias("source", index), declared, expected)
+        request = self._open_joined(alias("tl_source", index), declared, expected)
         request.add(_TIME, declared.time, "time", "the time")
         request.add(EVENT_ID, declared.id, "id", "the event's id")
         return request
@@ -174,20 +175,19 @@ class _Reading:
         raise TrueliftError(f"There is no column {quoted(column)} ({role}) in {tables}. {suggestion(column, known)}")
 
     @staticmethod
-    def _unify_ids(requests: list[_Request]) -> bool:
+    def _unify_ids(requests: list[_Request]) -> None:
         """Ids are text. They stay integers, which join faster, only where every table stores them so."""
         units = [want for request in requests for want in request.wanted if want.name == UNIT]
-        if all(spellings.is_integer(want.column) for want in units):
-            return False
+        if all(want.column.family == "integer" for want in units):
+            return
         for request in requests:
             request.wanted = [Wanted(UNIT, w.column, "text_id") if w.name == UNIT else w for w in request.wanted]
-        return True
 
     def _with_column_metrics(self, rows: Rows, id_like: list[str]) -> Spec:
         request, document = self._exposures, self._spec.as_document()
         spare = [column for column in request.spare_columns if column.name not in id_like]
         for column in spare:
-            if column.name not in document["metrics"] and rows.reader(column).mostly_numbers():
+            if column.name not in document["metrics"] and rows.holds_numbers(column):
                 document["metrics"][column.name] = {"value": column.name}
                 self._ask_for_number(request, None, column.name, "a metric")
         if not document["metrics"]:

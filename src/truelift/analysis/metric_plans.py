@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import TypeVar
 
 from truelift.analysis.inputs import Inputs
-from truelift.analysis.terms import Gate, Measure, MetricPlan, Quantile, Span, Variable
+from truelift.analysis.terms import Form, Gate, Measure, MetricPlan, Quantile, Span, Variable
 from truelift.analysis.timeline import Timeline
 from truelift.errors import TrueliftError, quoted
 from truelift.spec import Metric
@@ -19,8 +19,9 @@ _Term = TypeVar("_Term")
 
 
 class MetricPlanner:
-    def __init__(self, inputs: Inputs, timeline: Timeline) -> None:
-        self._inputs, self._spec, self._timeline = inputs, inputs.spec, timeline
+    def __init__(self, inputs: Inputs, timeline: Timeline, filled: frozenset[Sql]) -> None:
+        """`filled` names the units' own columns that have no empty cell."""
+        self._inputs, self._spec, self._timeline, self._filled = inputs, inputs.spec, timeline, filled
         self.measures: dict[Measure, Sql] = {}
         self.variables: dict[Variable, Sql] = {}
         self.open_tallies: dict[Gate, Sql] = {}
@@ -53,7 +54,7 @@ class MetricPlanner:
         return measure
 
     def _of_span(self, part: Metric, span: Span, gate: Gate) -> MetricPlan:
-        variables = {"value": Variable(gate, self._measure(part, span))}
+        variables = {"value": self._variable(part, span, gate)}
         if self._spec.cluster:
             variables["units"] = Variable(gate, form="one")
         return self._finish(variables, Layout(denominator=1, cluster_size=1) if self._spec.cluster else Layout())
@@ -74,32 +75,36 @@ class MetricPlanner:
             covariates=tuple(range(first_covariate, len(variables))),
             cluster_size=size,
         )
-        zeroed = tuple(self._emptiness(part) for part in parts if part.value and not self._drops_empty(part))
+        zeroed = tuple(
+            self._emptiness(part) for part in parts if self._may_be_empty(part) and not self._drops_empty(part)
+        )
         return replace(
             self._finish(variables, layout),
             open_tally=_named(self.open_tallies, replace(gate, needs=()), "open")
             if gate != Gate(needs=gate.needs)
             else None,
             zero_tally=_named(self.zero_tallies, (gate, zeroed), "zeroed") if zeroed else None,
-            quantile=self._quantile(first),
+            quantile=self._quantile(first, variables[labels[0]]),
         )
 
     def _finish(self, variables: dict[str, Variable], layout: Layout) -> MetricPlan:
         names = tuple(_named(self.variables, variable, "v") for variable in variables.values())
         return MetricPlan(names, tuple(variables), layout, None, None)
 
-    def _quantile(self, part: Metric) -> Quantile | None:
+    def _quantile(self, part: Metric, outcome: Variable) -> Quantile | None:
         if part.q is None:
             return None
-        events = self._measure(part, self._span(part)) if part.per_event else None
-        return Quantile(part.q, events, part.missing == "zero")
+        if part.per_event:
+            return Quantile(part.q, Variable(outcome.gate, form="one"), outcome.measure, part.missing == "zero")
+        return Quantile(part.q, outcome, None, empty_is_zero=False)
 
     def _outcome(self, part: Metric, gate: Gate) -> Variable:
         caps_spammers = self._spec.spammers is not None and self._spec.spammers.action == "cap"
-        return Variable(
-            gate,
-            self._measure(part, self._span(part)),
-            "or_zero" if not part.source and part.missing == "zero" else "as_is",
+        variable = self._variable(part, self._span(part), gate)
+        is_zeroed = not part.source and part.missing == "zero" and self._may_be_empty(part)
+        return replace(
+            variable,
+            form="or_zero" if is_zeroed else variable.form,
             cap=part.cap,
             caps_spammers=caps_spammers and part.kind in ("mean", None),
             sd=self.column(part.sd) if part.sd else None,
@@ -109,14 +114,23 @@ class MetricPlanner:
         """An empty `pre` is 0 beside a flag, so units with no history stay in and get a level of their own."""
         if part.pre:
             before = self.column(part.pre)
+            if before.column in self._filled:
+                return {f"{label} before": Variable(gate, before, cap=part.cap)}
             return {
                 f"{label} before": Variable(gate, before, "or_zero", cap=part.cap),
                 f"{label} has history": Variable(gate, before, "present"),
             }
         if self._spec.lookback and part.source and self._spec.sources[part.source].time:
-            before = self._measure(part, Span(-self._spec.lookback, timedelta()))
-            return {f"{label} before": Variable(gate, before, cap=part.cap)}
+            history = self._variable(part, Span(-self._spec.lookback, timedelta()), gate)
+            return {f"{label} before": replace(history, cap=part.cap)}
         return {}
+
+    def _variable(self, part: Metric, span: Span, gate: Gate) -> Variable:
+        form: Form = "any" if part.source and part.kind == "proportion" else "as_is"
+        return Variable(gate, self._measure(part, span), form)
+
+    def _may_be_empty(self, part: Metric) -> bool:
+        return part.value is not None and self._inputs.numbers[part.source, part.value] not in self._filled
 
     def _measure(self, part: Metric, span: Span) -> Measure:
         column = self._inputs.numbers[part.source, part.value] if part.value else None
@@ -124,7 +138,7 @@ class MetricPlanner:
             return self.use(Measure(column))
         source = self._inputs.sources[part.source].name
         if part.kind == "proportion":
-            return self.use(Measure(column, source, "any", span))
+            return self.use(Measure(column, source, "positives" if column else "count", span))
         return self.use(Measure(column, source, "sum" if column and not part.per_event else "count", span))
 
     def _emptiness(self, part: Metric) -> Measure:
@@ -140,8 +154,8 @@ class MetricPlanner:
                     days.add(self._timeline.day_of(cutoff) - reach)
                 else:
                     instants.add(cutoff - reach)
-        needs = tuple(self._emptiness(part) for part in parts if part.value and self._drops_empty(part))
-        return Gate(tuple(sorted(instants)[:1]), tuple(sorted(days)[:1]), needs)
+        needs = tuple(self._emptiness(part) for part in parts if self._may_be_empty(part) and self._drops_empty(part))
+        return Gate(min(instants, default=None), min(days, default=None), needs)
 
     @staticmethod
     def _drops_empty(part: Metric) -> bool:

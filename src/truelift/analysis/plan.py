@@ -1,19 +1,23 @@
 """Everything that the SQL templates are filled with."""
 
-from datetime import date, datetime, timedelta
+from copy import copy
+from dataclasses import replace
 from itertools import combinations_with_replacement
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from truelift.analysis.arms import Arms
+from truelift.analysis.first_look import first_day_needed
 from truelift.analysis.inputs import ARM, CLUSTER, EVENT_ID, SPAM_FLAG, UNIT, Inputs
-from truelift.analysis.metric_plans import DAY, MetricPlanner
-from truelift.analysis.profiles import Segment
-from truelift.analysis.terms import Measure, SourcePlan, Span
+from truelift.analysis.metric_plans import MetricPlanner
+from truelift.analysis.terms import Measure, SourcePlan, Span, Variable
 from truelift.analysis.timeline import Timeline
 from truelift.warehouse.relations import Relation
-from truelift.warehouse.templates import Sql
+from truelift.warehouse.templates import Sql, alias
 
-DAY_NUMBER, PERIOD = Sql("day_number"), Sql("period")
+if TYPE_CHECKING:
+    from truelift.analysis.study import Study
+
+DAY_NUMBER, PERIOD, BUCKET = Sql("day_number"), Sql("period"), Sql("bucket")
 _CELLS_IN_A_SET = 10_000
 # In large arms of nearly one size the skew correction is nil, and its third moments are not worth reading.
 _LARGE, _NEARLY_EQUAL = 200_000, 1.05
@@ -24,28 +28,25 @@ class Plan:
     arm_column, cluster_column = ARM, CLUSTER
     always: ClassVar = [ARM, PERIOD]
 
-    def __init__(
-        self,
-        inputs: Inputs,
-        timeline: Timeline,
-        arms: Arms,
-        segments: list[Segment],
-        days: list[date],
-        repeating: set[Sql],
-    ) -> None:
-        """`days` are those with exposures; `repeating` names the tables whose ids may repeat."""
+    def __init__(self, study: "Study", buckets: int | None = None) -> None:
+        """With `buckets`, cells are random groups of units in place of days and segments."""
+        inputs, timeline, arms, days = study.inputs, study.timeline, study.arms, study.days
         spec = self.spec = inputs.spec
         self.exposures, self.attributes, self.spam_ids = inputs.exposures, inputs.units, inputs.spammer_ids
-        self.arms, self.segments, self.days = arms.names, segments, days
+        self.arms, self.blank_arms = arms.names, study.exposures.blank_arms
+        self.segments, self.days, self.buckets = study.segments, days, buckets
         self.start, self.stop = timeline.start, timeline.stop
         self.first_day = days[0] if days else self.start and timeline.day_of(self.start)
+        if days:  # this also shuts out placeholder times
+            self.start = max(filter(None, [self.start, spec.first_instant(days[0])]))
+        self.filled, repeating = study.filled, study.repeating
         self.has_clock = self.first_day is not None
         self.changes = [spec.first_instant(period.begins) for period in spec.split[1:] if period.begins]
         self.merges_repeats = inputs.exposures.name in repeating
         self.clustered = spec.cluster is not None
         self.measures_skew = spec.test != "welch" and not self._is_large_and_even(arms)
 
-        planner = MetricPlanner(inputs, timeline)
+        planner = MetricPlanner(inputs, timeline, self.filled)
         self.metrics = {name: planner.plan(name) for name in spec.metrics}
         primary = [name for name in spec.metrics if spec.role(name) == "primary"]
         self.halves = next(({name: pair} for name in primary if (pair := planner.early_and_late(name))), {})
@@ -59,6 +60,33 @@ class Plan:
     @property
     def outcomes(self) -> list[Sql]:
         return list(dict.fromkeys(variables[0] for variables in self._variable_groups))
+
+    @property
+    def breakdowns(self) -> list[Sql | None]:
+        """All units, then each segment column."""
+        return [None, *(segment.name for segment in self.segments)]
+
+    @property
+    def binary(self) -> set[Sql]:
+        """The variables that can only be 0 or 1."""
+        tables = filter(None, [self.exposures, self.attributes])
+        flags = {name for table in tables for name, family in table.columns.items() if family == "boolean"}
+        return {
+            name
+            for variable, name in self.variables.items()
+            if variable.form == "any" or (variable.measure and variable.measure.column in flags)
+        }
+
+    def narrowed(self, variables: list[Variable]) -> "Plan":
+        """For a further query on a few variables, which reads only the sources that they need."""
+        plan = copy(self)
+        plan.variables = {variable: alias("v", index) for index, variable in enumerate(dict.fromkeys(variables))}
+        needed = {self.spam_events} | {measure for v in variables for measure in (v.measure, *v.gate.needs)}
+        plan.measures = {measure: name for measure, name in self.measures.items() if measure in needed}
+        sources = [replace(s, measures=[m for m in s.measures if m in needed]) for s in self.sources]
+        plan.sources = [source for source in sources if source.measures]
+        plan.open_tallies, plan.zero_tallies = {}, {}
+        return plan
 
     def products(self, order: int) -> list[tuple[Sql, ...]]:
         """The pairs or triples of variables whose joint moments some metric needs."""
@@ -82,6 +110,8 @@ class Plan:
 
     def grouping_sets(self) -> list[list[Sql]]:
         """Columns share a set while their cells stay few, so cells grow with the sum of values, not the product."""
+        if self.buckets:
+            return [[BUCKET]]
         sizes = {DAY_NUMBER: len(self.days)} if self.days else {}
         sizes |= {segment.name: len(segment.labels) for segment in self.segments}
         if self.size:
@@ -132,11 +162,12 @@ class Plan:
             min(measure.span.begins for measure in measures),
             None if None in ends else max(end for end in ends if end is not None),
         )
-        earliest: datetime | None = None
-        if self.first_day:
-            earliest = self.spec.first_instant(self.first_day) + min(span.begins, timedelta()) - DAY
+        offsets = {edge for m in measures for edge in (m.span.begins, m.span.ends) if edge is not None}
+        edges = {offset: alias("edge", index) for index, offset in enumerate(sorted(offsets)) if "ts" in table.columns}
+        since = first_day_needed(self.spec, table, self.first_day)
+        earliest = self.spec.first_instant(since) if since else None
         merges = EVENT_ID in table.columns and table.name in repeating
-        return SourcePlan(table, measures, merges, span, earliest, timeline.cutoff or earliest)
+        return SourcePlan(table, measures, merges, span, edges, earliest, timeline.cutoff or earliest)
 
     def _plan_columns(self, inputs: Inputs) -> None:
         numbers = [name for (source, _), name in inputs.numbers.items() if source is None]

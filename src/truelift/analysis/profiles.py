@@ -1,34 +1,37 @@
 """A light first look at each table: rows by day and arm, and the values of each segment column."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import NamedTuple
 
 from truelift.analysis.inputs import Inputs
 from truelift.errors import TrueliftError
 from truelift.warehouse.engine import Engine
+from truelift.warehouse.keys import FIRST_ROWS
 from truelift.warehouse.relations import Relation
-from truelift.warehouse.templates import Sql, alias, render
+from truelift.warehouse.templates import BLANKS, Sql, alias
 
 MAX_SEGMENT_VALUES = 50
 OTHER = "(other)"
 _MAX_PROFILE_ROWS = 200_000
+_KNOWN_DAYS = date(1900, 1, 1), date(2300, 1, 1)
 
 
 class DayRow(NamedTuple):
-    arm: str | None
-    day: date | None
-    in_dates: bool
-    latest: datetime | None
     n: int
-    no_unit: int
+    arm: str | None = None
+    day: date | None = None
+    in_dates: bool = True
+    latest: datetime | None = None
+    no_unit: int = 0
 
 
 @dataclass(frozen=True)
 class Profile:
     table: Relation
     rows: list[DayRow]
+    blank_arms: tuple[str, ...] = ()  # how it spells "no arm", besides NULL
 
     @property
     def is_timed(self) -> bool:
@@ -41,6 +44,16 @@ class Profile:
             if row.day:
                 counts[row.day] += row.n
         return dict(sorted(counts.items()))
+
+    def between(self, first: date | None, last: date | None) -> "Profile":
+        """Rows with no time stay."""
+        rows = [row for row in self.rows if not row.day or (first or date.min) <= row.day <= (last or date.max)]
+        return replace(self, rows=rows)
+
+    def until_then(self, last: date, later: "Profile") -> "Profile":
+        """This profile through a day, and another after it."""
+        rows = self.between(None, last).rows + [row for row in later.rows if row.day and row.day > last]
+        return replace(self, rows=rows)
 
     @property
     def no_time(self) -> int:
@@ -68,18 +81,33 @@ class Segment:
 
 
 def profile(engine: Engine, table: Relation, start: datetime | None = None, stop: datetime | None = None) -> Profile:
-    sql = render("days", table=table, start=start, stop=stop, limit=_MAX_PROFILE_ROWS)
-    rows = [DayRow(*row) for row in engine.rows(f"Counting the rows of {table.label}", sql)]
+    sql = engine.render("days", table=table, start=start, stop=stop, limit=_MAX_PROFILE_ROWS)
+    rows = [DayRow(**row) for row in engine.records(f"Counting the rows of {table.label}", sql)]
     if len(rows) == _MAX_PROFILE_ROWS:
         raise TrueliftError(
             f"{table.label} is past the limit of {_MAX_PROFILE_ROWS:,} pairs of arm and day. "
             "Check that the variant and time columns are the right ones."
         )
-    if any(row.day and not date(1900, 1, 1) < row.day < date(2300, 1, 1) for row in rows):
-        # A placeholder such as 0001-01-01 or 9999-12-31 says that the time is not known.
-        known = [row.day is None or date(1900, 1, 1) < row.day < date(2300, 1, 1) for row in rows]
-        rows = [row if ok else row._replace(day=None, latest=None) for row, ok in zip(rows, known, strict=True)]
-    return Profile(table, rows)
+    blank_arms = sorted({row.arm for row in rows if row.arm is not None and row.arm.upper() in BLANKS})
+    return Profile(table, [_cleaned(row) for row in rows if row.n], tuple(blank_arms))
+
+
+def _cleaned(row: DayRow) -> DayRow:
+    row = row._replace(n=int(row.n), no_unit=int(row.no_unit), in_dates=bool(row.in_dates))
+    if row.arm is not None and row.arm.upper() in BLANKS:
+        row = row._replace(arm=None)
+    # A placeholder such as 0001-01-01 or 9999-12-31 says that the time is not known.
+    is_known = isinstance(row.day, date) and _KNOWN_DAYS[0] < row.day < _KNOWN_DAYS[1]
+    return row if is_known else row._replace(day=None, latest=None)
+
+
+def filled_columns(engine: Engine, table: Relation) -> frozenset[Sql]:
+    """The number columns with no empty cell among the first rows. Metrics need less SQL if that holds throughout."""
+    if not table.values:
+        return frozenset()
+    sql = engine.render("gaps", table=table, names=table.values, limit=FIRST_ROWS)
+    counted = engine.records(f"Looking for empty cells in {table.label}", sql)
+    return frozenset(Sql(name) for gaps in counted for name, count in gaps.items() if not count)
 
 
 def find_segments(engine: Engine, inputs: Inputs, start: datetime | None, stop: datetime | None) -> list[Segment]:
@@ -88,9 +116,11 @@ def find_segments(engine: Engine, inputs: Inputs, start: datetime | None, stop: 
     counts: dict[Sql, Counter[str]] = {name: Counter() for name in names}
     for table in filter(None, [inputs.exposures, inputs.units]):
         if held := [name for name in names if name in table.columns]:
-            sql = render("segment_values", table=table, names=held, start=start, stop=stop, limit=MAX_SEGMENT_VALUES)
+            sql = engine.render(
+                "segment_values", table=table, names=held, start=start, stop=stop, limit=MAX_SEGMENT_VALUES
+            )
             for index, label, n in engine.rows(f"Listing the segments in {table.label}", sql):
-                counts[held[index]][label] += n
+                counts[held[int(index)]][label] += int(n)
     return [
         Segment(column, name, _most_common(counts[name]))
         for column, name in zip(inputs.spec.segments, names, strict=True)

@@ -9,13 +9,13 @@ from truelift.analysis.terms import MetricPlan
 from truelift.errors import TrueliftError, quoted
 from truelift.spec.metrics import Kind
 from truelift.warehouse.engine import Engine
-from truelift.warehouse.templates import render
 from truelift.wording import plural
 
 
 def refuse_unsound_data(engine: Engine, inputs: Inputs, cells: Cells) -> None:
     _refuse_no_units(inputs, cells)
     _refuse_disagreeing_rows(engine, inputs, cells)
+    _refuse_infinities(cells)
     if cells.plan.size:
         _refuse_impossible_totals(inputs, cells)
 
@@ -48,7 +48,7 @@ def settle_kind(inputs: Inputs, cells: Cells, name: str) -> Kind:
 def _is_binary(cells: Cells, metric: MetricPlan) -> bool:
     if cells.plan.clustered:
         return not cells.values(f"fractional_{metric.outcome}").any()
-    ends = np.concatenate([cells.values(f"min_{metric.outcome}"), cells.values(f"max_{metric.outcome}")])
+    ends = cells.extremes(metric.outcome)
     pooled = cells.moments(metric)[0].pool(0).pool(0)
     # Between 0 and 1, the variance is mean * (1 - mean) only if no value lies inside.
     inside = pooled.mean[0] * (1 - pooled.mean[0]) - pooled.covariance[0, 0]
@@ -75,12 +75,20 @@ def _refuse_disagreeing_rows(engine: Engine, inputs: Inputs, cells: Cells) -> No
     for name in cells.plan.must_agree:
         if units := cells.total(f"conflicts_{name}"):
             example = engine.first(
-                "Finding a unit whose rows disagree", render("conflict", plan=cells.plan, column=name)
+                "Finding a unit whose rows disagree", engine.render("conflict", plan=cells.plan, column=name)
             )
             raise TrueliftError(
                 f"In {inputs.exposures.label}, the rows of {plural(units, 'unit')} (such as "
                 f"{quoted(example)}) disagree in the column {quoted(columns[name])}. Keep one row a unit or, if "
                 "the rows are events, declare the table under `sources` to sum them, or pass the unit as --cluster."
+            )
+
+
+def _refuse_infinities(cells: Cells) -> None:
+    for name, metric in cells.plan.metrics.items():
+        if not cells.plan.size and not all(map(cells.is_finite, metric.variables)):
+            raise TrueliftError(
+                f"The metric {quoted(name)} has an infinite value. Correct it, or leave it out with `where`."
             )
 
 

@@ -3,7 +3,6 @@
 import platform
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import scipy
 
@@ -17,18 +16,18 @@ from truelift.analysis.definitions import define
 from truelift.analysis.estimates import Estimate, analyzed_units, slices
 from truelift.analysis.evidence import Evidence
 from truelift.analysis.priors import priors_for
-from truelift.analysis.refusals import refuse_empty_cells, settle_kind
+from truelift.analysis.refusals import settle_kind
 from truelift.analysis.study import Study, open_study
 from truelift.analysis.timeline import TICK
 from truelift.results import ArmMoments, Comparison, Dates, Excluded, MetricSummary, Results, Statement
 from truelift.spec import Spec
 from truelift.version import __version__
-from truelift.warehouse.engine import Engine
+from truelift.warehouse.connect import connect
 
 
 def run_analysis(spec: Spec, folder: Path, frame: object = None) -> Results:
     """The spec's paths start at `folder`. A `frame` stands in for its exposures table."""
-    with Engine(spec.timezone) as engine:
+    with connect(spec, folder) as engine:
         study = open_study(engine, spec, folder, frame)
         return _analyze(study, priors_for(study.spec, folder))
 
@@ -36,7 +35,6 @@ def run_analysis(spec: Spec, folder: Path, frame: object = None) -> Results:
 def _analyze(study: Study, priors: dict[str, tuple[float, float]]) -> Results:
     spec, treatments = study.spec, study.arms.treatments
     cells, estimates = study.measure()
-    refuse_empty_cells(study.inputs, estimates)
     metrics = {name: _summary(study, cells, name, priors.get(name)) for name in spec.metrics}
     rules = rules_for(study, estimates)
     comparisons = compare_all(estimates, metrics, slices(cells), treatments, rules)
@@ -61,13 +59,14 @@ def _analyze(study: Study, priors: dict[str, tuple[float, float]]) -> Results:
         with_spammers=with_spammers,
         series=trends.over_time(cells, rules),
         moments=_moments(cells),
-        spec=spec.as_document(),
+        spec=spec.public_document(),
         segment_columns=study.inputs.segment_columns,
         sql=[Statement(purpose=purpose, sql=sql) for purpose, sql in study.engine.statements],
         versions={
             "truelift": __version__,
             "python": platform.python_version(),
-            **{module.__name__: module.__version__ for module in (duckdb, np, scipy)},
+            **{module.__name__: module.__version__ for module in (np, scipy)},
+            **study.engine.versions(),
         },
     )
 
@@ -121,7 +120,6 @@ def _excluded(study: Study, cells: Cells) -> Excluded:
         no_unit=sum(row.no_unit for row in rows if row.arm is not None),
         no_time=exposures.no_time,
         no_cluster=cells.units_coded(plan.NO_CLUSTER),
-        outside_dates=sum(row.n for row in exposures.rows) - sum(row.n for row in rows) - exposures.no_time,
     )
 
 

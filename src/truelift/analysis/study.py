@@ -1,19 +1,21 @@
 """Get from a spec to a plan, and from a plan to checked estimates."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 
 from truelift.analysis.arms import Arms, enrolled, find_arms
 from truelift.analysis.cells import Cells, measure
-from truelift.analysis.estimates import Estimate, estimate
+from truelift.analysis.estimates import Estimate, estimate_all
+from truelift.analysis.first_look import FirstLook, first_look
 from truelift.analysis.inputs import EVENT_ID, UNIT, Inputs, read_inputs
 from truelift.analysis.plan import Plan
-from truelift.analysis.profiles import Profile, Segment, find_segments, profile
-from truelift.analysis.refusals import refuse_unsound_data
-from truelift.analysis.timeline import Timeline, declared_dates, noticing_dates, with_latest_data
+from truelift.analysis.profiles import Profile, Segment, filled_columns, find_segments
+from truelift.analysis.refusals import refuse_empty_cells, refuse_unsound_data
+from truelift.analysis.timeline import Timeline
 from truelift.spec import Spec
 from truelift.warehouse.engine import Engine
-from truelift.warehouse.keys import surely_unique
+from truelift.warehouse.keys import may_repeat, refuse_lost_zeros
 from truelift.warehouse.templates import Sql
 
 
@@ -28,21 +30,30 @@ class Study:
     timeline: Timeline
     arms: Arms
     segments: list[Segment]
-    repeating: set[Sql]
+    repeating: set[Sql]  # the tables whose ids may repeat
+    filled: frozenset[Sql]  # the exposures' columns that seem to have no empty cell
 
     @property
     def spec(self) -> Spec:
         return self.inputs.spec
 
-    def plan(self) -> Plan:
-        days = sorted({row.day for row in enrolled(self.exposures, self.timeline) if row.day and row.arm is not None})
-        return Plan(self.inputs, self.timeline, self.arms, self.segments, days, self.repeating)
+    @property
+    def days(self) -> list[date]:
+        """Those with exposures."""
+        return sorted({row.day for row in enrolled(self.exposures, self.timeline) if row.day and row.arm is not None})
+
+    def cells(self, buckets: int | None = None) -> Cells:
+        cells = measure(self.engine, Plan(self, buckets))
+        if gaps := {name for name in self.filled if cells.has_any(f"gaps_{name}")}:
+            return replace(self, filled=self.filled - gaps).cells(buckets)
+        refuse_unsound_data(self.engine, self.inputs, cells)
+        return cells
 
     def measure(self) -> tuple[Cells, dict[str, Estimate]]:
-        plan = self.plan()
-        cells = measure(self.engine, plan, plan.grouping_sets())
-        refuse_unsound_data(self.engine, self.inputs, cells)
-        return cells, {name: estimate(self.engine, cells, metric) for name, metric in plan.metrics.items()}
+        cells = self.cells()
+        estimates = estimate_all(self.engine, cells)
+        refuse_empty_cells(self.inputs, estimates)
+        return cells, estimates
 
     def with_spec(self, **changes: object) -> "Study":
         """The same tables under other settings, with no segments."""
@@ -52,13 +63,17 @@ class Study:
 
 def open_study(engine: Engine, spec: Spec, folder: Path, frame: object = None) -> Study:
     inputs = read_inputs(engine, spec, folder, frame)
-    spec, declared = inputs.spec, declared_dates(inputs.spec)
-    exposures = noticing_dates(spec, profile(engine, inputs.exposures, declared.start, declared.stop))
-    sources = {name: noticing_dates(spec, profile(engine, table)) for name, table in inputs.sources.items()}
-    inputs = replace(inputs, sources={name: source.table for name, source in sources.items()})
-    timeline = with_latest_data(declared, [exposures, *sources.values()])
-    arms = find_arms(spec, exposures, timeline)
+    return study_from(engine, inputs, first_look(engine, inputs))
+
+
+def study_from(engine: Engine, inputs: Inputs, look: FirstLook) -> Study:
+    spec, timeline = inputs.spec, look.timeline
+    inputs = replace(inputs, sources={name: source.table for name, source in look.sources.items()})
+    arms = find_arms(spec, look.exposures, timeline)
+    refuse_lost_zeros(engine, inputs.exposures, inputs.joined)
     keyed = [(inputs.exposures, UNIT), *((table, EVENT_ID) for table in inputs.sources.values())]
-    repeating = {table.name for table, key in keyed if key in table.columns and not surely_unique(engine, table, key)}
+    repeating = {table.name for table, key in keyed if key in table.columns and may_repeat(engine, table, key)}
     segments = find_segments(engine, inputs, timeline.start, timeline.stop)
-    return Study(engine, inputs, exposures, sources, timeline, arms, segments, repeating)
+    has_plain_rows = not (spec.cluster or spec.exposures.count)
+    filled = filled_columns(engine, inputs.exposures) if has_plain_rows else frozenset()
+    return Study(engine, inputs, look.exposures, look.sources, timeline, arms, segments, repeating, filled)

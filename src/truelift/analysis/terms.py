@@ -8,6 +8,8 @@ from truelift.stats.effects import Layout
 from truelift.warehouse.relations import Relation
 from truelift.warehouse.templates import Sql
 
+Form = Literal["as_is", "or_zero", "present", "any", "one"]
+
 
 @dataclass(frozen=True)
 class Span:
@@ -23,7 +25,7 @@ class Measure:
 
     column: Sql | None
     source: Sql | None = None
-    how: Literal["column", "sum", "count", "any", "empties"] = "column"
+    how: Literal["column", "sum", "count", "positives", "empties"] = "column"
     span: Span = Span()
 
 
@@ -31,8 +33,8 @@ class Measure:
 class Gate:
     """Which units count in a metric: those whose window has closed, with no value missing."""
 
-    exposed_by: tuple[datetime, ...] = ()
-    exposed_by_day: tuple[date, ...] = ()
+    exposed_by: datetime | None = None
+    exposed_by_day: date | None = None
     needs: tuple[Measure, ...] = ()
 
 
@@ -42,7 +44,7 @@ class Variable:
 
     gate: Gate
     measure: Measure | None = None
-    form: Literal["as_is", "or_zero", "present", "one"] = "as_is"
+    form: Form = "as_is"
     cap: float | None = None
     caps_spammers: bool = False
     sd: Measure | None = None  # for rows that sum up many units
@@ -51,6 +53,7 @@ class Variable:
 @dataclass(frozen=True)
 class Quantile:
     q: float
+    variable: Variable  # the value or, for a quantile of events, one that says which units count
     events: Measure | None  # None for a quantile of one value a unit
     empty_is_zero: bool
 
@@ -78,9 +81,6 @@ class SourcePlan:
     measures: list[Measure]
     merges_repeats: bool
     span: Span  # covers every measure's
+    edges: dict[timedelta, Sql]  # where any span begins or ends; none for a source with no times
     earliest: datetime | None
     cutoff: datetime | None
-
-    @property
-    def values(self) -> list[Sql]:
-        return sorted({measure.column for measure in self.measures if measure.column})

@@ -11,6 +11,8 @@ import typer
 _FLAGS = {
     "id": ("--id", "ID", False, "The experiment to pick from a team's exposures table."),
     "control": ("--control", "NAME", False, "The control arm."),
+    "warehouse": ("--warehouse", "URL", False, "Where the tables are, if they are not files."),
+    "timeout": ("--timeout", "30min", False, "Cancel any query that takes longer."),
     "variant": ("--variant", "COL", False, "The column that names each row's arm."),
     "unit": ("--unit", "COL", False, "The column of unit ids. Without it, each row is a unit."),
     "time": ("--time", "COL", False, "The column of exposure times."),
@@ -32,6 +34,7 @@ _FLAGS = {
     "missing": ("--missing", "zero|drop", False, "What an empty metric cell means."),
     "alpha": ("--alpha", "0.05", False, "The significance level."),
     "test": ("--test", "skew_corrected|welch", False, "The test to use."),
+    "correction": ("--correction", "holm|benjamini_hochberg", False, "For testing several things at once."),
     "encoding": ("--encoding", "NAME", False, "Of a text file that is not UTF-8."),
     "decimal": ("--decimal", ".|,", False, "The decimal mark, where a file leaves it in doubt."),
     "date_order": ("--date-order", "dmy|mdy|ymd", False, "Where a file leaves it in doubt."),

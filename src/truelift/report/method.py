@@ -11,7 +11,6 @@ _EXCLUSIONS = {
     "no_arm": ("row", "with no arm"),
     "no_unit": ("row", "with no unit id"),
     "no_time": ("row", "with no time"),
-    "outside_dates": ("row", "outside the experiment's dates"),
 }
 
 

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,6 +11,7 @@ from pydantic import BeforeValidator, model_validator
 
 from truelift.documents import Section, read_yaml, validated
 from truelift.errors import TrueliftError, quoted, suggestion
+from truelift.spec.address import Address
 from truelift.spec.metrics import Missing
 from truelift.spec.model import Spec
 from truelift.spec.tables import SpammerAction
@@ -38,6 +41,8 @@ class Options(Section):
 
     id: str | None = None
     control: ArmName | None = None
+    warehouse: Any = None
+    timeout: Any = None
     variant: str | None = None
     unit: str | None = None
     time: str | None = None
@@ -59,6 +64,7 @@ class Options(Section):
     missing: Missing | None = None
     alpha: Any = None
     test: str | None = None
+    correction: str | None = None
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None
     date_order: str | None = None
@@ -76,7 +82,7 @@ def is_spec_file(path: Path) -> bool:
 
 def spec_from_file(path: Path, options: Options) -> Spec:
     """A spec whose paths are relative to the folder of `path`."""
-    document = _with_parents(path, path.parent, ())
+    document = _with_parents(path, options)
     exposures = document.get("exposures")
     names_experiments = isinstance(exposures, dict) and exposures.get("experiment")
     if options.id and not names_experiments and options.id != document.get("id"):
@@ -97,12 +103,17 @@ def spec_from_table(name: str, options: Options) -> Spec:
         raise TrueliftError("Name the column that holds each row's arm: pass --variant COLUMN.")
     named = (*options.metrics, *options.primary, *options.guardrails, *options.lower_is_better)
     document = {
-        "id": "experiment" if name == FRAME else Path(name).name.split(".")[0].strip("*") or "experiment",
+        "id": _id_from(name, options),
         "exposures": {"table": name},
         "metrics": {metric: {"value": metric} for metric in named},
         "all_columns": not options.metrics,
     }
     return spec_from_document(document, options.model_copy(update={"metrics": ()}), "options")
+
+
+def _id_from(table: str, options: Options) -> str:
+    name = table.rpartition(".")[2] if options.warehouse else Path(table).name.split(".")[0].strip("*")
+    return name if name and table != FRAME else "experiment"
 
 
 def spec_from_document(document: Document, options: Options, source: object) -> Spec:
@@ -117,7 +128,8 @@ def _with_options(document: Document, options: Options) -> Document:
         return {key: value for key in keys if (value := getattr(options, key)) is not None}
 
     document = document | given("id", "control", "segments", "split", "window", "cluster", "missing")
-    document |= given("start", "end", "as_of", "timezone", "alpha", "test")
+    document |= given("start", "end", "as_of", "timezone", "alpha", "test", "correction", "timeout")
+    document |= given("warehouse")
     if isinstance(options.window, str) and options.window.lower() == NO_WINDOW:
         document["window"] = None
     elif options.window is not None:
@@ -156,22 +168,30 @@ def _with_metric_options(spec: Spec, options: Options, source: object) -> Spec:
     return validated(Spec, document, source)
 
 
-def _with_parents(path: Path, home: Path, children: tuple[Path, ...]) -> Document:
-    """The file laid over those it extends, with every path made relative to `home`."""
-    if path.resolve() in children or len(children) > _MAX_EXTENDS:
-        raise TrueliftError(f"{path}: `extends` goes in a circle, or past the limit of {_MAX_EXTENDS} files.")
-    document = read_yaml(path)
-    if isinstance(document.get("spammers"), str):  # `spammers: exclude` keeps an inherited rule
-        document["spammers"] = {"action": document["spammers"]}
-    if children:
-        _move_paths(document, Path(os.path.relpath(path.parent.resolve(), home.resolve())))
-    parent = document.pop("extends", None)
-    if parent is None:
-        return document
-    if not isinstance(parent, str):
-        raise TrueliftError(f"{path}: `extends` takes the path of one file.")
-    inherited = _with_parents(path.parent / Path(parent).expanduser(), home, (*children, path.resolve()))
-    return _laid_over(inherited, document)
+def _with_parents(path: Path, options: Options) -> Document:
+    """The file laid over those it extends, with every path made relative to its own folder."""
+    layers = _lineage(path)
+    in_warehouse = options.warehouse or next((own["warehouse"] for own in layers.values() if "warehouse" in own), None)
+    for file, document in list(layers.items())[1:]:
+        folder = Path(os.path.relpath(file.parent.resolve(), path.parent.resolve()))
+        _move_paths(document, folder, ("sql",) if in_warehouse else ("sql", "table"))
+    return reduce(_laid_over, reversed(layers.values()))
+
+
+def _lineage(path: Path) -> dict[Path, Document]:
+    """A file's document, then that of the file it extends, and so on."""
+    layers: dict[Path, Document] = {}
+    while True:
+        if path.resolve() in map(Path.resolve, layers) or len(layers) > _MAX_EXTENDS:
+            raise TrueliftError(f"{path}: `extends` goes in a circle, or past the limit of {_MAX_EXTENDS} files.")
+        document = layers[path] = read_yaml(path)
+        if isinstance(document.get("spammers"), str):  # `spammers: exclude` keeps an inherited rule
+            document["spammers"] = {"action": document["spammers"]}
+        if (parent := document.pop("extends", None)) is None:
+            return layers
+        if not isinstance(parent, str):
+            raise TrueliftError(f"{path}: `extends` takes the path of one file.")
+        path = path.parent / Path(parent).expanduser()
 
 
 def _laid_over(parent: Document, child: Document) -> Document:
@@ -202,11 +222,15 @@ def _tables(document: Mapping[str, Any]) -> Iterator[Document]:
     return (section for section in sections if isinstance(section, dict))
 
 
-def _move_paths(document: Document, folder: Path) -> None:
+def _move_paths(document: Document, folder: Path, keys: tuple[str, ...]) -> None:
     holders = {id(table): table for table in _tables(document)}.values()  # a YAML alias shares one mapping
-    places = [(table, key) for table in holders for key in ("table", "sql")]
+    places = [(table, key) for table in holders for key in keys]
     if isinstance(document.get("prior"), dict):
         places.append((document["prior"], "from"))
     for section, key in places:
         if isinstance(section.get(key), str) and not section[key].startswith("~"):
             section[key] = (folder / section[key]).as_posix()
+    with suppress(ValueError):  # a bad address is reported with the spec's other faults
+        address = Address.parse(document.get("warehouse"))
+        if address.engine == "duckdb" and not address.path.startswith("~"):
+            document["warehouse"] = f"duckdb://{(folder / address.path).as_posix()}"

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from truelift.documents import Section
 from truelift.errors import quoted, suggestion
+from truelift.spec.address import Address
 from truelift.spec.metrics import Metric, Missing
 from truelift.spec.tables import Exposures, Source, Spammers, Units
 from truelift.spec.values import AnyCase, ArmName, Names, Share, When, Window, Zone
@@ -53,10 +54,17 @@ class Prior(Section):
         return self
 
 
+def _valid_address(text: Any) -> Any:
+    Address.parse(text)
+    return text
+
+
 class Spec(Section):
     id: str
     exposures: Exposures
     control: ArmName
+    warehouse: Annotated[str, BeforeValidator(_valid_address)] | None = Field(None, repr=False)
+    timeout: Window | None = None
     units: Units | None = None
     split: Annotated[tuple[Period, ...], BeforeValidator(_as_periods)] = ()
     start: When | None = None
@@ -79,6 +87,10 @@ class Spec(Section):
     correction: Annotated[Literal["holm", "benjamini_hochberg"], AnyCase] = "holm"
     prior: Prior | None = None
     planned_effect: Annotated[Share, Field(gt=0)] | None = None
+
+    @property
+    def address(self) -> Address | None:
+        return Address.parse(self.warehouse) if self.warehouse else None
 
     @property
     def zone(self) -> tzinfo:
@@ -127,6 +139,10 @@ class Spec(Section):
     def as_document(self) -> dict[str, Any]:
         """The spec as plain data that validates to the same spec."""
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)
+
+    def public_document(self) -> dict[str, Any]:
+        """As it may be stored: without any secret that was typed into the address."""
+        return self.as_document() | ({"warehouse": self.address.public} if self.address else {})
 
     @model_validator(mode="after")
     def _names_exist(self) -> Self:

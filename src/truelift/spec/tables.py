@@ -18,6 +18,7 @@ class Table(Section):
     table: str | None = None
     sql: str | None = None
     where: str | None = None
+    partition: str | None = None  # a warehouse table's date column, where it is not `time`
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None
     date_order: Annotated[Literal["dmy", "mdy", "ymd"], AnyCase] | None = None

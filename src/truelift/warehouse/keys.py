@@ -3,34 +3,45 @@
 from truelift.errors import TrueliftError, quoted
 from truelift.warehouse.engine import Engine
 from truelift.warehouse.relations import Relation
-from truelift.warehouse.templates import Sql, render
+from truelift.warehouse.templates import Sql
 
-_FIRST_ROWS = 100_000
+FIRST_ROWS = 100_000
 _BITS_PER_ROW = 64
 
 
-def surely_unique(engine: Engine, relation: Relation, key: Sql) -> bool:
-    """True when a cheap look proves that no key repeats, so that the costly step of merging repeats can go."""
+def may_repeat(engine: Engine, relation: Relation, key: Sql) -> bool:
+    """False when a cheap look proves that no key repeats, so that the costly step of merging repeats can go."""
+    if engine.is_remote or engine.only_rehearses:  # there the look is another scan, and costs what it would save
+        return True
     purpose = f"Looking for repeats in {relation.label}"
-    sql = render("files/repeats", relation=relation.name, key=key, limit=_FIRST_ROWS)
+    sql = engine.render("files/repeats", relation=relation.name, key=key, limit=FIRST_ROWS)
     seen, repeats = engine.rows(purpose, sql)[0]
-    if repeats or seen < _FIRST_ROWS:
-        return not repeats
-    if key in relation.integers:
-        sql = Sql(f"SELECT MIN({key}), MAX({key}), COUNT({key}) FROM {relation.name}")
-        low, high, count = engine.rows(purpose, sql)[0]
+    if repeats or seen < FIRST_ROWS:
+        return bool(repeats)
+    if relation.columns[key] == "integer":
+        low, high, count = engine.rows(purpose, engine.render("files/id_range", relation=relation.name, key=key))[0]
         if count and high - low < min(_BITS_PER_ROW * count, 10**9):
-            sql = render("files/dense_repeats", relation=relation.name, key=key, low=low, high=high)
-            return not engine.first(purpose, sql)
-    return not engine.rows(purpose, render("files/repeats", relation=relation.name, key=key, limit=None))[0][1]
+            sql = engine.render("files/dense_repeats", relation=relation.name, key=key, low=low, high=high)
+            return bool(engine.first(purpose, sql))
+    return bool(engine.rows(purpose, engine.render("files/repeats", relation=relation.name, key=key, limit=None))[0][1])
 
 
-def refuse_lost_zeros(engine: Engine, one: Relation, other: Relation) -> None:
+def refuse_lost_zeros(engine: Engine, exposures: Relation, others: list[Relation]) -> None:
     """`007` is not `7`, but a spreadsheet makes it so. One table would then match only the longer ids."""
-    for padded, bare in ((one, other), (other, one)):
-        sql = render("files/lost_zeros", padded=padded.name, bare=bare.name)
-        if (unit := engine.first(f"Comparing the ids of {padded.label} and {bare.label}", sql)) is not None:
-            raise TrueliftError(
-                f"{padded.label} has ids with leading zeros, such as {quoted(unit)}, where {bare.label} has "
-                f"{quoted(unit.lstrip('0') or '0')}. Ids are text, so they do not match. Export both alike."
-            )
+    if not others or exposures.columns[Sql("unit")] == "integer":
+        return
+    is_padded = _has_padded_ids(engine, exposures)
+    for other in others:
+        if _has_padded_ids(engine, other) != is_padded:
+            padded, bare = (exposures, other) if is_padded else (other, exposures)
+            sql = engine.render("lost_zeros", padded=padded.name, bare=bare.name)
+            if (unit := engine.first(f"Comparing the ids of {padded.label} and {bare.label}", sql)) is not None:
+                raise TrueliftError(
+                    f"{padded.label} has ids with leading zeros, such as {quoted(unit)}, where {bare.label} has "
+                    f"{quoted(unit.lstrip('0') or '0')}. Ids are text, so they do not match. Export both alike."
+                )
+
+
+def _has_padded_ids(engine: Engine, table: Relation) -> bool:
+    sql = engine.render("padded_ids", table=table.name, limit=FIRST_ROWS if engine.is_remote else None)
+    return engine.first(f"Looking at the ids of {table.label}", sql) is not None

@@ -1,6 +1,5 @@
 """Fill the `.sql` templates. Every value becomes a quoted literal unless it is already `Sql`."""
 
-import re
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from functools import cache
@@ -13,6 +12,10 @@ from truelift.errors import TrueliftError, quoted
 
 # Jinja marks what its macros return as Markup, so that type is the one that may pass unquoted.
 Sql = Markup
+
+# How people and programs spell "no value", in upper case.
+BLANKS = ("", "NA", "N/A", "#N/A", "<NA>", "NAN", "NAT", "NULL", "\\N")
+YES, NO = ("true", "t", "yes", "y", "1", "1.0"), ("false", "f", "no", "n", "0", "0.0")
 
 
 def identifier(name: str) -> Sql:
@@ -34,7 +37,8 @@ def literal(value: object) -> Sql:
         case date():
             return Sql(f"DATE '{value}'")
         case timedelta():
-            return Sql(f"INTERVAL '{value.total_seconds():.0f}' SECOND")
+            count, unit = (round(value.total_seconds()), "SECOND") if value.seconds else (value.days, "DAY")
+            return Sql(f"INTERVAL '{count}' {unit}")
         case str():
             if "\0" in value:
                 raise TrueliftError(f"{quoted(value)} holds a NUL character. Remove it from the data.")
@@ -44,31 +48,51 @@ def literal(value: object) -> Sql:
     raise TypeError(f"no SQL literal for {type(value).__name__}")
 
 
-def render(template: str, **values: object) -> Sql:
-    return Sql(_environment().get_template(f"{template}.sql").render(values).strip())
+def render(template: str, dialect: str = "duckdb", /, **values: object) -> Sql:
+    return Sql(_environment(dialect).get_template(f"{template}.sql").render(values).strip())
 
 
-def fragment(template: str, macro: str, *arguments: object) -> Sql:
+def fragment(template: str, macro: str, *arguments: object, dialect: str = "duckdb") -> Sql:
     """One expression, from a macro in a template."""
-    return Sql(getattr(_environment().get_template(f"{template}.sql").module, macro)(*arguments))
+    return Sql(getattr(_environment(dialect, native=True).get_template(f"{template}.sql").module, macro)(*arguments))
 
 
 def alias(prefix: str, index: int) -> Sql:
     """A name of our own. Users' names stop at the first SELECT, so they cannot collide with ours."""
-    if not re.fullmatch(r"[a-z_]+", prefix):
-        raise ValueError(f"{prefix!r} is not a plain name")
     return Sql(f"{prefix}_{index}")
 
 
+def _all_of(*conditions: Sql | None) -> Sql:
+    return Sql(" AND ".join(filter(None, conditions)))
+
+
+def _any_of(*conditions: Sql | None) -> Sql:
+    return Sql(" OR ".join(filter(None, conditions)))
+
+
+def _only_if(condition: Sql, value: Sql) -> Sql:
+    return Sql(f"CASE WHEN {condition} THEN {value} END") if condition else value
+
+
+def _snowflake_literal(value: object) -> Sql:
+    """There a backslash in a string starts an escape."""
+    return literal(value) if isinstance(value, Sql) else Sql(literal(value).replace("\\", "\\\\"))
+
+
 @cache
-def _environment() -> Environment:
-    return Environment(
+def _environment(dialect: str, *, native: bool = False) -> Environment:
+    """Statements are filled in DuckDB's dialect and converted afterwards; `native` fragments are not."""
+    environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("sql")),
+        extensions=["jinja2.ext.do"],
         autoescape=True,
-        finalize=literal,
+        finalize=_snowflake_literal if native and dialect == "snowflake" else literal,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
         optimized=False,
     )
+    environment.globals.update(dialect=dialect, sql=Sql, all_of=_all_of, any_of=_any_of, only_if=_only_if)
+    environment.globals.update(BLANKS=BLANKS, YES=YES, NO=NO)
+    return environment

@@ -27,9 +27,9 @@ def _informative(evidence: Evidence, name: str) -> Floats:
     count, value = estimate.independent[0], estimate.value[0]
     if evidence.metrics[name].kind == "proportion":
         count = np.minimum(count, estimate.n[0] * np.minimum(value, 1 - value))
-    elif not plan.quantile and f"min_{plan.outcome}" in evidence.cells:
+    elif not plan.quantile and not evidence.cells.plan.size:
         moments = evidence.cells.moments(plan)[0].pool(1)
         mean, variance = moments.mean[:, 0], moments.covariance[:, 0, 0]
-        if evidence.cells.values(f"min_{plan.outcome}").min(initial=1) == 0:
+        if evidence.cells.extremes(plan.outcome)[0] == 0:
             count = np.nan_to_num(count * mean**2 / (mean**2 + variance))  # as many equal events as vary this much
     return np.asarray(count[estimate.n[0] > 0])

@@ -10,7 +10,6 @@ from truelift.analysis.evidence import Evidence
 from truelift.stats.arrays import Floats
 from truelift.stats.frequentist import infer
 from truelift.stats.moments import Moments
-from truelift.warehouse.templates import render
 
 _HANDFUL = 5
 _FEWEST_UNITS = 100
@@ -27,11 +26,14 @@ def check(evidence: Evidence) -> Outcome:
     suspects = [name for name in names if _may_hang_on_few(evidence, name, arms[name])]
     problems = []
     if suspects:
-        means = {plan.metrics[name].outcome: float(f"{arms[name].pool(0).mean[0]:.8g}") for name in suspects}
-        sql = render("extremes", plan=plan, means=means, limit=_HANDFUL)
-        rows = evidence.study.engine.numbers("Finding the most extreme values", sql)
+        variable_named = {name: variable for variable, name in plan.variables.items()}
+        variables = {name: variable_named[plan.metrics[name].outcome] for name in suspects}
+        narrowed, engine = plan.narrowed(list(variables.values())), evidence.study.engine
+        means = {narrowed.variables[variables[name]]: float(f"{arms[name].pool(0).mean[0]:.8g}") for name in suspects}
+        sql = engine.render("extremes", plan=narrowed, means=means, limit=_HANDFUL)
+        rows = engine.numbers("Finding the most extreme values", sql)
         for name in suspects:
-            own = rows["metric"] == list(means).index(plan.metrics[name].outcome)
+            own = rows["metric"] == list(means).index(narrowed.variables[variables[name]])
             problems += _flips(evidence, name, arms[name], rows["arm"][own], rows["y"][own])
     advice = "A `cap` on the metric would steady it."
     return warn_of(problems and [*problems, advice], "No verdict hangs on a handful of extreme units.", {})
@@ -48,7 +50,7 @@ def _may_hang_on_few(evidence: Evidence, name: str, arms: Moments) -> bool:
     outcome, pooled = evidence.cells.plan.metrics[name].outcome, arms.pool(0)
     if arms.n.min() < _FEWEST_UNITS:
         return False
-    ends = np.concatenate([evidence.cells.values(f"{end}_{outcome}") for end in ("min", "max")])
+    ends = evidence.cells.extremes(outcome)
     farthest, variance = np.abs(ends - pooled.mean[0]).max(), pooled.covariance[0, 0]
     could_move = _HANDFUL * farthest / arms.n.min()
     may_make = any(

@@ -1,3 +1,4 @@
+{% from "common.sql" import analyzed %}
 {% include "units.sql" %}
 
-SELECT CAST(MIN(unit) AS VARCHAR) FROM units WHERE conflicts_{{ column }} = 1 AND arm BETWEEN 0 AND {{ plan.arms | length - 1 }}
+SELECT MIN(CAST(unit AS VARCHAR)) AS example FROM units WHERE conflicts_{{ column }} = 1 AND {{ analyzed(plan) }}

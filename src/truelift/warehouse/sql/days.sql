@@ -1,17 +1,23 @@
 {% from "common.sql" import between %}
+{% set timed = "ts" in table.columns %}
+{% set keys = [sql("arm")] * ("arm" in table.columns) + [sql("day")] * timed %}
+{% set in_dates %}{% if timed and (start or stop) %}CASE WHEN {{ between(start, stop) }} THEN 1 ELSE 0 END{% endif %}{% endset %}
 SELECT
-  {% if "arm" in table.columns %}arm{% else %}CAST(NULL AS VARCHAR){% endif %} AS arm,
-  {% if "ts" in table.columns %}
-  day,
-  {% if start or stop %}CASE WHEN {{ between(start, stop) }} THEN TRUE ELSE FALSE END{% else %}TRUE{% endif %} AS in_dates,
-  MAX(ts) AS latest,
-  {% else %}
-  CAST(NULL AS DATE) AS day,
-  TRUE AS in_dates,
-  CAST(NULL AS TIMESTAMP) AS latest,
+  {% for key in keys %}
+  {{ key }},
+  {% endfor %}
+  {% if in_dates %}
+  {{ in_dates }} AS in_dates,
   {% endif %}
-  COUNT(*) AS n,
-  {% if "arm" in table.columns and "unit" in table.columns %}COUNT(*) - COUNT(unit){% else %}0{% endif %} AS no_unit
+  {% if timed %}
+  MAX(ts) AS latest,
+  {% endif %}
+  {% if "arm" in table.columns and "unit" in table.columns %}
+  COUNT(*) - COUNT(unit) AS no_unit,
+  {% endif %}
+  COUNT(*) AS n
 FROM {{ table.name }}
-GROUP BY 1, 2, 3
+{% if keys %}
+GROUP BY {{ keys + [in_dates] * (in_dates != "") }}
+{% endif %}
 LIMIT {{ limit }}

@@ -1,15 +1,15 @@
-{#- The few values that lie farthest from a metric's mean, whichever arm they are in. #}
-{% include "variables.sql" %}
-
-{% for name, mean in means.items() %}
-(
-  SELECT {{ loop.index0 }} AS metric, arm, {{ name }} AS y
-  FROM variables
-  WHERE arm BETWEEN 0 AND {{ plan.arms | length - 1 }} AND {{ name }} IS NOT NULL
-  ORDER BY ABS({{ name }} - {{ mean }}) DESC, y, arm
-  LIMIT {{ limit }}
+{#- The few values that lie farthest from each metric's mean, whichever arm they are in. #}
+{% from "common.sql" import analyzed, copies, pick, place %}
+{% set metric = sql("metric") %}
+{% include "variables.sql" %},
+observed AS (
+  SELECT {{ place(means | length, metric) }}, arm, {{ pick(metric, means | list) }} AS y, {{ pick(metric, means.values() | list) }} AS centre
+  FROM variables{{ copies(means | length, metric) }}
+  WHERE {{ analyzed(plan) }}
+),
+ranked AS (
+  SELECT metric, arm, y, ROW_NUMBER() OVER (PARTITION BY metric ORDER BY ABS(y - centre) DESC, y, arm) AS place
+  FROM observed
+  WHERE y IS NOT NULL
 )
-{% if not loop.last %}
-UNION ALL
-{% endif %}
-{% endfor %}
+SELECT metric, arm, y FROM ranked WHERE place <= {{ limit }}

@@ -5,13 +5,9 @@
 {%- endmacro %}
 {% set keys = plan.always + sets | sum(start=[]) %}
 {% set capped = plan.variables | selectattr("cap") | list %}
+{% set rows = sql("bucketed" if plan.buckets else "variables") %}
 {% include "variables.sql" %}
-{% if buckets %},
-bucketed AS (
-  SELECT variables.*, {{ buckets.expression }} AS bucket FROM variables
-)
-{% endif %}
-{% set rows %}{% if buckets %}bucketed{% else %}variables{% endif %}{% endset %}
+{% if plan.buckets %}{% include "buckets.sql" %}{% endif %}
 {% if plan.clustered %},
 clusters AS (
   SELECT
@@ -36,6 +32,9 @@ SELECT
   {% for name in plan.tallies %}
   SUM({{ name }}) AS {{ name }},
   {% endfor %}
+  {% for measure, name in plan.measures.items() if measure.column in plan.filled %}
+  COUNT(*) - COUNT({{ name }}) AS gaps_{{ measure.column }},
+  {% endfor %}
   {% for variable in capped %}
   MAX(cap_{{ plan.variables[variable] }}) AS cap_{{ plan.variables[variable] }},
   {% endfor %}
@@ -43,7 +42,7 @@ SELECT
   COUNT({{ name }}) AS n_{{ name }},
   {% if plan.clustered %}
   MIN(min_{{ name }}) AS min_{{ name }}, MAX(max_{{ name }}) AS max_{{ name }}, SUM(fractional_{{ name }}) AS fractional_{{ name }},
-  {% else %}
+  {% elif name not in plan.binary %}
   MIN({{ name }}) AS min_{{ name }}, MAX({{ name }}) AS max_{{ name }},
   {% endif %}
   {% endfor %}
@@ -51,19 +50,22 @@ SELECT
   AVG({{ centred(name) }}) AS mean_{{ name }},
   {% endfor %}
   {% for a, b in plan.products(2) %}
-  {% if a == b %}VAR_POP({{ centred(a) }}){% else %}COVAR_POP({{ centred(a) }}, {{ centred(b) }}){% endif %} AS cov_{{ a }}_{{ b }},
+  {% if a == b %}
+  VAR_POP({{ centred(a) }}) AS cov_{{ a }}_{{ b }},
+  {% else %}
+  COVAR_POP({{ centred(a) }}, {{ centred(b) }}) AS cov_{{ a }}_{{ b }},
+  {% endif %}
   {% endfor %}
   {% for a, b, c in plan.products(3) if plan.measures_skew %}
   COVAR_POP({{ centred(a) }}, {{ centred(b) }} * {{ centred(c) }}) AS cov_{{ a }}_{{ b }}_{{ c }},
   {% endfor %}
-  {% if plan.clustered %}
-  SUM(units) AS units,
-  {% endif %}
-  COUNT(*) AS {% if plan.clustered %}clusters{% else %}units{% endif +%}
 {% if plan.clustered %}
+  SUM(units) AS units,
+  COUNT(*) AS clusters
 FROM clusters
 GROUP BY {{ keys }}
 {% else %}
+  COUNT(*) AS units
 FROM {{ rows }}
 GROUP BY {{ groups(plan.always) }}
 {% endif %}

@@ -1,17 +1,21 @@
-{% from "common.sql" import between %}
+{% from "common.sql" import between, copies, pick %}
+{#- Counting the combinations first is quicker than counting each column, as long as they are few. #}
 WITH counted AS (
-  SELECT
-    CASE{% for name in names %} WHEN {{ name }} IS NOT NULL THEN {{ loop.index0 }}{% endfor %} END AS segment,
-    COALESCE({{ names }}, NULL) AS label,
-    COUNT(*) AS n
+  SELECT {{ names }}, COUNT(*) AS n
   FROM {{ table.name }}
   {% if "ts" in table.columns %}
   WHERE {{ between(start, stop) }}
   {% endif %}
-  GROUP BY GROUPING SETS ({% for name in names %}({{ name }}){% if not loop.last %}, {% endif %}{% endfor %})
-), ranked AS (
-  SELECT segment, label, n, ROW_NUMBER() OVER (PARTITION BY segment ORDER BY n DESC, label) AS place
-  FROM counted
-  WHERE segment IS NOT NULL
+  GROUP BY {% if names | length <= 2 %}{{ names }}{% else %}GROUPING SETS ({% for name in names %}({{ name }}){% if not loop.last %}, {% endif %}{% endfor %}){% endif +%}
+),
+labels AS (
+  SELECT {% if names | length > 1 %}segment{% else %}0{% endif %} AS segment, {{ pick(sql("segment"), names) }} AS label, n
+  FROM counted{{ copies(names | length, sql("segment")) }}
+),
+ranked AS (
+  SELECT segment, label, SUM(n) AS n, ROW_NUMBER() OVER (PARTITION BY segment ORDER BY SUM(n) DESC, label) AS place
+  FROM labels
+  WHERE label <> ''
+  GROUP BY segment, label
 )
 SELECT segment, label, n FROM ranked WHERE place <= {{ limit }}

@@ -1,22 +1,26 @@
 {#- `units`: one row a unit, with its arm, first exposure, segments and own columns. #}
 {% from "common.sql" import between, code, segment_code %}
 {% set timed = "ts" in plan.exposures.columns %}
+{% set has_unit = "unit" in plan.exposures.columns %}
 {% set own_segments = plan.segments | selectattr("name", "in", plan.exposures.columns) | list %}
 {% set own_columns = plan.columns | select("in", plan.exposures.columns) | list %}
 WITH exposed AS (
   SELECT
-    {% if "unit" in plan.exposures.columns %}
+    {% if has_unit %}
     unit,
     {% endif %}
     {% if timed %}
     ts,
     day,
+    {% if own_segments and plan.merges_repeats and dialect != "duckdb" %}
+    MIN(ts) OVER (PARTITION BY unit) AS first_ts,
+    {% endif %}
     {% elif plan.start %}
     {{ plan.start }} AS ts,
     {{ plan.first_day }} AS day,
     {% endif %}
     {% for segment in own_segments %}
-    {{ segment_code(segment) }} AS {{ segment.name }},
+    {{ segment_code(segment, segment.empty_code) }} AS {{ segment.name }},
     {% endfor %}
     {% for name in own_columns %}
     {{ name }},
@@ -24,7 +28,8 @@ WITH exposed AS (
     {{ code(plan.arm_column, plan.arms) }} AS arm
   FROM {{ plan.exposures.name }}
   WHERE arm IS NOT NULL
-  {%- if "unit" in plan.exposures.columns %} AND unit IS NOT NULL{% endif %}
+  {%- if plan.blank_arms %} AND arm NOT IN ({{ plan.blank_arms }}){% endif %}
+  {%- if has_unit %} AND unit IS NOT NULL{% endif %}
   {%- if timed %} AND {{ between(plan.start, plan.stop) }}{% endif +%}
 ),
 {% if plan.merges_repeats %}
@@ -36,11 +41,13 @@ first_exposure AS (
     MIN(day) AS day,
     {% endif %}
     {% for segment in own_segments %}
-    {% if timed %}
-    {# The code rides in the low bits of the time: the first row's value, with no sort and no ties. #}
+    {% if not timed %}
+    MIN({{ segment.name }}) AS {{ segment.name }},
+    {% elif dialect == "duckdb" %}
+    {# The code rides in the low bits of the time: the same value as below, with no sort. #}
     MIN((EPOCH_US(ts) + 63000000000000000) * 64 + {{ segment.name }}) % 64 AS {{ segment.name }},
     {% else %}
-    MIN({{ segment.name }}) AS {{ segment.name }},
+    MIN(CASE WHEN ts = first_ts THEN {{ segment.name }} END) AS {{ segment.name }},
     {% endif %}
     {% endfor %}
     {% for name in own_columns %}
@@ -59,17 +66,22 @@ first_exposure AS (
 {% if plan.attributes %}
 {% set other_segments = plan.segments | selectattr("name", "in", plan.attributes.columns) | list %}
 {% set other_columns = plan.columns | reject("in", plan.exposures.columns) | list %}
+{% set others = other_segments | map(attribute="name") | list + other_columns %}
 attributes AS (
   SELECT
-    {% for name in other_segments | map(attribute="name") | list + other_columns %}
+    {% for name in others %}
     CASE WHEN MIN({{ name }}) = MAX({{ name }}) THEN MIN({{ name }}) END AS {{ name }},
     {% endfor %}
-    CASE WHEN FALSE{% for name in other_segments | map(attribute="name") | list + other_columns %} OR MIN({{ name }}) <> MAX({{ name }}){% endfor %} THEN 1 ELSE 0 END AS disagrees,
+    {% if others %}
+    CASE WHEN {% for name in others %}MIN({{ name }}) <> MAX({{ name }}){% if not loop.last %} OR {% endif %}{% endfor %} THEN 1 ELSE 0 END AS disagrees,
+    {% else %}
+    0 AS disagrees,
+    {% endif %}
     unit
   FROM (
     SELECT
       {% for segment in other_segments %}
-      NULLIF({{ segment_code(segment) }}, {{ segment.empty_code }}) AS {{ segment.name }},
+      {{ segment_code(segment, none) }} AS {{ segment.name }},
       {% endfor %}
       {% for name in other_columns %}
       {{ name }},
@@ -81,23 +93,22 @@ attributes AS (
 ),
 {% endif %}
 units AS (
+  {% if plan.attributes %}
   SELECT
-    {% if "unit" in plan.exposures.columns %}
     x.unit,
-    {% endif %}
     {% if plan.has_clock %}
     x.ts,
     x.day,
     {% endif %}
     {% for segment in plan.segments %}
-    {% if not plan.attributes or segment.name not in plan.attributes.columns %}
-    x.{{ segment.name }},
-    {% else %}
+    {% if segment.name in plan.attributes.columns %}
     COALESCE({% if segment in own_segments %}NULLIF(x.{{ segment.name }}, {{ segment.empty_code }}), {% endif %}a.{{ segment.name }}, {{ segment.empty_code }}) AS {{ segment.name }},
+    {% else %}
+    x.{{ segment.name }},
     {% endif %}
     {% endfor %}
     {% for name in plan.columns %}
-    {% if name in own_columns %}x{% else %}a{% endif %}.{{ name }},
+    {{ sql("x" if name in own_columns else "a") }}.{{ name }},
     {% endfor %}
     {% if plan.merges_repeats %}
     x.repeats,
@@ -105,13 +116,12 @@ units AS (
     x.conflicts_{{ name }},
     {% endfor %}
     {% endif %}
-    {% if plan.attributes %}
     COALESCE(a.disagrees, 0) AS disagrees,
     CASE WHEN a.unit IS NULL THEN 1 ELSE 0 END AS unlisted,
-    {% endif %}
     x.arm
   FROM {% if plan.merges_repeats %}first_exposure{% else %}exposed{% endif %} AS x
-  {% if plan.attributes %}
   LEFT JOIN attributes AS a ON a.unit = x.unit
+  {% else %}
+  SELECT * FROM {% if plan.merges_repeats %}first_exposure{% else %}exposed{% endif +%}
   {% endif %}
 )

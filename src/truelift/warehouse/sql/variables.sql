@@ -1,41 +1,35 @@
 {#- `variables`: one row a unit, with each metric's variables. They are NULL where the unit does not count. #}
 {% import "events.sql" as events %}
-{% macro total(source, measure) %}
-{% set conditions = [events.within(source, measure.span)] if measure.span != source.span else [] %}
-{% if measure.how == "sum" %}SUM(
-{%- elif measure.how == "any" %}MAX(
-{%- else %}COUNT({% endif %}
-CASE WHEN {% if source.merges_repeats %}e.copy = 1{% else %}TRUE{% endif %}{% for condition in conditions %} AND {{ condition }}{% endfor %}
-{% if measure.how == "empties" %} AND e.{{ measure.column }} IS NULL{% elif measure.how == "any" and measure.column %} AND e.{{ measure.column }} > 0{% endif %}
- THEN {% if measure.column and measure.how in ("sum", "count") %}e.{{ measure.column }}{% else %}1{% endif %} END)
+{% from "common.sql" import analyzed, copies, interpolated, pick, place %}
+{% macro total(source, measure) -%}
+{% set value %}{% if measure.column and measure.how in ("sum", "count") %}e.{{ measure.column }}{% else %}1{% endif %}{% endset %}
+{% set qualifies %}{% if measure.how == "empties" %}e.{{ measure.column }} IS NULL{% elif measure.how == "positives" %}e.{{ measure.column }} > 0{% endif %}{% endset %}
+{% set counted = all_of(events.is_first_copy(source), events.within(source, measure.span, source.span), qualifies) %}
+{% if measure.how == "sum" %}SUM{% else %}COUNT{% endif %}({{ only_if(counted, value) }})
 {%- endmacro %}
 {% macro closed(gate) -%}
-TRUE{% if plan.spammers == "exclude" %} AND is_spammer = 0{% endif %}
-{% for last in gate.exposed_by %} AND ts <= {{ last }}{% endfor %}
-{% for last in gate.exposed_by_day %} AND day <= {{ last }}{% endfor %}
+{% set by_time %}{% if gate.exposed_by %}ts <= {{ gate.exposed_by }}{% endif %}{% endset %}
+{% set by_day %}{% if gate.exposed_by_day %}day <= {{ gate.exposed_by_day }}{% endif %}{% endset %}
+{{ all_of(by_time, by_day) }}
 {%- endmacro %}
-{% macro filled(measure) -%}
-{{ plan.measures[measure] }} {% if measure.how == "empties" %}= 0{% else %}IS NOT NULL{% endif %}
+{% macro filled(measures) -%}
+{% for measure in measures %}{{ plan.measures[measure] }} {% if measure.how == "empties" %}= 0{% else %}IS NOT NULL{% endif %}{% if not loop.last %} AND {% endif %}{% endfor %}
 {%- endmacro %}
-{% macro counts(gate) -%}
-{{ closed(gate) }}{% for measure in gate.needs %} AND {{ filled(measure) }}{% endfor %}
-{%- endmacro %}
+{% set kept %}{% if plan.spammers == "exclude" %}is_spammer = 0{% endif %}{% endset %}
+{% macro counts(gate) %}{{ all_of(kept, closed(gate), filled(gate.needs)) }}{% endmacro %}
 {% macro uncapped(variable) -%}
 {% set measure = plan.measures.get(variable.measure) %}
 {% if variable.form == "one" %}CAST(1 AS DOUBLE)
 {%- elif variable.form == "present" %}CAST(CASE WHEN {{ measure }} IS NULL THEN 0 ELSE 1 END AS DOUBLE)
+{%- elif variable.form == "any" %}SIGN({{ measure }})
 {%- elif variable.form == "or_zero" %}COALESCE({{ measure }}, 0)
 {%- else %}{{ measure }}{% endif %}
 {%- endmacro %}
+{% macro at_most(value, limit) %}CASE WHEN {{ value }} > {{ limit }} THEN {{ limit }} ELSE {{ value }} END{% endmacro %}
 {% macro capped(variable, name) -%}
-{% if variable.cap %}CASE WHEN cap_{{ name }} > 0 AND {{ uncapped(variable) }} > cap_{{ name }} THEN cap_{{ name }} ELSE {{ spam_capped(variable, name) }} END
-{%- else %}{{ spam_capped(variable, name) }}{% endif %}
+{% set value = at_most(uncapped(variable), sql("most_") ~ name) if variable.caps_spammers else uncapped(variable) %}
+{{ at_most(value, sql("cap_") ~ name) if variable.cap else value }}
 {%- endmacro %}
-{% macro spam_capped(variable, name) -%}
-{% if variable.caps_spammers %}CASE WHEN {{ uncapped(variable) }} > most_{{ name }} THEN most_{{ name }} ELSE {{ uncapped(variable) }} END
-{%- else %}{{ uncapped(variable) }}{% endif %}
-{%- endmacro %}
-{% set analyzed %}arm BETWEEN 0 AND {{ plan.arms | length - 1 }}{% endset %}
 {% include "units.sql" %},
 {% for source in plan.sources %}
 totals_{{ source.table.name }} AS (
@@ -44,13 +38,10 @@ totals_{{ source.table.name }} AS (
     {{ total(source, measure) }} AS {{ plan.measures[measure] }},
     {% endfor %}
     {% if source.merges_repeats %}
-    COUNT(CASE WHEN e.copy > 1 THEN 1 END) AS repeats,
+    COUNT(CASE WHEN e.copy_number > 1 THEN 1 END) AS repeats,
     {% endif %}
     u.unit
-  FROM {{ events.rows(source) }} AS e
-  JOIN units AS u ON u.unit = e.unit
-  WHERE {{ events.in_dates(source) }}
-    AND {{ events.within(source, source.span) }}
+  {{ events.joined(source, sql("units")) }}
   GROUP BY u.unit
 ),
 {% endfor %}
@@ -70,10 +61,10 @@ measured AS (
     {% endif %}
     {% endfor %}
     {% if plan.spammers %}
-    CASE WHEN FALSE
-      {%- if plan.spam_flag %} OR u.{{ plan.spam_flag }} <> 0{% endif %}
-      {%- if plan.spam_ids %} OR listed.unit IS NOT NULL{% endif %}
-      {%- if plan.spam_events %} OR totals_{{ plan.spam_events.source }}.{{ plan.measures[plan.spam_events] }} > {{ plan.max_events }}{% endif %} THEN 1 ELSE 0 END AS is_spammer,
+    {% set flagged %}{% if plan.spam_flag %}u.{{ plan.spam_flag }} <> 0{% endif %}{% endset %}
+    {% set listed %}{% if plan.spam_ids %}listed.unit IS NOT NULL{% endif %}{% endset %}
+    {% set busy %}{% if plan.spam_events %}totals_{{ plan.spam_events.source }}.{{ plan.measures[plan.spam_events] }} > {{ plan.max_events }}{% endif %}{% endset %}
+    CASE WHEN {{ any_of(flagged, listed, busy) }} THEN 1 ELSE 0 END AS is_spammer,
     {% endif %}
     {% if plan.clustered %}
     {# A cluster, like a unit, belongs to one arm, and to the period and day of its first exposure. #}
@@ -92,7 +83,11 @@ measured AS (
     {% for name in plan.carried %}
     u.{{ name }},
     {% endfor %}
-    {% if plan.changes %}CASE{% for change in plan.changes %} WHEN {{ since }} < {{ change }} THEN {{ loop.index0 }}{% endfor %} ELSE {{ plan.changes | length }} END{% else %}0{% endif %} AS period
+    {% if plan.changes %}
+    CASE{% for change in plan.changes %} WHEN {{ since }} < {{ change }} THEN {{ loop.index0 }}{% endfor %} ELSE {{ plan.changes | length }} END AS period
+    {% else %}
+    0 AS period
+    {% endif %}
   FROM units AS u
   {% for source in plan.sources %}
   LEFT JOIN totals_{{ source.table.name }} ON totals_{{ source.table.name }}.unit = u.unit
@@ -101,49 +96,60 @@ measured AS (
   LEFT JOIN (SELECT DISTINCT unit FROM {{ plan.spam_ids.name }}) AS listed ON listed.unit = u.unit
   {% endif %}
 ),
-{% for variable, name in plan.variables.items() if variable.cap %}
-{# An exact quantile, interpolated as NumPy does: not every engine has a function for it. #}
-quantile_{{ name }} AS (
-  SELECT CASE WHEN MIN(y) = MAX(y) THEN MIN(y) ELSE SUM(y * (1 - ABS(i - h))) END AS cap_{{ name }}
-  FROM (
-    SELECT y, ROW_NUMBER() OVER (ORDER BY y) - 1 AS i, CAST({{ variable.cap }} AS DOUBLE) * (COUNT(*) OVER () - 1) AS h
-    FROM (SELECT {{ uncapped(variable) }} AS y FROM measured WHERE {{ analyzed }} AND {{ counts(variable.gate) }}) AS pooled
-    WHERE y <> 0
-  ) AS ranked
-  WHERE ABS(i - h) < 1
+{% set with_cap = plan.variables | selectattr("cap") | list %}
+{% if with_cap %}
+{# Exact quantiles, which not every engine has a function for. #}
+{% set which, values = sql("capped"), [] %}
+{% for variable in with_cap %}{% do values.append(only_if(counts(variable.gate), uncapped(variable))) %}{% endfor %}
+to_cap AS (
+  SELECT {{ place(with_cap | length, which) }}, {{ pick(which, values) }} AS y
+  FROM measured{{ copies(with_cap | length, which) }}
+  WHERE {{ analyzed(plan) }}
 ),
-{% endfor %}
-{% set spam_capped_variables = plan.variables | selectattr("caps_spammers") | list %}
-{% if spam_capped_variables %}
+cap_ranks AS (
+  SELECT
+    capped,
+    y,
+    ABS(ROW_NUMBER() OVER (PARTITION BY capped ORDER BY y) - 1
+      - CAST({{ pick(which, with_cap | map(attribute="cap") | list) }} AS DOUBLE) * (COUNT(*) OVER (PARTITION BY capped) - 1)) AS distance
+  FROM to_cap
+  WHERE y <> 0
+),
+caps AS (
+  SELECT
+    {% for variable in with_cap %}
+    MAX(CASE WHEN capped = {{ loop.index0 }} AND cap > 0 THEN cap END) AS cap_{{ plan.variables[variable] }}{% if not loop.last %},{% endif +%}
+    {% endfor %}
+  FROM (
+    SELECT capped, {{ interpolated(sql("y"), sql("distance")) }} AS cap FROM cap_ranks WHERE distance < 1 GROUP BY capped
+  ) AS found
+),
+{% endif %}
+{% set with_spam_cap = plan.variables | selectattr("caps_spammers") | list %}
+{% if with_spam_cap %}
 largest AS (
   SELECT
-    {% for variable in spam_capped_variables %}
-    MAX(CASE WHEN {{ counts(variable.gate) }} THEN {{ uncapped(variable) }} END) AS most_{{ plan.variables[variable] }}{% if not loop.last %},{% endif +%}
+    {% for variable in with_spam_cap %}
+    MAX({{ only_if(counts(variable.gate), uncapped(variable)) }}) AS most_{{ plan.variables[variable] }}{% if not loop.last %},{% endif +%}
     {% endfor %}
   FROM measured
-  WHERE {{ analyzed }} AND is_spammer = 0
+  WHERE {{ analyzed(plan) }} AND is_spammer = 0
 ),
 {% endif %}
 variables AS (
   SELECT
     {% for variable, name in plan.variables.items() %}
-    CASE WHEN {{ counts(variable.gate) }} THEN {{ capped(variable, name) }} END AS {{ name }},
+    {{ only_if(counts(variable.gate), capped(variable, name)) }} AS {{ name }},
     {% if variable.cap %}
     cap_{{ name }},
     {% endif %}
     {% endfor %}
     {% for gate, name in plan.open_tallies.items() %}
-    CASE WHEN {{ closed(gate) }}{% if plan.spammers == "exclude" %} OR is_spammer = 1{% endif %} THEN 0 ELSE 1 END AS {{ name }},
+    CASE WHEN {{ all_of(kept, sql("NOT (") ~ closed(gate) ~ sql(")")) }} THEN 1 ELSE 0 END AS {{ name }},
     {% endfor %}
     {% for (gate, measures), name in plan.zero_tallies.items() %}
-    CASE WHEN {{ counts(gate) }} AND NOT (TRUE{% for measure in measures %} AND {{ filled(measure) }}{% endfor %}) THEN 1 ELSE 0 END AS {{ name }},
+    CASE WHEN {{ all_of(counts(gate), sql("NOT (") ~ filled(measures) ~ sql(")")) }} THEN 1 ELSE 0 END AS {{ name }},
     {% endfor %}
     measured.*
-  FROM measured
-  {% for variable, name in plan.variables.items() if variable.cap %}
-  CROSS JOIN quantile_{{ name }}
-  {% endfor %}
-  {% if spam_capped_variables %}
-  CROSS JOIN largest
-  {% endif %}
+  FROM measured{% if with_cap %} CROSS JOIN caps{% endif %}{% if with_spam_cap %} CROSS JOIN largest{% endif +%}
 )

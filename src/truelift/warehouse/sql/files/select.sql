@@ -1,9 +1,2 @@
 CREATE TEMP {% if stored %}TABLE{% else %}VIEW{% endif %} {{ name }} AS
-SELECT
-  {% for name, expression in columns.items() %}
-  {{ expression }} AS {{ name }}{% if not loop.last %},{% endif +%}
-  {% endfor %}
-FROM {{ relation }}
-{% for condition in conditions %}
-{% if loop.first %}WHERE{% else %}  AND{% endif %} ({{ condition }})
-{% endfor %}
+{% include "select.sql" %}

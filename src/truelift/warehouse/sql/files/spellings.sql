@@ -1,15 +1,11 @@
 {#- Each macro reads one way of spelling a value, and gives NULL for text that is not spelled that way. #}
 
-{% macro trimmed(v) %}NULLIF(TRIM(CAST({{ v }} AS VARCHAR)), ''){% endmacro %}
+{% macro trimmed(v) %}TRIM(CAST({{ v }} AS VARCHAR)){% endmacro %}
 
-{% macro is_empty(v) -%}
-({{ v }} IS NULL OR UPPER({{ v }}) IN ('NA', 'N/A', '#N/A', '<NA>', 'NAN', 'NAT', 'NULL', '\N'))
-{%- endmacro %}
+{% macro filled(v) %}NULLIF({{ trimmed(v) }}, ''){% endmacro %}
 
 {#- Python's None is a gap among numbers or times, but may well be the name of an arm. #}
-{% macro is_gap(v) %}({{ is_empty(v) }} OR UPPER({{ v }}) = 'NONE'){% endmacro %}
-
-{% macro arm(v) %}CASE WHEN NOT {{ is_empty(v) }} THEN {{ v }} END{% endmacro %}
+{% macro is_gap(v) %}({{ v }} IS NULL OR UPPER({{ v }}) IN ({{ BLANKS }}, 'NONE')){% endmacro %}
 
 {% macro whole_float_as_text(v) -%}
 CASE WHEN ISNAN({{ v }}) THEN NULL WHEN {{ v }} = FLOOR({{ v }}) AND ABS({{ v }}) < 1e18 THEN CAST(CAST({{ v }} AS BIGINT) AS VARCHAR) ELSE CAST({{ v }} AS VARCHAR) END
@@ -30,7 +26,7 @@ CASE WHEN ISFINITE(TRY_CAST({{ v }} AS DOUBLE)) AND NOT CONTAINS({{ v }}, '_') T
 {%- endmacro %}
 
 {% macro yes_or_no(v) -%}
-CASE WHEN LOWER({{ v }}) IN ('true', 't', 'yes', 'y', '1', '1.0') THEN 1e0 WHEN LOWER({{ v }}) IN ('false', 'f', 'no', 'n', '0', '0.0') THEN 0e0 END
+CASE WHEN LOWER({{ v }}) IN ({{ YES }}) THEN 1e0 WHEN LOWER({{ v }}) IN ({{ NO }}) THEN 0e0 END
 {%- endmacro %}
 
 {% macro currency(v) %}NULLIF(regexp_extract({{ v }}, '\p{Sc}'), ''){% endmacro %}

@@ -1,75 +1,60 @@
-"""Open what a spec names (files, a query, a data frame) far enough to know its columns."""
+"""Open files and DuckDB's own tables far enough to know their columns."""
 
 import glob
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from truelift.errors import TrueliftError, listing, near_miss, quoted, suggestion
-from truelift.files import read_text
+from truelift.errors import TrueliftError, listing, near_miss, quoted
 from truelift.spec import Table
-from truelift.warehouse import delimited
-from truelift.warehouse.delimited import TextFile
+from truelift.warehouse.embedded import delimited
+from truelift.warehouse.embedded.delimited import TextFile
 from truelift.warehouse.engine import Engine, QueryError
 from truelift.warehouse.names import folded, matches
+from truelift.warehouse.relations import Column, Family, OpenTable
 from truelift.warehouse.templates import Sql, alias, identifier, render
 
-TEXT = "VARCHAR"
+if TYPE_CHECKING:
+    from truelift.warehouse.embedded.engine import Embedded
+
 _PARQUET_SUFFIXES = (".parquet", ".pq", ".parq")
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _JSON_ROWS_SAMPLED = 20_000
-_MAX_SQL_BYTES = 1_000_000
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    type: str
-    sql: Sql
+_FAMILIES: dict[str, Family] = {
+    r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|DECIMAL\(\d+,0\)": "integer",
+    r"DECIMAL\(.*\)": "decimal",
+    r"FLOAT|DOUBLE": "float",
+    r"BOOLEAN": "boolean",
+    r"VARCHAR|ENUM\(.*\)": "text",
+    r"DATE": "date",
+    r"TIMESTAMP.* WITH TIME ZONE|TIMESTAMPTZ\w*": "instant",
+    r"TIMESTAMP\w*": "timestamp",
+}
 
 
 @dataclass
-class OpenTable:
-    """A table whose columns are known and whose rows have not been read."""
+class TextTable(OpenTable):
+    """Delimited files, which `load` reads, or a relation of JSON. Every column is text, whatever it spells."""
 
-    name: Sql  # ours
-    label: str  # the user's, for messages
-    declared: Table
-    columns: list[Column]
-    relation: Sql | None = None  # None for text files, which `load` reads
-    text_files: list[TextFile] = field(default_factory=list)
-    is_untyped: bool = False  # every column is text, whatever it spells
+    files: list[TextFile] = field(default_factory=list)
 
-    def find(self, name: str) -> Column | None:
-        found = matches(name, [column.name for column in self.columns])
-        if len(found) > 1:
-            raise TrueliftError(f"{self.label} has {len(found)} columns named {quoted(name)}. Rename all but one.")
-        return self.columns[found[0]] if found else None
-
-    def require(self, name: str, role: str) -> Column:
-        if column := self.find(name):
-            return column
-        choices = suggestion(name, [column.name for column in self.columns if column.name])
-        raise TrueliftError(f"{self.label} has no column {quoted(name)} ({role}). {choices}")
-
-    def load(self, engine: Engine, columns: Iterable[Column]) -> Sql:
+    def load(self, engine: "Embedded", columns: Iterable[Column]) -> Sql:
         """The rows. Text is parsed once, into a temporary table of the given columns."""
-        if self.relation is not None and not self.is_untyped:
-            return self.relation
         raw, kept = Sql(f"{self.name}_text"), list(dict.fromkeys(columns))
         try:
             self._read_text(engine, raw, kept, tidy_all=False)
         except QueryError:
-            if not self.text_files:
+            if not self.files:
                 raise
             # DuckDB's strict mode refuses mixed line ends; its lenient one would drop cells in silence.
             self._read_text(engine, raw, kept, tidy_all=True)
         return raw
 
-    def _read_text(self, engine: Engine, raw: Sql, kept: list[Column], *, tidy_all: bool) -> None:
+    def _read_text(self, engine: "Embedded", raw: Sql, kept: list[Column], *, tidy_all: bool) -> None:
         layouts: dict[tuple[str, tuple[str, ...]], list[str]] = {}
-        for index, file in enumerate(self.text_files):
+        for index, file in enumerate(self.files):
             if tidy_all or not file.is_plain:
                 file = delimited.write_tidy_copy(file, engine.scratch / f"{self.name}_{index}.csv")
             layouts.setdefault((file.delimiter, file.header), []).append(_as_pattern(file.path))
@@ -93,14 +78,7 @@ class OpenTable:
         return cells
 
 
-def open_table(engine: Engine, name: Sql, declared: Table, folder: Path, expected: Sequence[str]) -> OpenTable:
-    """`expected` names help to find the header in a text file."""
-    if declared.sql:
-        from truelift.warehouse.user_sql import query
-
-        path = folder / Path(declared.sql).expanduser()
-        relation = query(read_text(path, max_bytes=_MAX_SQL_BYTES), path.parent, str(path))
-        return _typed(engine, name, str(path), declared, relation)
+def open_files(engine: Engine, name: Sql, declared: Table, folder: Path, expected: Sequence[str]) -> OpenTable:
     place = Path(declared.table or "").expanduser()
     label, paths = str(folder / place), _files_at(folder, place)
     formats = {_format_of(path) for path in paths}
@@ -109,24 +87,22 @@ def open_table(engine: Engine, name: Sql, declared: Table, folder: Path, expecte
     patterns = [_as_pattern(path) for path in paths]
     if formats == {"Parquet"}:
         scan = render("files/parquet", paths=patterns, partitioned=paths != [folder / place])
-        return _typed(engine, name, label, declared, scan)
+        return typed(engine, name, declared, label, scan)
     if formats == {"JSON"}:
         return _json(engine, name, label, declared, patterns, expected)
     files = [delimited.examine(path, declared, expected) for path in paths]
-    columns = [Column(column, TEXT, alias("cell", index)) for index, column in enumerate(files[0].header)]
-    return OpenTable(name, label, declared, columns, text_files=files, is_untyped=True)
+    columns = [Column(column, "text", alias("cell", index)) for index, column in enumerate(files[0].header)]
+    return TextTable(name, label, declared, columns, Sql(), files)
 
 
-def open_frame(engine: Engine, name: Sql, declared: Table, frame: object) -> OpenTable:
-    relation = Sql(f"{name}_frame")
-    engine.register(relation, frame)
-    return _typed(engine, name, "the data frame", declared, relation)
-
-
-def _typed(engine: Engine, name: Sql, label: str, declared: Table, relation: Sql) -> OpenTable:
-    types = engine.describe(f"Reading the columns of {label}", relation)
-    columns = [Column(column, kind, identifier(column)) for column, kind in types.items()]
+def typed(engine: Engine, name: Sql, declared: Table, label: str, relation: Sql) -> OpenTable:
+    described = engine.rows(f"Reading the columns of {label}", Sql(f"DESCRIBE SELECT * FROM {relation}"))
+    columns = [Column(column, _family(kind), identifier(column)) for column, kind, *_ in described]
     return OpenTable(name, label, declared, columns, relation)
+
+
+def _family(kind: str) -> Family:
+    return next((family for pattern, family in _FAMILIES.items() if re.fullmatch(pattern, kind, re.DOTALL)), "other")
 
 
 def _json(
@@ -143,8 +119,8 @@ def _json(
         raise TrueliftError(f"{label} has no rows. It should hold one JSON object a line.")
     if len(keys) > delimited.MAX_COLUMNS:
         raise TrueliftError(f"{label} is past the limit of {delimited.MAX_COLUMNS:,} keys. Keep those you need.")
-    columns = [Column(key, TEXT, alias("cell", index)) for index, key in enumerate(keys)]
-    return OpenTable(name, label, declared, columns, render("files/json", paths=paths, columns=columns), [], True)
+    columns = [Column(key, "text", alias("cell", index)) for index, key in enumerate(keys)]
+    return TextTable(name, label, declared, columns, render("files/json", paths=paths, columns=columns))
 
 
 def _files_at(folder: Path, place: Path) -> list[Path]:

@@ -5,14 +5,10 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from truelift.errors import TrueliftError, quoted
+from truelift.warehouse.embedded.tables import TextTable
 from truelift.warehouse.engine import Engine
-from truelift.warehouse.tables import Column, OpenTable
+from truelift.warehouse.relations import Column, OpenTable
 from truelift.warehouse.templates import Sql, fragment, literal, render
-
-_INTEGERS = tuple(sign + size for sign in ("", "U") for size in ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT"))
-_FLOATS = ("FLOAT", "DOUBLE")
-_NUMBERS = (*_INTEGERS, *_FLOATS, "DECIMAL", "BOOLEAN")
-_TIMES = ("DATE", "TIMESTAMP")
 
 NUMBER_SPELLINGS = ("plain_number", "yes_or_no", "decimal_point", "decimal_comma")
 WRITTEN_TIMES = ("iso_without_zone", "year_first", "dmy", "mdy", "month_name")
@@ -23,18 +19,6 @@ _WALL_CLOCK = ("iso_without_zone", "yyyymmdd", "spreadsheet_serial")  # the othe
 
 def spelled(macro: str, *arguments: object) -> Sql:
     return fragment("files/spellings", macro, *arguments)
-
-
-def is_integer(column: Column) -> bool:
-    return column.type in _INTEGERS
-
-
-def is_number(column: Column) -> bool:
-    return column.type.partition("(")[0] in _NUMBERS
-
-
-def is_text(column: Column) -> bool:
-    return column.type == "VARCHAR" or column.type.startswith("ENUM")
 
 
 @dataclass(frozen=True)
@@ -50,16 +34,18 @@ class Reader:
     def __init__(self, engine: Engine, table: OpenTable, relation: Sql, column: Column, value: Sql) -> None:
         self._engine, self._table, self._relation, self._column = engine, table, relation, column
         self._value = value
-        self._text = value if table.is_untyped else spelled("trimmed", value)
+        self._text = value if isinstance(table, TextTable) else spelled("filled", value)
         self._place = f"column {quoted(column.name)} of {table.label}"
 
     def label(self) -> Sql:
-        return spelled("whole_float_as_text", self._value) if self._column.type in _FLOATS else self._text
+        if self._column.family == "float":
+            return spelled("whole_float_as_text", self._value)
+        return self._value if isinstance(self._table, TextTable) else spelled("trimmed", self._value)
 
     def text_id(self) -> Sql:
-        if self._column.type in _FLOATS:
+        if self._column.family == "float":
             self._refuse_rounded_ids(Sql(f"ISFINITE({self._value}) AND ABS({self._value}) > 9007199254740992"))
-        if not is_text(self._column):
+        if self._column.family != "text":
             return self.label()
         self._refuse_rounded_ids(Sql(rf"regexp_full_match({self._text}, '\d[.,]\d+E\+\d\d')"))
         # One empty id makes pandas save all the others as 12.0.
@@ -68,10 +54,10 @@ class Reader:
         return self._text
 
     def number(self) -> Sql:
-        if self._column.type in _FLOATS:
+        if self._column.family == "float":
             message = f"{self._place} holds an infinite value. Correct it, or leave it out with `where`."
             return spelled("finite", self._value, message)
-        if is_number(self._column):
+        if self._column.is_number:
             return spelled("double", self._value)
         spelling = self.number_spelling() or self._refuse(self._number_spellings(), "a number")
         return spelled(spelling, self._text)
@@ -79,7 +65,7 @@ class Reader:
     def number_spelling(self) -> str | None:
         spelling = self._first_fit(self._number_spellings())
         # In a file with semicolons, 1.234 is as likely to be a thousand as a little over one.
-        has_semicolons = any(file.delimiter == ";" for file in self._table.text_files)
+        has_semicolons = isinstance(self._table, TextTable) and any(f.delimiter == ";" for f in self._table.files)
         in_doubt = spelling == "decimal_point" or (spelling == "plain_number" and has_semicolons)
         if spelling and in_doubt and not self._table.declared.decimal:
             self._refuse_rival(spelling, "decimal_comma", "Name the decimal mark: `decimal:` or --decimal, '.' or ','")
@@ -88,11 +74,11 @@ class Reader:
         return spelling
 
     def time(self) -> Time:
-        if self._column.type.startswith(_TIMES):
-            zoned = self._column.type.endswith("TIME ZONE")
+        if self._column.family in ("date", "timestamp", "instant"):
+            zoned = self._column.family == "instant"
             value = spelled("in_utc" if zoned else "timestamp", self._value)
-            return self._time(value, is_utc=zoned, is_date=self._column.type == "DATE")
-        spellings = _COUNTED_TIMES if is_number(self._column) else (*WRITTEN_TIMES, *_COUNTED_TIMES)
+            return self._time(value, is_utc=zoned, is_date=self._column.family == "date")
+        spellings = _COUNTED_TIMES if self._column.is_number else (*WRITTEN_TIMES, *_COUNTED_TIMES)
         spelling = self.time_spelling(spellings) or self._refuse(spellings, "a date or time")
         has_clock = spelling in _COUNTED_TIMES or self.example(Sql(f"CONTAINS({self._text}, ':')")) is not None
         is_date = spelling == "yyyymmdd" or not has_clock
@@ -109,16 +95,16 @@ class Reader:
 
     def mostly_numbers(self) -> bool:
         """Whether the first values are numbers, so that a stray word is an error, not a reason to skip."""
-        if is_number(self._column):
+        if self._column.is_number:
             return self.example(Sql(f"{self.label()} IS NOT NULL")) is not None
-        if not is_text(self._column):
+        if self._column.family != "text":
             return False
         any_number = ", ".join(spelled(name, Sql("text")) for name in NUMBER_SPELLINGS)
         sql = render("files/share", relation=self._relation, text=self._text, gap=self._gap(), read=Sql(any_number))
         return (self._engine.first(f"Looking at {self._place}", sql) or 0) >= 0.5
 
     def example(self, condition: Sql) -> str | None:
-        sql = render("files/example", value=self._value, relation=self._relation, condition=condition)
+        sql = render("example", value=self._value, relation=self._relation, condition=condition)
         found: str | None = self._engine.first(f"Checking {self._place}", sql)
         return found
 
@@ -135,7 +121,7 @@ class Reader:
         return Time(spelled("local_to_utc", value, zone), value, is_date)
 
     def _read(self, spelling: str) -> Sql:
-        return spelled(spelling, self._value if is_number(self._column) else self._text)
+        return spelled(spelling, self._value if self._column.is_number else self._text)
 
     def _gap(self) -> Sql:
         return spelled("is_gap", self._text)

@@ -1,0 +1,1 @@
+"""Files, data frames and DuckDB databases, read by embedded DuckDB."""

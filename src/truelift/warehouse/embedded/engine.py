@@ -1,0 +1,98 @@
+"""Embedded DuckDB."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+
+from truelift.errors import TrueliftError
+from truelift.spec import Spec, Table
+from truelift.warehouse.embedded import tables
+from truelift.warehouse.embedded.rows import EmbeddedRows
+from truelift.warehouse.engine import Answer, Engine
+from truelift.warehouse.relations import Column, OpenTable, Relation, RowFilter, Rows
+from truelift.warehouse.templates import Sql, literal
+
+
+class Embedded(Engine):
+    dialect, is_remote = "duckdb", False
+
+    def __init__(self, spec: Spec, database: Path | None = None) -> None:
+        """Tables are files or, with a `database`, the tables in it."""
+        super().__init__(spec)
+        self._has_database = database is not None
+        self._scratch = TemporaryDirectory(prefix="truelift-")
+        self.scratch = Path(self._scratch.name)
+        self._connection = duckdb.connect(
+            config={
+                "temp_directory": str(self.scratch / "spill"),
+                "autoinstall_known_extensions": False,
+                "python_enable_replacements": False,
+            }
+        )
+        self._connection.execute(f"SET enable_progress_bar = false; SET TimeZone = {literal(spec.timezone)}")
+        if database:
+            self._attach(database)
+
+    def close(self) -> None:
+        self._connection.close()
+        self._scratch.cleanup()
+
+    def open(self, name: Sql, declared: Table, folder: Path, expected: Sequence[str]) -> OpenTable:
+        if declared.sql or self._has_database:
+            from truelift.warehouse.user_sql import origin_of
+
+            return tables.typed(self, name, declared, *origin_of(declared, self.dialect, folder))
+        return tables.open_files(self, name, declared, folder, expected)
+
+    def open_frame(self, name: Sql, declared: Table, frame: object) -> OpenTable:
+        relation = Sql(f"{name}_frame")
+        try:
+            self._connection.register(relation, frame)
+        except (duckdb.Error, ImportError) as error:
+            raise TrueliftError(f"Cannot read this {type(frame).__name__}: {_first_line(error)}") from None
+        return tables.typed(self, name, declared, "the data frame", relation)
+
+    def read(self, table: OpenTable, columns: Sequence[Column], only: RowFilter) -> Rows:
+        return EmbeddedRows(self, table, columns, only)
+
+    def bound(self, table: Relation, first: date | None, last: date | None) -> None:
+        """DuckDB skips by the bounds in the templates."""
+
+    def versions(self) -> dict[str, str]:
+        return {"duckdb": duckdb.__version__}
+
+    def _attach(self, database: Path) -> None:
+        try:
+            if not database.is_file():
+                raise TrueliftError(f"The DuckDB database {database} does not exist. Check the path.")
+            attach = f"ATTACH {literal(str(database.absolute()))} (TYPE duckdb, READ_ONLY)"
+            self._attend(f"Opening {database}", lambda: self._execute(attach))
+            (name,) = self._execute("SELECT database_name FROM duckdb_databases() WHERE readonly").rows[0]
+            self._execute(f"USE {literal(name)}")
+        except BaseException:
+            self.close()
+            raise
+
+    def _execute(self, sql: str) -> Answer:
+        result = self._connection.execute(sql)
+        return Answer([column[0] for column in result.description], result.fetchall())
+
+    def _cancel(self) -> None:
+        self._connection.interrupt()
+
+    def _cause(self, error: Exception) -> str | None:
+        if isinstance(error, duckdb.OutOfRangeException):
+            return f"a value is too large to work with ({_first_line(error)})"
+        return _first_line(error) if isinstance(error, duckdb.Error) else None
+
+    def _shown(self, text: str) -> str:
+        return str(text).replace(self._scratch.name, "<scratch>")
+
+
+def _first_line(error: Exception) -> str:
+    """Without DuckDB's error class."""
+    return re.sub(r"^[A-Za-z ]+ Error: ", "", str(error).strip().partition("\n")[0])

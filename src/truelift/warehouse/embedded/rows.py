@@ -1,0 +1,109 @@
+"""A table's rows as a view in DuckDB, or as a temporary table where text has to be parsed."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from truelift.warehouse.embedded import spellings
+from truelift.warehouse.embedded.spellings import Reader, spelled
+from truelift.warehouse.embedded.tables import TextTable
+from truelift.warehouse.relations import Column, OpenTable, Relation, RowFilter, Wanted, unknown_experiment
+from truelift.warehouse.templates import Sql, alias, identifier, literal, render
+
+if TYPE_CHECKING:
+    from truelift.warehouse.embedded.engine import Embedded
+    from truelift.warehouse.user_sql import Condition
+
+
+class EmbeddedRows:
+    """The rows that a filter keeps. Only they are parsed, so junk in a row left out does no harm."""
+
+    def __init__(self, engine: "Embedded", table: OpenTable, columns: Sequence[Column], only: RowFilter) -> None:
+        self._engine, self._table, self._is_text = engine, table, isinstance(table, TextTable)
+        columns = list(dict.fromkeys([*columns, *only.columns]))
+        self._relation = table.load(engine, columns) if isinstance(table, TextTable) else table.relation
+        self._values = {column: column.sql for column in columns}
+        if only.experiment:
+            self._keep_experiment(*only.experiment)
+        if only.condition:
+            self._keep_where(only.condition, only.named)
+
+    def holds_numbers(self, column: Column) -> bool:
+        return self._reader(column).mostly_numbers()
+
+    def relation(self, wanted: Sequence[Wanted]) -> Relation:
+        expressions: dict[Sql, Sql] = {}
+        is_dated = False
+        for want in wanted:
+            if want.kind == "time":
+                time = self._reader(want.column).time()
+                expressions |= {Sql("ts"): time.utc, Sql("day"): Sql(f"CAST({time.local} AS DATE)")}
+                is_dated = time.is_date
+            else:
+                expressions[want.name] = self._expression(want)
+        # Parsing text is too slow to do again in each query.
+        stored = self._is_text or any(
+            want.kind in ("number", "time") and want.column.family == "text" for want in wanted
+        )
+        self._create(self._table.name, expressions, stored=stored)
+        if self._is_text:
+            self._engine.rows(f"Freeing the text of {self._table.label}", Sql(f"DROP TABLE {self._table.name}_text"))
+        return Relation.of(self._table, wanted, is_dated=is_dated)
+
+    def _reader(self, column: Column) -> Reader:
+        return Reader(self._engine, self._table, self._relation, column, self._values[column])
+
+    def _expression(self, want: Wanted) -> Sql:
+        reader = self._reader(want.column)
+        if want.kind == "id" and want.column.family == "integer":
+            return self._values[want.column]
+        if want.kind in ("id", "text_id"):
+            return reader.text_id()
+        return reader.number() if want.kind == "number" else reader.label()
+
+    def _keep_experiment(self, column: Column, experiment: str) -> None:
+        reader = self._reader(column)
+        condition = Sql(f"{reader.label()} = {literal(experiment)}")
+        if reader.example(condition) is None:
+            raise unknown_experiment(self._engine, self._table, self._relation, reader.label(), experiment)
+        self._narrow("experiment", {}, [condition])
+
+    def _keep_where(self, condition: "Condition", named: dict[str, Column]) -> None:
+        # SQL names ignore case, so `env` and `ENV` in one condition need one column between them.
+        once = {name.lower(): (name, column) for name, column in named.items()}.values()
+        as_named = {
+            identifier(name): self._as_typed(column, as_text=name in condition.compared_with_text)
+            for name, column in once
+        }
+        self._narrow("named", as_named, [])
+        self._narrow("kept", {}, [condition.sql])
+
+    def _as_typed(self, column: Column, *, as_text: bool) -> Sql:
+        """A column for the user's own condition, with the type that its text spells."""
+        value, reader = self._values[column], self._reader(column)
+        if not self._is_text or reader.example(Sql(f"NOT {spelled('is_gap', value)}")) is None:
+            return value
+        if reader.time_spelling(spellings.WRITTEN_TIMES):
+            return reader.time().local
+        spelling = None if as_text else reader.number_spelling()
+        if spelling == "yes_or_no":
+            return Sql(f"{spelled(spelling, value)} = 1")
+        return spelled(spelling, value) if spelling else value
+
+    def _narrow(self, step: str, extra: dict[Sql, Sql], conditions: list[Sql]) -> None:
+        names = {column: alias("truelift", index) for index, column in enumerate(self._values)}
+        name = Sql(f"{self._table.name}_{step}")
+        self._create(name, {names[column]: value for column, value in self._values.items()} | extra, conditions)
+        self._relation, self._values = name, names
+
+    def _create(
+        self, name: Sql, columns: dict[Sql, Sql], conditions: Sequence[Sql] = (), *, stored: bool = False
+    ) -> None:
+        sql = render(
+            "files/select",
+            name=name,
+            columns=columns,
+            relation=self._relation,
+            conditions=conditions,
+            stored=stored,
+        )
+        self._engine.rows(f"Preparing {self._table.label}", sql)

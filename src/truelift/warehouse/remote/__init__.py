@@ -1,0 +1,1 @@
+"""Warehouses that run the queries themselves: one file a driver."""

@@ -1,0 +1,1 @@
+SELECT DISTINCT {{ value }} FROM {{ relation }} WHERE {{ value }} <> '' ORDER BY 1 LIMIT {{ limit }}

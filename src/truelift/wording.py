@@ -1,6 +1,5 @@
 """Numbers and lists as they read in a sentence, a table or a chart."""
 
-import math
 from collections.abc import Sequence
 
 UNKNOWN = "–"
@@ -12,7 +11,7 @@ def plural(count: float, noun: str) -> str:
 
 def joined(items: Sequence[str], limit: int = 6) -> str:
     """`a, b and c`, cut short when there are many."""
-    shown = [*items[:limit], *([f"{len(items) - limit} more"] if len(items) > limit else [])]
+    shown = [*items[:limit], f"{len(items) - limit:,} more"] if len(items) > limit + 1 else items
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
@@ -22,9 +21,10 @@ def amount(value: float | None, *, signed: bool = False, digits: int = 4) -> str
         return UNKNOWN
     if value == 0:
         return "0"
-    sign, size = "+" if signed else "", math.floor(math.log10(abs(value)))
+    scientific = f"{value:{'+' if signed else ''}.{digits - 1}e}"
+    sign, size = "+" if signed else "", int(scientific.partition("e")[2])  # after rounding, which can carry
     if not -7 < size < 15:
-        return f"{value:{sign}.{digits - 1}e}"
+        return scientific
     return f"{value:{sign},.{max(digits - 1 - size, 0)}f}"
 
 
@@ -34,7 +34,12 @@ def percent(share: float | None, *, signed: bool = False) -> str:
         return UNKNOWN
     if 0 < abs(share) < 0.001:
         return amount(100 * share, signed=signed, digits=2) + "%"
-    return f"{share:{'+' if signed and share else ''},.{0 if abs(share) >= 10 else 1}%}"
+    return f"{share:{'+' if signed and share else ''}z,.{0 if abs(share) >= 10 else 1}%}"
+
+
+def setting(share: float) -> str:
+    """A share that somebody chose, such as a margin or a level, with no digit added or lost."""
+    return f"{100 * share:.6g}%"
 
 
 def chance(probability: float | None) -> str:

@@ -1,7 +1,7 @@
 """How the numbers were made, in sentences that follow what this analysis actually did."""
 
-from truelift import wording
-from truelift.results import Results
+from truelift import display, wording
+from truelift.results import MetricSummary, Results
 
 _EXCLUSIONS = {
     "multiple_arms": ("unit", "in more than one arm"),
@@ -13,21 +13,41 @@ _EXCLUSIONS = {
     "no_time": ("row", "with no time"),
     "outside_dates": ("row", "outside the experiment's dates"),
 }
+_SPAMMER_FATES = {
+    "keep": "is counted as one, and kept",
+    "cap": "is capped at the largest value of any other unit",
+    "exclude": "is left out",
+}
 
 
 def steps(results: Results) -> dict[str, str]:
-    return {
+    every_step = {
         "Units": _units(results),
+        "Split": _split(results),
+        "Spammers and bots": _spammers(results),
         "Effects": _effects(results),
         "Bayesian figures": _bayes(results),
         "Test": _test(results),
         "Verdicts": _verdicts(results),
+        "Segments": _segments(results),
         "Decision": (
             "The first that matches: invalid if the sample-ratio, allocation or spammer check fails; do not ship if a "
             "primary metric or a guardrail is worse; ship if a primary metric is better and every guardrail margin "
             "is proven; keep running while the experiment is unfinished; otherwise inconclusive. Segments never decide."
         ),
     }
+    return {step: text for step, text in every_step.items() if text}
+
+
+def definition(metric: MetricSummary) -> str:
+    mean, sd = metric.prior or (0, 0)
+    return _all_that_apply(
+        (True, metric.definition),
+        (bool(metric.cap), f"The cap came to {wording.amount(metric.cap)}."),
+        (metric.better == "lower", "Lower is better."),
+        (bool(metric.margin), f"Its margin is {wording.setting(metric.margin or 0)}."),
+        (bool(sd), f"The prior on its lift has mean {wording.percent(mean)} and sd {wording.percent(sd)}."),
+    )
 
 
 def _units(results: Results) -> str:
@@ -46,6 +66,29 @@ def _units(results: Results) -> str:
     return text + (f" Days are in {results.dates.timezone}." if results.dates.as_of else "")
 
 
+def _split(results: Results) -> str:
+    sizes = f"Analyzed: {', '.join(f'{n:,} in {arm}' for arm, n in results.arms.items())}."
+    plans = [
+        f"Planned{' from ' + period['from'] if 'from' in period else ''}: {_shares(period['split'])}."
+        for period in results.spec.get("split", ())
+    ]
+    return " ".join([*(plans or ["No split was given, so equal shares are assumed."]), sizes])
+
+
+def _shares(split: dict[str, float]) -> str:
+    return ", ".join(f"{wording.percent(share / sum(split.values()))} in {arm}" for arm, share in split.items())
+
+
+def _spammers(results: Results) -> str:
+    rule = results.spec.get("spammers", {})
+    marks = [f"is marked in {rule['column']}"] if "column" in rule else []
+    if "ids" in rule:
+        marks.append(f"is listed in {rule['ids'].get('table') or rule['ids'].get('sql')}")
+    if "max_events" in rule:
+        marks.append(f"has more than {wording.plural(rule['max_events'], 'row')} in {rule['source']}")
+    return f"A unit that {' or '.join(marks)} {_SPAMMER_FATES[rule['action']]}." if marks else ""
+
+
 def _effects(results: Results) -> str:
     kinds = {metric.kind for metric in results.metrics.values()}
     is_adjusted = any(row.variance_reduction is not None for row in results.overall)
@@ -56,8 +99,8 @@ def _effects(results: Results) -> str:
         ),
         (is_adjusted, "Differences are adjusted for what each unit did before exposure (CUPED)."),
         (
-            len(results.spec.get("split", [])) > 1,
-            "Arms are compared within each period of the split, then averaged.",
+            display.has_ramp(results),
+            "Arms are compared within each period of the split, then averaged with Mantel-Haenszel weights.",
         ),
         (
             "ratio" in kinds or "cluster" in results.spec,
@@ -71,7 +114,7 @@ def _effects(results: Results) -> str:
 
 
 def _bayes(results: Results) -> str:
-    has_prior = any(metric.prior for metric in results.metrics.values())
+    prior = results.spec.get("prior", {})
     return _all_that_apply(
         (
             any(row.control.beta for row in results.overall),
@@ -80,8 +123,10 @@ def _bayes(results: Results) -> str:
         (
             not all(row.control.beta for row in results.overall),
             "An estimated effect has a normal posterior, "
-            + ("under a normal prior on lift." if has_prior else "under a flat prior."),
+            + ("under a normal prior on lift." if prior else "under a flat prior."),
         ),
+        ("from" in prior, f"The prior was fitted to the past results under {prior.get('from')}."),
+        (True, "Chance to win is the posterior chance that the treatment is better than control."),
         (True, "Expected loss is what choosing the treatment gives up on average, counting gains as zero."),
     )
 
@@ -97,18 +142,35 @@ def _test(results: Results) -> str:
             True,
             f"Welch's t test{skew}. Confidence intervals invert the same test (Fieller's method for lift).",
         ),
-        (not results.dates.finished, "Both are made always-valid with a normal mixture (mSPRT)."),
+        (not results.dates.finished, "Until the end, both are made always-valid with a normal mixture (mSPRT)."),
     )
 
 
 def _verdicts(results: Results) -> str:
-    if any(metric.prior for metric in results.metrics.values()):
-        return "A verdict is better or worse when the credible interval excludes 0."
     correction = "Holm's method" if results.spec.get("correction", "holm") == "holm" else "Benjamini-Hochberg"
+    has_prior = display.has_prior(results)
+    rule = "the credible interval excludes 0" if has_prior else f"the adjusted p-value is below {results.alpha:g}"
+    return _all_that_apply(
+        (True, f"A verdict is better or worse when {rule}."),
+        (
+            True,
+            "Primary metrics, guardrails, other metrics and segments are four families of p-values, each corrected "
+            f"by {correction}. Intervals are not corrected.",
+        ),
+        (
+            any(metric.margin for metric in results.metrics.values()),
+            f"A guardrail with no clear effect is within margin when its {'credible' if has_prior else 'confidence'} "
+            "interval rules out harm as large as the margin.",
+        ),
+    )
+
+
+def _segments(results: Results) -> str:
+    if not results.segments:
+        return ""
     return (
-        f"A verdict is better or worse when the adjusted p-value is below {results.alpha:g}. Primary metrics, "
-        f"guardrails, other metrics and segments are four families, each corrected by {correction}. "
-        "Intervals are not corrected."
+        "An effect differs between segments when Cochran's Q test finds so for both the difference and the lift, "
+        "after correcting for the number of such tests. Very small segments take no part in it."
     )
 
 

@@ -1,11 +1,12 @@
 """The HTML shell of every report: one file, with its styles and scripts inside, that makes no request."""
 
+import re
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
-from plotly.offline import get_plotlyjs
+from markupsafe import Markup, escape
 
 from truelift import display, wording
 from truelift.version import __version__
@@ -15,7 +16,7 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 def page(template: str, **values: object) -> str:
     """Fill a template that extends shell.html. Every value is escaped."""
-    return _environment().get_template(template).render(values, plotly=Markup(get_plotlyjs()), version=__version__)
+    return _environment().get_template(template).render(values, plotly=_plotly_script(), version=__version__)
 
 
 @cache
@@ -28,4 +29,18 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(display=display, wording=wording)
+    environment.filters["with_code"] = _with_code
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment
+
+
+def _plotly_script() -> Markup:
+    """Read from Plotly's package without importing it, which would take longer than drawing the page."""
+    package = find_spec("plotly")
+    assert package and package.origin
+    return Markup((Path(package.origin).parent / "package_data" / "plotly.min.js").read_text(encoding="utf-8"))
+
+
+def _with_code(message: str) -> Markup:
+    """A message with the `options` that it names set as code."""
+    return Markup(re.sub(r"`([\w .:-]+)`", r"<code>\1</code>", str(escape(message))))

@@ -3,82 +3,171 @@
 from collections.abc import Iterator, Sequence
 
 from rich import box
-from rich.console import Console, ConsoleOptions, Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, JustifyMethod, RenderableType
 from rich.padding import Padding
+from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 
-from truelift import display
+from truelift import display, wording
 from truelift.console import printable
-from truelift.report import summary
+from truelift.report import selection, summary
 from truelift.results import Comparison, Results
 
 _STYLES = {
-    **dict.fromkeys(("better", "ship"), "bold blue"),
+    **dict.fromkeys(("better", "within_margin", "ship"), "bold blue"),
     **dict.fromkeys(("worse", "do_not_ship", "fail", "invalid"), "bold red"),
-    "warn": "bold yellow",
+    **dict.fromkeys(("warn", "keep_running"), "bold yellow"),
 }
-# On a narrow terminal these go, in this order; the report has them all.
-_SPARE_COLUMNS = ("confidence", "p (adjusted)", "Treatment", "Control", "Chance to win")
-_SEGMENT_ROWS = 12
+_ASCII = str.maketrans({"✓": "+", "✗": "x", "–": "-", "…": "...", "·": "|", "∞": "inf", "≈": "~"})
+_ASCII_RULE = box.Box(str(box.SIMPLE_HEAD).replace("─", "-"), ascii=True)
+# On a narrow terminal these go, in this order, by how their headings end. The report has them all.
+_SPARE_COLUMNS = (("confidence", "always-valid"), "Adjusted p", "Treatment", "Control", "Measured", "to win")
+_LAST_SPARE_COLUMN = "credible"
+_NAME_WIDTH, _LEAST_NAME_WIDTH = 24, 8  # a longer name wraps before a column of figures is given up
+_COLUMN_GAP = 2
+_MOST_SEGMENT_ROWS = 12
 
 
 def readout(results: Results) -> RenderableType:
-    parts: list[RenderableType] = [_text(results.id, "bold"), _text(summary.scope(results), "dim")]
-    for arm, decision in results.decision.items():
-        headline = f"\n{display.MARKS[decision.action]} {arm}: {display.ACTIONS[decision.action]}"
-        parts.append(_text(headline, _STYLES.get(decision.action, "bold")))
-        parts += [_indented(sentence) for sentence in summary.sentences(results, arm)]
-        parts += [Text(), _Table(results, [row for row in results.overall if row.variant == arm], hide="Arm")]
-    return Group(*parts, *_segments(results), *_health(results), Text(), _text(summary.caveat(results), "dim"))
+    return _Readout(results)
 
 
-class _Table:
-    def __init__(self, results: Results, rows: Sequence[Comparison], hide: str = "") -> None:
-        self._rows, self._cells = rows, display.table(results, rows)
-        self._columns = [column for column in self._cells[0] if column != hide]
+class _Readout:
+    """Laid out only when it is printed, since the terminal's width and encoding decide what it shows."""
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
-        columns = self._columns
-        for spare in _SPARE_COLUMNS:
-            if self._width(columns) > options.max_width:
-                columns = [column for column in columns if not column.endswith(spare)]
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True, padding=(0, 0, 0, 1))
-        for column in columns:
-            is_words = column in ("Metric", "Arm", "Segment", "Verdict")
-            table.add_column(column, justify="left" if is_words else "right", overflow="fold")
-        for row, cells in zip(self._rows, self._cells, strict=True):
-            style = _STYLES.get(row.verdict, "")
-            table.add_row(*(_text(cells[column], style if column == "Verdict" else "") for column in columns))
-        yield table
-        yield from (_indented(f"{row.metric}: {row.note}", "dim") for row in self._rows if row.note and not row.segment)
+    def __init__(self, results: Results) -> None:
+        self._results = results
 
-    def _width(self, columns: list[str]) -> int:
-        return sum(2 + max(len(column), *(len(cells[column]) for cells in self._cells)) for column in columns)
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
+        parts = _Layout(self._results, options.max_width, options.encoding).parts()
+        for line in console.render_lines(Group(*parts), options, pad=False):
+            yield _unpadded(line)
 
 
-def _segments(results: Results) -> Iterator[RenderableType]:
-    if columns := results.segments:
-        yield _text("\nSegments", "bold")
-        yield from (_indented(summary.about_segments(results, column)) for column in columns)
-        real = {(t.metric, t.variant, t.column) for t in results.segment_tests if t.p_adjusted < results.alpha}
-        rows = [row for row in results.comparisons if (row.metric, row.variant, *(row.segment or ())) in real]
+class _Layout:
+    def __init__(self, results: Results, width: int, encoding: str) -> None:
+        self._results, self._width, self._encoding = results, width, encoding
+        self._is_unicode = encoding.startswith("utf")
+
+    def parts(self) -> Iterator[RenderableType]:
+        results = self._results
+        yield self._text(results.id, "bold")
+        yield self._text(" · ".join(summary.scope(results)), "dim")
+        yield from self._decisions()
+        yield from self._section("", display.footnotes(results), "dim")
+        yield from self._spammers()
+        yield from self._segments()
+        yield from self._health()
+        yield from self._section("", summary.caveats(results), "dim")
+
+    def _decisions(self) -> Iterator[RenderableType]:
+        results, answers = self._results, summary.answers(self._results)
+        rows = selection.grouped(selection.overall(results), lambda row: row.variant)
+        for arm, answer in answers.items():
+            headlines = [finding.headline for finding in answer.findings]
+            yield from self._section(f"{display.MARKS[answer.action]} {answer.title}", headlines, tone=answer.action)
+            if answer.action == "invalid":
+                yield self._indented(display.INVALID)
+            yield from self._table(selection.overall(results) if answer.action == "invalid" else rows[arm])
+
+    def _spammers(self) -> Iterator[RenderableType]:
+        if changed := selection.changed_by_spammers(self._results):
+            yield from self._section("Verdicts that change if spammers and bots are kept as they are", [])
+            yield from self._table(changed, name_arms=True)
+
+    def _segments(self) -> Iterator[RenderableType]:
+        results, columns = self._results, self._results.segments
+        if not columns:
+            return
+        yield from self._section("Segments", [summary.about_segments(results, column) for column in columns])
+        rows = [
+            row
+            for column in columns
+            for test in selection.real_differences(results, column)
+            for row in results.in_segments(test.metric, column)
+            if row.variant == test.variant
+        ]
         if rows:
-            yield from (Text(), _Table(results, rows[:_SEGMENT_ROWS]))
-        yield _indented("Every segment's figures are in the report and in results.json.", "dim")
+            shown = sorted(rows, key=_by_clarity)[:_MOST_SEGMENT_ROWS] if len(rows) > _MOST_SEGMENT_ROWS else rows
+            yield from self._table(shown, name_arms=True)
+            if len(shown) < len(rows):
+                rest = wording.plural(len(rows) - len(shown), "less clear row")
+                yield self._indented(f"Left to the report and results.json: {rest}.", "dim")
+
+    def _health(self) -> Iterator[RenderableType]:
+        yield from self._section(summary.health(self._results), [])
+        told = {reason for decision in self._results.decision.values() for reason in decision.reasons}
+        for check in self._results.problems:
+            label = self._text(f"{display.MARKS[check.status]} {check.id}: ", _STYLES[check.status])
+            message = self._text("See above." if check.message in told else check.message)
+            yield Padding(Text.assemble(label, message), (0, 0, 0, 2))
+
+    def _table(self, rows: Sequence[Comparison], *, name_arms: bool = False) -> Iterator[RenderableType]:
+        results = self._results
+        columns = self._columns(rows)
+        if len(results.decision) == 1 or not (name_arms or display.is_invalid(results)):
+            del columns["Arm"]
+        columns = _fitting(columns, self._width)
+        rule = box.SIMPLE_HEAD if self._is_unicode else _ASCII_RULE
+        table = Table(box=rule, show_edge=False, collapse_padding=True, padding=(0, 0, 0, 1))
+        for heading in columns:
+            justify: JustifyMethod = "left" if heading in display.WORD_COLUMNS else "right"
+            table.add_column(heading, justify=justify, overflow="fold", no_wrap=not _is_name(heading))
+        for cells in zip(*columns.values(), strict=True):
+            table.add_row(*cells)
+        yield from (Text(), table)
+        yield from (self._indented(note, "dim") for note in display.notes(results, rows))
+
+    def _columns(self, rows: Sequence[Comparison]) -> dict[str, list[Text]]:
+        cells = display.table(self._results, rows)
+        columns = {heading: [self._text(row[heading]) for row in cells] for heading in cells[0]}
+        if not display.is_invalid(self._results):
+            for row, verdict in zip(rows, columns["Verdict"], strict=True):
+                verdict.stylize(_STYLES.get(display.Figures(self._results, row).state, ""))
+        return columns
+
+    def _section(self, title: str, lines: Sequence[str], style: str = "", tone: str = "") -> Iterator[RenderableType]:
+        if title or lines:
+            yield Text()
+        if title:
+            yield self._text(title, _STYLES.get(tone, "bold"))
+        yield from ((self._indented if title else self._text)(line, style) for line in lines)
+
+    def _indented(self, text: str, style: str = "") -> RenderableType:
+        return Padding(self._text(text, style), (0, 0, 0, 2))
+
+    def _text(self, text: str, style: str = "") -> Text:
+        """One line that the terminal can spell, and that is never read as markup."""
+        text = printable(text).replace("\n", r"\n").replace("\t", r"\t")
+        if not self._is_unicode:
+            text = text.translate(_ASCII)
+        return Text(text.encode(self._encoding, "backslashreplace").decode(self._encoding), style=style)
 
 
-def _health(results: Results) -> Iterator[RenderableType]:
-    passed = sum(check.status == "pass" for check in results.checks)
-    yield _text(f"\nHealth: {passed} of {passed + len(results.problems)} checks passed", "bold")
-    for check in results.problems:
-        label = _text(f"{display.MARKS[check.status]} {check.id}: ", _STYLES[check.status])
-        yield Padding(Text.assemble(label, printable(check.message)), (0, 0, 0, 2), expand=False)
+def _fitting(columns: dict[str, list[Text]], width: int) -> dict[str, list[Text]]:
+    steps = [*((spare, _NAME_WIDTH) for spare in _SPARE_COLUMNS), (_LAST_SPARE_COLUMN, _LEAST_NAME_WIDTH)]
+    for spare, name_width in steps:
+        if sum(_COLUMN_GAP + _needs(*column, name_width) for column in columns.items()) > width:
+            columns = {heading: cells for heading, cells in columns.items() if not heading.endswith(spare)}
+    return columns
 
 
-def _indented(text: str, style: str = "") -> RenderableType:
-    return Padding(_text(text, style), (0, 0, 0, 2), expand=False)
+def _needs(heading: str, cells: Sequence[Text], name_width: int) -> int:
+    widest = max(len(heading), *(cell.cell_len for cell in cells))
+    return min(widest, name_width) if _is_name(heading) else widest
 
 
-def _text(text: str, style: str = "") -> Text:
-    return Text(printable(text), style=style)
+def _is_name(heading: str) -> bool:
+    return heading in display.NAME_COLUMNS
+
+
+def _by_clarity(row: Comparison) -> float:
+    return 1 if row.p_value is None else row.p_value
+
+
+def _unpadded(line: Sequence[Segment]) -> Text:
+    """Rich pads a table's lines with spaces, which a file or a diff would keep."""
+    text = Text.assemble(*((segment.text, segment.style or "") for segment in line))
+    text.rstrip()
+    return text

@@ -1,16 +1,26 @@
 const OPTIONS = { displayModeBar: false };
+const NARROW_PIXELS = 640;
 const figures = new Map(
   [...document.querySelectorAll(".chart")].map((chart) => [chart, chart.firstElementChild.textContent]),
 );
 const shown = () => [...figures.keys()].filter((chart) => !chart.closest("details:not([open])"));
+const isStale = (chart) => chart.dataset.drawnAt !== String(chart.clientWidth);
+
+function layoutAt(width, layout) {
+  const changes = (width < NARROW_PIXELS && layout.meta?.narrow) || {};
+  for (const [key, value] of Object.entries(changes)) {
+    layout[key] = typeof value === "object" ? { ...layout[key], ...value } : value;
+  }
+  return { ...layout, width };
+}
 
 function draw(chart) {
   const figure = JSON.parse(figures.get(chart));
-  Plotly.react(chart, figure.data, { ...figure.layout, width: chart.clientWidth }, OPTIONS);
-  chart.dataset.drawnAt = chart.clientWidth;
+  const layout = layoutAt(chart.clientWidth, figure.layout);
+  chart.style.height = `${layout.height}px`;
+  Plotly.newPlot(chart, figure.data, layout, OPTIONS);
+  chart.dataset.drawnAt = layout.width;
 }
-
-const isStale = (chart) => chart.dataset.drawnAt !== String(chart.clientWidth);
 
 // One chart at a time, so that the page can be read while the rest are drawn.
 function drawNext() {
@@ -22,14 +32,19 @@ function drawNext() {
   document.body.dataset.drawn = String(!chart);
 }
 
-drawNext();
-document.addEventListener("toggle", drawNext, true);
-addEventListener("resize", drawNext);
+// Paper cannot be clicked, so what a printout needs is unfolded for it.
+let unfolded = [];
 addEventListener("beforeprint", () => {
+  unfolded = [...document.querySelectorAll("details.printed:not([open])")];
+  unfolded.forEach((details) => (details.open = true));
   document.body.classList.add("printing");
   shown().filter(isStale).forEach(draw);
 });
 addEventListener("afterprint", () => {
+  unfolded.forEach((details) => (details.open = false));
   document.body.classList.remove("printing");
   drawNext();
 });
+document.addEventListener("toggle", drawNext, true);
+addEventListener("resize", drawNext);
+drawNext();

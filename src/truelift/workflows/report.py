@@ -3,14 +3,18 @@
 from pathlib import Path
 
 from truelift.console import progress, say
+from truelift.errors import TrueliftError
 from truelift.files import write_files
 from truelift.report.notebook import is_untouched, notebook_source
 from truelift.report.readout import readout_page
-from truelift.results import Results
+from truelift.results import FILE_NAME, Results
 
 
 def redraw(readout: Path) -> list[Path]:
     """From a results.json or its folder. No data is read."""
+    readout = readout.expanduser()
+    if readout.is_file() and readout.name != FILE_NAME:  # the notebook would show another file's results
+        raise TrueliftError(f"{readout} is not named {FILE_NAME}. Pass the folder that holds one, or rename it.")
     contents = pages(Results.load(readout), readout if readout.is_dir() else readout.parent)
     write_files(contents)
     return list(contents)

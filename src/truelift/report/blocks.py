@@ -101,7 +101,7 @@ def close_up(results: Results, metric: str) -> mo.Html:
         parts += [_text(f"By {column}", _BOLD), _text(summary.about_segments(results, column))]
         parts += _chart(charts.segments(results, metric, column))
         parts.append(_text(summary.segment_test(results, metric, column), _QUIET))
-        parts.append(mo.accordion({"All figures": _table(results, results.in_segments(metric, column))}))
+        parts.append(mo.accordion({"All figures": _table(results, selection.in_segments(results, metric, column))}))
     return mo.vstack(parts)
 
 

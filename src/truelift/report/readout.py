@@ -54,4 +54,4 @@ def _breakdown(results: Results, column: str) -> Breakdown:
     metrics = selection.segment_metrics(results, column)
     cost = len(results.in_segments(metrics[0], column))
     shown, left_out = selection.within(metrics, budget=_MOST_SEGMENT_ROWS // len(results.segments), cost=cost)
-    return Breakdown({metric: results.in_segments(metric, column) for metric in shown}, left_out)
+    return Breakdown({metric: selection.in_segments(results, metric, column) for metric in shown}, left_out)

@@ -1,8 +1,10 @@
 """What is shown first, and what is left out when there is too much to draw."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
+from truelift import display
 from truelift.results import Comparison, Results, SegmentTest
 
 Item = TypeVar("Item")
@@ -29,6 +31,16 @@ def changed_by_spammers(results: Results) -> list[Comparison]:
     """The comparisons with spammers kept whose verdict is not the one reported."""
     pairs = zip(results.overall, results.with_spammers, strict=False)
     return [kept for row, kept in pairs if kept.verdict != row.verdict]
+
+
+def in_segments(results: Results, metric: str, column: str) -> list[Comparison]:
+    """In the order that a person would list the values: 9 before 10, and the empty one last."""
+
+    def place(row: Comparison) -> tuple[bool, str]:
+        padded = re.sub(r"\d+", lambda number: number[0].zfill(20), display.segment_label(row).casefold())
+        return None in (row.segment or {}).values(), padded
+
+    return sorted(results.in_segments(metric, column), key=place)
 
 
 def real_differences(results: Results, column: str) -> list[SegmentTest]:

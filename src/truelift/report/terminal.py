@@ -9,7 +9,7 @@ from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 
-from truelift import display, wording
+from truelift import display
 from truelift.console import printable
 from truelift.report import selection, summary
 from truelift.results import Comparison, Results
@@ -26,7 +26,7 @@ _SPARE_COLUMNS = (("confidence", "always-valid"), "Adjusted p", "Treatment", "Co
 _LAST_SPARE_COLUMN = "credible"
 _NAME_WIDTH, _LEAST_NAME_WIDTH = 24, 8  # a longer name wraps before a column of figures is given up
 _COLUMN_GAP = 2
-_MOST_SEGMENT_ROWS = 12
+_MOST_SEGMENT_TABLES, _EXTREMES = 3, 5
 
 
 def readout(results: Results) -> RenderableType:
@@ -81,19 +81,15 @@ class _Layout:
         if not columns:
             return
         yield from self._section("Segments", [summary.about_segments(results, column) for column in columns])
-        rows = [
-            row
-            for column in columns
-            for test in selection.real_differences(results, column)
-            for row in results.in_segments(test.metric, column)
-            if row.variant == test.variant
-        ]
-        if rows:
-            shown = sorted(rows, key=_by_clarity)[:_MOST_SEGMENT_ROWS] if len(rows) > _MOST_SEGMENT_ROWS else rows
+        tests = [test for column in columns for test in selection.real_differences(results, column)]
+        for test in tests[:_MOST_SEGMENT_TABLES]:
+            rows = [r for r in selection.in_segments(results, test.metric, test.column) if r.variant == test.variant]
+            shown = _extremes(rows)
             yield from self._table(shown, name_arms=True)
             if len(shown) < len(rows):
-                rest = wording.plural(len(rows) - len(shown), "less clear row")
-                yield self._indented(f"Left to the report and results.json: {rest}.", "dim")
+                yield self._indented(f"These are the lowest and highest of {len(rows):,} effects.", "dim")
+        if tests[_MOST_SEGMENT_TABLES:]:
+            yield self._indented("The report and results.json have the other segments that differ.", "dim")
 
     def _health(self) -> Iterator[RenderableType]:
         yield from self._section(summary.health(self._results), [])
@@ -162,8 +158,12 @@ def _is_name(heading: str) -> bool:
     return heading in display.NAME_COLUMNS
 
 
-def _by_clarity(row: Comparison) -> float:
-    return 1 if row.p_value is None else row.p_value
+def _extremes(rows: list[Comparison]) -> list[Comparison]:
+    """Of many segments, both ends: the winners alone would hide how much the effect varies."""
+    if len(rows) <= 2 * _EXTREMES:
+        return rows
+    ranked = sorted((row for row in rows if row.diff), key=lambda row: row.diff.estimate if row.diff else 0)
+    return ranked[:_EXTREMES] + ranked[_EXTREMES:][-_EXTREMES:]
 
 
 def _unpadded(line: Sequence[Segment]) -> Text:

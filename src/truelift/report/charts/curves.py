@@ -44,7 +44,8 @@ def posterior(results: Results, metric: str) -> Figure | None:
             traces += _bell(results, row, curve[0] * scale, curve[1] / scale)
     if not traces:
         return None
-    x = theme.titled(f"Difference from control{unit}") | {"rangemode": "tozero"}
+    reach = theme.padded([0, *(diff for trace in traces for diff in trace["x"])])
+    x = theme.titled(f"Difference from control{unit}") | {"range": reach}
     return _with_legend(traces, x=x, y={"visible": False, "rangemode": "tozero"})
 
 

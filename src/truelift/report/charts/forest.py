@@ -83,7 +83,9 @@ def effects(results: Results, metrics: Sequence[str] | None = None) -> Figure | 
 def segments(results: Results, metric: str, column: str) -> Figure | None:
     """One metric's lift in each value of a segment column."""
     lines: list[_Line] = []
-    for arm, group in selection.grouped(results.in_segments(metric, column), lambda row: row.variant).items():
+    for arm, group in selection.grouped(
+        selection.in_segments(results, metric, column), lambda row: row.variant
+    ).items():
         lines += [_Line(arm)] * (len(results.decision) > 1)
         lines += [_Line(display.segment_label(row), Figures(results, row)) for row in group]
     return _forest(results, lines)
@@ -96,7 +98,7 @@ def _forest(results: Results, lines: Sequence[_Line]) -> Figure | None:
     traces = [_bars(results, lines, state, axis) for state in _STYLES] + [_margins(lines), _gaps(lines, axis)]
     beside = {"range": [len(lines) - 0.5, -0.7], "tickvals": list(range(len(lines)))} | _WORDS_AXIS
     lifts = theme.LIFT_AXIS | {"range": axis, "fixedrange": True, "automargin": True}
-    on_top = {"overlaying": "x", "side": "top", "showgrid": False, "zeroline": False}
+    on_top = {"overlaying": "x", "side": "top", "tickmode": "auto", "showgrid": False, "zeroline": False}
     # Plotly draws a second axis only if some trace is on it.
     anchors = [theme.trace([None], [None], yaxis="y2"), theme.trace([None], [None], xaxis="x2")]
     return theme.figure(

@@ -1,0 +1,54 @@
+import pytest
+from typer.testing import CliRunner
+
+from truelift import Results, TrueliftError
+from truelift.cli import app
+from truelift.workflows.demo import SHOP, write_project
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    run = CliRunner().invoke(app, ["demo", str(folder)])
+    assert run.exit_code == 0, run.output
+    return folder, run
+
+
+def planted_lift(row):
+    arm = SHOP.arms[row.variant]
+    return {"load_p95": arm.load_time, "order_value": arm.order_value}.get(row.metric, arm.conversion)
+
+
+def test_it_prints_the_decisions_the_truth_and_where_to_look(demo):
+    folder, run = demo
+    assert "one_page: Ship" in run.stdout
+    assert "express: Do not ship" in run.stdout
+    assert "Planted" in run.stderr
+    for name in ("results.json", "report.html", "notebook.py"):
+        assert (folder / "readout" / name).is_file()
+        assert name in run.stderr
+
+
+def test_the_readout_teaches_the_planted_truth(demo):
+    results = Results.load(demo[0] / "readout")
+    for row in results.overall:
+        assert row.lift.low < planted_lift(row) < row.lift.high
+        assert row.p_adjusted < 0.05 if planted_lift(row) else row.p_value > 0.2
+    assert results.problems == []
+    assert all(test.p_adjusted > 0.05 for test in results.segment_tests)
+
+
+def test_it_can_run_again_in_its_own_folder_and_writes_the_same_logs(demo):
+    orders = demo[0] / "orders.csv"
+    first = orders.read_bytes()
+    orders.unlink()
+    write_project(demo[0])
+    assert orders.read_bytes() == first
+
+
+@pytest.mark.parametrize("name", ["experiment.yaml", "orders.csv"])
+def test_it_never_overwrites_a_file_of_the_users(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(TrueliftError, match=name):
+        write_project(tmp_path)
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "mine")]

@@ -84,6 +84,14 @@ class Visitors:
             "loads": self._load_log(),
         }
 
+    def draw_loads(self) -> tuple[Ints, Floats]:
+        """Each page load's unit and milliseconds, in the order of the units."""
+        shop, random = self.shop, self._random
+        who = np.repeat(np.arange(shop.units), random.poisson(np.where(self.is_bot, _BOT_LOADS, shop.loads)))
+        connection = random.normal(6, 0.4, shop.units)  # one person's loads are alike
+        ms = np.exp(connection[who] + random.normal(0, 0.4, len(who))) * self._lifts[self.arm[who], 2]
+        return who, ms.round(1)
+
     def _attributes(self) -> Table:
         return {
             "user_id": np.arange(self.shop.units) + 1,
@@ -115,12 +123,9 @@ class Visitors:
         return self._log(who, self.exposed[who] + offsets, "ordered_at", columns)
 
     def _load_log(self) -> Table:
-        shop, random = self.shop, self._random
-        who = np.repeat(np.arange(shop.units), random.poisson(np.where(self.is_bot, _BOT_LOADS, shop.loads)))
-        connection = random.normal(6, 0.4, shop.units)  # one person's loads are alike
-        ms = np.exp(connection[who] + random.normal(0, 0.4, len(who))) * self._lifts[self.arm[who], 2]
-        seconds = self.exposed[who] + random.integers(0, shop.window_days * _DAY, len(who))
-        return self._log(who, seconds, "loaded_at", {"ms": ms.round(1)})
+        who, ms = self.draw_loads()
+        seconds = self.exposed[who] + self._random.integers(0, self.shop.window_days * _DAY, len(who))
+        return self._log(who, seconds, "loaded_at", {"ms": ms})
 
     def _log(self, who: Ints, seconds: Ints, time_column: str, columns: Table) -> Table:
         """Rows in time order, up to the day on which the last window closes."""

@@ -23,9 +23,17 @@ class Moments:
     @classmethod
     def of(cls, values: Floats) -> "Moments":
         """The moments of `values[..., unit, variable]`."""
-        zeros = np.zeros((*values.shape, values.shape[-1]))
-        singles = cls(np.ones(values.shape[:-1]), values, zeros, zeros[..., None] * values[..., None, None, :])
-        return singles.pool(values.ndim - 2)
+        n, rows = values.shape[-2], np.ascontiguousarray(values.swapaxes(-1, -2), dtype=float)
+        anchor = rows[..., :1].sum(-1, keepdims=True)  # as in `pool`; 0 when there are no units
+        centred = rows - anchor
+        shift = centred.sum(-1, keepdims=True) / max(n, 1)
+        centred -= shift
+
+        def with_each(products: Floats) -> Floats:
+            return products @ centred.swapaxes(-1, -2) / max(n, 1)
+
+        third = np.stack([with_each(centred * centred[..., [i], :]) for i in range(values.shape[-1])], -3)
+        return cls(np.full(values.shape[:-2], float(n)), (anchor + shift)[..., 0], with_each(centred), third)
 
     @classmethod
     def concatenate(cls, parts: "list[Moments]") -> "Moments":

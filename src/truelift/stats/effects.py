@@ -13,6 +13,7 @@ _MAX_SKEW = 0.75
 # A perfect fit leaves rounding noise, which must not pass for a tiny variance.
 _ROUNDING_NOISE = 1e-12
 _UNITS_PER_COVARIATE = 5
+_ROUNDING_DF = 1e-6
 
 
 @dataclass(frozen=True)
@@ -124,11 +125,11 @@ def _contrast(control: Moments, treatment: Moments, layout: Layout, textbook: bo
     if layout.covariates:
         correction, shift, fitted, inflation = _cuped(control, treatment, weights_c, weights_t, layout)
         weights_c, weights_t, diff = weights_c - correction, weights_t - correction, diff - shift
-    df_c = _effective_n(control, layout, textbook) - 1 - fitted * n_c / (n_c + n_t)
-    df_t = _effective_n(treatment, layout, textbook) - 1 - fitted * n_t / (n_c + n_t)
-    df_c, df_t = np.where(n_c > 1, df_c, np.nan), np.where(n_t > 1, df_t, np.nan)
     spread_c, spread_t = _variance_along(control, weights_c), _variance_along(treatment, weights_t)
-    variance_c, variance_t = inflation * spread_c / df_c, inflation * spread_t / df_t
+    worth_c, worth_t = (np.ones_like(diff) if textbook else _worth(arm, layout) for arm in (control, treatment))
+    slopes_per_unit = fitted / (n_c + n_t)
+    df_c, df_t = _df(n_c * worth_c, slopes_per_unit), _df(n_t * worth_t, slopes_per_unit)
+    variance_c, variance_t = inflation * spread_c * worth_c / df_c, inflation * spread_t * worth_t / df_t
     pooled = (n_c * spread_c + n_t * spread_t) / (n_c + n_t - 2)
     per_unit = 1 / n_c + 1 / n_t
     third = (n_c * _third_along(control, weights_c) + n_t * _third_along(treatment, weights_t)) / (n_c + n_t)
@@ -208,12 +209,20 @@ def _cuped(
     )
 
 
-def _effective_n(arm: Moments, layout: Layout, textbook: bool) -> Floats:
-    """Clusters of unequal size are worth fewer than their number (Kish 1965)."""
-    size = layout.cluster_size
-    if size is None or textbook:
-        return arm.n
-    return arm.n / (1 + arm.covariance[..., size, size] / arm.mean[..., size] ** 2)
+def _worth(arm: Moments, layout: Layout) -> Floats:
+    """The share of the units that count (Kish 1965): a ratio rests on those that carry its denominator.
+
+    A mean over clusters is such a ratio, so clusters of unequal size are worth fewer than their number.
+    """
+    if layout.denominator is None:
+        return np.ones_like(arm.n)
+    at = layout.denominator
+    return 1 / (1 + arm.covariance[..., at, at] / arm.mean[..., at] ** 2)
+
+
+def _df(units: Floats, slopes_per_unit: Floats) -> Floats:
+    df = units * (1 - slopes_per_unit) - 1
+    return np.where(df > _ROUNDING_DF, df, np.nan)
 
 
 def _variance_along(arm: Moments, weights: Floats) -> Floats:

@@ -8,8 +8,6 @@ import numpy as np
 from truelift.stats.arrays import Floats, quietly
 from truelift.stats.moments import Moments
 
-# Past this the expansion behind the skew correction overshoots (benchmarks/calibration.py).
-_MAX_SKEW = 0.75
 # A perfect fit leaves rounding noise, which must not pass for a tiny variance.
 _ROUNDING_NOISE = 1e-12
 _UNITS_PER_COVARIATE = 5
@@ -51,9 +49,10 @@ class Effect:
     base: Floats
     base_variance: Floats
     covariance: Floats  # of diff and base
+    pooled_ratio: Floats | float = 1.0  # the variance if both arms had one distribution, over `variance`
 
     def __getitem__(self, index: Any) -> "Effect":
-        return Effect(*(getattr(self, field.name)[index] for field in fields(self)))
+        return Effect(*(np.broadcast_to(getattr(self, field.name), self.diff.shape)[index] for field in fields(self)))
 
     @property
     def standard_error(self) -> Floats:
@@ -90,8 +89,10 @@ def moment_effect(control: Moments, treatment: Moments, layout: Layout, *, textb
 @quietly
 def combine(periods: Contrast, base: Floats, base_variance: Floats) -> Effect:
     """Average the periods with Cochran-Mantel-Haenszel weights, so arms are never pooled across them."""
-    smaller = np.where(np.isfinite(periods.diff), np.minimum(periods.n_control, periods.n_treatment), 0)
-    used = smaller >= np.where(smaller.max(-1, keepdims=True) >= 2, 2, 1)
+    has_data = np.isfinite(periods.diff) & (np.minimum(periods.n_control, periods.n_treatment) > 0)
+    # A period too thin to have a variance is left out, unless all are: then there is an estimate but no test.
+    testable = has_data & np.isfinite(periods.control_variance + periods.treatment_variance)
+    used = np.where(testable.any(-1, keepdims=True), testable, has_data)
     weight = np.where(used, 1 / (1 / periods.n_control + 1 / periods.n_treatment), 0)
     weight = weight / weight.sum(-1, keepdims=True)
 
@@ -102,7 +103,8 @@ def combine(periods: Contrast, base: Floats, base_variance: Floats) -> Effect:
     variance = total(control + treatment, 2)
     variance = np.where(variance > 0, variance, np.nan)
     satterthwaite = variance**2 / total(control**2 / periods.control_df + treatment**2 / periods.treatment_df, 4)
-    skew = np.nan_to_num(total(periods.third_cumulant, 3) / total(periods.pooled_variance, 2) ** 1.5)
+    pooled = total(periods.pooled_variance, 2)
+    skew = np.where(pooled > 0, total(periods.third_cumulant, 3) / pooled**1.5, 0)
     control_share = periods.n_control / periods.n_control.sum(-1, keepdims=True)
     covariance = -total(control_share * control, 1)
     diff = total(periods.diff, 1)
@@ -110,10 +112,11 @@ def combine(periods: Contrast, base: Floats, base_variance: Floats) -> Effect:
         diff=diff,
         variance=variance,
         df=satterthwaite,
-        skew=np.clip(skew, -_MAX_SKEW, _MAX_SKEW),
+        skew=skew,
         base=np.broadcast_to(base, diff.shape),
         base_variance=np.fmax(base_variance, total(control * control_share**2, 0)),
         covariance=covariance,
+        pooled_ratio=pooled / variance,
     )
 
 

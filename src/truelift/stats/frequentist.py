@@ -7,6 +7,7 @@ from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from truelift.stats.arrays import Floats, quietly
 from truelift.stats.effects import Effect
+from truelift.stats.skew import Skew
 
 Bounds = tuple[Floats, Floats]
 
@@ -20,17 +21,18 @@ class Inference:
 
 @quietly
 def infer(effect: Effect, alpha: float, mixture: Floats | None = None) -> Inference:
-    """Welch's test after Hall's skew transform. With `mixture`, it stays valid under any number of looks.
+    """Welch's test corrected for skew. With `mixture`, it stays valid under any number of looks.
 
     `mixture` is the variance of the effects that the sequential test looks for, over the effect's own.
     """
-    statistic = _hall(effect.diff / effect.standard_error, effect.skew)
+    skew = Skew(effect.skew, np.asarray(effect.pooled_ratio))
+    statistic = skew.removed(effect.diff / effect.standard_error)
     p_value = 2 * stdtr(effect.df, -np.abs(statistic))
     level = np.asarray(alpha)
     if mixture is not None:
         p_value, level = _always_valid_p(p_value, mixture), _always_valid_level(alpha, mixture)
     critical = -stdtrit(effect.df, level / 2)
-    above, below = _hall_inverse(critical, effect.skew), _hall_inverse(-critical, effect.skew)
+    above, below = skew.restored(critical), skew.restored(-critical)
     diff = effect.diff - above * effect.standard_error, effect.diff - below * effect.standard_error
     return Inference(p_value, diff, fieller(effect, above, below))
 
@@ -74,14 +76,3 @@ def _always_valid_level(alpha: float, mixture: Floats) -> Floats:
     """The one-look p-value at which the always-valid one reaches alpha."""
     level = 2 * ndtr(-np.sqrt((1 + 1 / mixture) * (np.log1p(mixture) - 2 * np.log(alpha))))
     return np.asarray(np.where(level > 0, level, np.nan))
-
-
-def _hall(statistic: Floats, skew: Floats) -> Floats:
-    """Hall 1992, "On the removal of skewness by transformation". Monotone, and the identity at no skew."""
-    return statistic + skew * statistic**2 / 3 + skew**2 * statistic**3 / 27 + skew / 6
-
-
-def _hall_inverse(transformed: Floats, skew: Floats) -> Floats:
-    centred = transformed - skew / 6
-    root = np.cbrt(1 + skew * centred)
-    return np.asarray(3 * centred / (root**2 + root + 1))

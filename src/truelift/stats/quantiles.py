@@ -41,9 +41,24 @@ class OrderStatistics:
 @quietly
 def quantile_contrast(control: OrderStatistics, treatment: OrderStatistics) -> Contrast:
     diff = treatment.value - control.value
-    variance_c, variance_t = _variance_facing(control, diff), _variance_facing(treatment, -diff)
+    variance_c = _variance_facing(control, diff) * _unseen_likeness(control, treatment)
+    variance_t = _variance_facing(treatment, -diff) * _unseen_likeness(treatment, control)
+    third = _skew(treatment) * variance_t**1.5 - _skew(control) * variance_c**1.5
     n_c, n_t, df_c, df_t = np.broadcast_arrays(control.n, treatment.n, control.owners - 1, treatment.owners - 1)
-    return Contrast(n_c, n_t, diff, variance_c, variance_t, df_c, df_t, variance_c + variance_t, np.zeros_like(diff))
+    return Contrast(n_c, n_t, diff, variance_c, variance_t, df_c, df_t, variance_c + variance_t, third)
+
+
+def _skew(arm: OrderStatistics) -> Floats:
+    """The skew whose Cornish-Fisher interval is as lopsided as the arm's own order statistics. Ties tell none."""
+    below, above = arm.value - arm.probes[..., _CENTRE - 1], arm.probes[..., _CENTRE + 1] - arm.value
+    lopsided = np.where(np.minimum(below, above) > 0, (above - below) / (above + below), 0)
+    return lopsided * 6 * _NEAR / (2 * _NEAR**2 + 1)
+
+
+def _unseen_likeness(arm: OrderStatistics, other: OrderStatistics) -> Floats:
+    """An arm that happens to lack the clusters in the tail understates its design effect, so both arms' is a floor."""
+    ratio = (other.step**2 / other.n) / (arm.step**2 / arm.n)
+    return np.maximum((arm.owners + other.owners * ratio) / (arm.owners + other.owners), 1)
 
 
 def _variance_facing(arm: OrderStatistics, gap: Floats) -> Floats:

@@ -22,11 +22,13 @@ def beta_posteriors(n_c: Floats, rate_c: Floats, n_t: Floats, rate_t: Floats) ->
     """Each arm's posterior. The prior is centred on the pooled rate and worth half of the rarer outcome."""
     pooled = (n_c * rate_c + n_t * rate_t) / (n_c + n_t)
     strength = np.where((pooled > 0) & (pooled < 1), _PRIOR_EVENTS / np.minimum(pooled, 1 - pooled), np.nan)
-    # Among very few events a prior that strong would outweigh a small arm's own data.
-    strength = np.minimum(strength, np.minimum(n_c, n_t))
 
     def posterior(n: Floats, rate: Floats) -> Beta:
-        return strength * pooled + n * rate, strength * (1 - pooled) + n * (1 - rate)
+        # Among very few events a prior that strong would outweigh those of a small arm. An arm that has none
+        # keeps it all: with next to no prior events, 0 of 10 would pass for proof of a rate of 0.
+        has_rarer = np.where(pooled < 0.5, rate > 0, rate < 1)
+        own = np.where(has_rarer, np.minimum(strength, n), strength)
+        return own * pooled + n * rate, own * (1 - pooled) + n * (1 - rate)
 
     return posterior(n_c, rate_c), posterior(n_t, rate_t)
 

@@ -26,6 +26,8 @@ def sequential_sample_ratio_p(counts: Floats, shares: Floats) -> float:
     """Valid under any number of looks: one over a Dirichlet mixture's Bayes factor (Lindon and Malek 2022)."""
     if counts[shares == 0].any():
         return 0.0
+    if (shares > 0).sum(1).max() < 2:
+        return float("nan")
     # Half of the prior is diffuse, so that a gross mismatch shows among the first few units.
     narrow, diffuse = (_log_bayes_factor(counts, shares, worth) for worth in (_PRIOR_UNITS, _PRIOR_UNITS / 100))
     return float(np.exp(-max(np.logaddexp(narrow, diffuse) - np.log(2), 0)))

@@ -107,7 +107,7 @@ class Quantile:
             offsets = np.cumsum([0, *(sample.who.shape[1] for sample in samples)])
             owner = np.concatenate([own + offset for own, offset in zip(owners, offsets, strict=False)])
             independent = self.column and samples[0].cluster is None
-            figures.append(_order_statistics(np.concatenate(values), None if independent else owner, self.q))
+            figures.append(order_statistics(np.concatenate(values), None if independent else owner, self.q))
         return np.array(figures)
 
     def _observed(self, sample: Sample, trial: int) -> tuple[Ints, Floats]:
@@ -149,7 +149,7 @@ def _cluster_totals(values: Floats, cluster: Ints) -> Floats:
     return np.add.reduceat(values.ravel(), starts, dtype=float).reshape(len(values), -1)
 
 
-def _order_statistics(values: Floats, owner: Ints | None, q: float) -> Floats:
+def order_statistics(values: Floats, owner: Ints | None, q: float) -> Floats:
     """n, owners, step and the probes, as in warehouse/sql/quantiles.sql."""
     n, rising = len(values), np.sort(values)
     if not n:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchmarks.calibration_metrics import Measured, MeasuredMoments, joined
+from benchmarks.calibration_metrics import Arms, Measured, MeasuredMoments, joined
 from benchmarks.calibration_scenarios import DAYS, Scenario
 from truelift.analysis.comparisons import Rules
 from truelift.stats.arrays import Floats
@@ -29,14 +29,22 @@ class Errors:
     untested: float
 
 
+def draw(scenario: Scenario, trials: int, random: np.random.Generator) -> Arms:
+    return [[group.draw(trials, random) for group in periods] for periods in scenario.arms]
+
+
+def at_look(arms: Arms, share: float) -> Arms:
+    return arms if share == 1 else [[sample.first(share) for sample in periods] for periods in arms]
+
+
 def measure(scenario: Scenario, trials: int, seed: int) -> dict[str, Looks]:
     random = np.random.default_rng(seed)
     batch = max(_UNITS_IN_A_BATCH // sum(group.units for periods in scenario.arms for group in periods), 1)
     found = {name: [[] for _ in range(scenario.looks)] for name in scenario.metrics}
     for done in range(0, trials, batch):
-        whole = [[group.draw(min(batch, trials - done), random) for group in periods] for periods in scenario.arms]
+        whole = draw(scenario, min(batch, trials - done), random)
         for look, share in enumerate(_shares(scenario)):
-            arms = whole if share == 1 else [[sample.first(share) for sample in periods] for periods in whole]
+            arms = at_look(whole, share)
             for name, metric in scenario.metrics.items():
                 found[name][look].append(metric.measure(arms))
     return {name: [joined(batches) for batches in looks] for name, looks in found.items()}

@@ -30,7 +30,7 @@ class Moments:
         centred -= shift
 
         def with_each(products: Floats) -> Floats:
-            return products @ centred.swapaxes(-1, -2) / max(n, 1)
+            return np.asarray(products @ centred.swapaxes(-1, -2) / max(n, 1))
 
         third = np.stack([with_each(centred * centred[..., [i], :]) for i in range(values.shape[-1])], -3)
         return cls(np.full(values.shape[:-2], float(n)), (anchor + shift)[..., 0], with_each(centred), third)

@@ -58,7 +58,7 @@ def _skew(arm: OrderStatistics) -> Floats:
 def _unseen_likeness(arm: OrderStatistics, other: OrderStatistics) -> Floats:
     """An arm that happens to lack the clusters in the tail understates its design effect, so both arms' is a floor."""
     ratio = (other.step**2 / other.n) / (arm.step**2 / arm.n)
-    return np.maximum((arm.owners + other.owners * ratio) / (arm.owners + other.owners), 1)
+    return np.asarray(np.maximum((arm.owners + other.owners * ratio) / (arm.owners + other.owners), 1))
 
 
 def _variance_facing(arm: OrderStatistics, gap: Floats) -> Floats:

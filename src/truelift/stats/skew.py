@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truelift.stats.arrays import Floats
+from truelift.stats.arrays import Floats, quietly
 
 # Past these the expansions overshoot (benchmarks/calibration.py).
 _MAX_HALL_SKEW, _MAX_GAMMA_SKEW = 0.75, 1.0
@@ -24,6 +24,7 @@ class Skew:
     skew: Floats  # of the difference, if both arms had one distribution
     pooled_ratio: Floats  # its variance in that case, over Welch's
 
+    @quietly
     def removed(self, statistic: Floats) -> Floats:
         short = _hall(self._sign * statistic, self._hall_skew)
         reach = self._centre - self._sign * statistic
@@ -31,6 +32,7 @@ class Skew:
         shared = _cubic_inverse(reach / np.sqrt(np.minimum(1 + self._slope * reach, self._most)), self._gamma_bend)
         return np.asarray(self._sign * np.where(reach > 0, -np.minimum(own, shared), short))
 
+    @quietly
     def restored(self, score: Floats) -> Floats:
         short = _cubic_inverse(self._sign * score - self._hall_skew / 6, self._hall_skew)
         depth = -self._sign * score
@@ -73,7 +75,7 @@ def _hall(statistic: Floats, skew: Floats) -> Floats:
 
 
 def _cubic(x: Floats, bend: Floats) -> Floats:
-    return x + bend * x**2 / 3 + bend**2 * x**3 / 27
+    return x * (1 + bend * x / 3 + (bend * x) ** 2 / 27)
 
 
 def _cubic_inverse(y: Floats, bend: Floats) -> Floats:

@@ -3,7 +3,8 @@
 import re
 import sys
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _SECONDS_BEFORE_PROGRESS = 1.0
+_SECONDS_BETWEEN_LINES = 5.0
 _WIDTH_WHEN_PIPED = 160
 
 
@@ -31,9 +33,9 @@ def emit_json(document: str) -> None:
     sys.stdout.buffer.flush()
 
 
-def show(renderable: "RenderableType") -> None:
-    """Print a table or text on stdout. Square brackets in it are never read as markup."""
-    _console(stderr=False).print(renderable)
+def show(renderable: "RenderableType", *, stderr: bool = False) -> None:
+    """Print a table or text, by default on stdout. Square brackets in it are never read as markup."""
+    _console(stderr=stderr).print(renderable)
 
 
 @contextmanager
@@ -51,6 +53,26 @@ def progress(step: str) -> Iterator[None]:
         yield
     finally:
         timer.cancel()
+
+
+@contextmanager
+def ticker() -> Iterator[Callable[[str], None]]:
+    """Progress whose text changes: a spinner on a terminal, and elsewhere a line every few seconds."""
+    if sys.stderr.isatty():
+        from rich.text import Text
+
+        with _console(stderr=True).status("") as status:
+            yield lambda step: status.update(Text(printable(step)))
+        return
+    due = time.monotonic() + _SECONDS_BEFORE_PROGRESS
+
+    def tick(step: str) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + _SECONDS_BETWEEN_LINES
+            say(f"{step}...")
+
+    yield tick
 
 
 def _console(*, stderr: bool) -> "Console":

@@ -1,7 +1,7 @@
 """Reading and writing files so that a failure loses nothing."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -51,3 +51,26 @@ def write_files(contents: Mapping[Path, str]) -> None:
                 file.write(text)
                 file.flush()
                 os.fsync(file.fileno())
+
+
+@contextmanager
+def locked(path: Path, *, on_wait: Callable[[], None]) -> Iterator[None]:
+    """Hold the lock file at `path`, waiting for any other process that has it. A dead process holds none."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(timeout=2)
+        except Timeout:
+            on_wait()
+            lock.acquire()
+    except OSError as error:
+        raise TrueliftError(
+            f"Cannot write to {path.parent}: {error.strerror}. Choose another folder."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()

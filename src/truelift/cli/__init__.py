@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from truelift.cli import jab
 from truelift.console import say
 from truelift.errors import TrueliftError
 from truelift.version import __version__
@@ -17,6 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(jab.app, name="jab")
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,0 +1,168 @@
+"""`truelift jab`: the commands that test a pipeline and keep its record."""
+
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer.core import TyperCommand
+
+from truelift.cli.jab import by_hand, rounds
+from truelift.cli.jab.common import (
+    AfterStage,
+    AsJson,
+    Budget,
+    Jobs,
+    RamMb,
+    Replicates,
+    SkillFolder,
+    TargetN,
+    effort,
+    finish,
+    json_option,
+    open_skill,
+)
+from truelift.jab import BUDGET, REPLICATES
+from truelift.version import __version__
+
+app = typer.Typer(help="Crash-test a pipeline on a miniature with a planted truth.", no_args_is_help=True)
+
+
+@app.callback()
+def _end_stages_on_signals() -> None:
+    """Stages run in process groups of their own, so only an orderly exit takes them along."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+
+
+@app.command("crash-test")
+def crash_test(
+    pipeline: Annotated[Path, typer.Argument(help="The pipeline.yaml to test.")],
+    spec: Annotated[Path | None, typer.Option(help="The miniature's spec. Default: the skill's.")] = None,
+    skill: Annotated[Path | None, typer.Option(help="The skill folder that keeps the record.")] = None,
+    target_n: TargetN = None,
+    budget: Budget = BUDGET,
+    replicates: Replicates = REPLICATES,
+    jobs: Jobs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run the baseline, then every stone. Exit 1 if it fails, or a stone is silent or inconclusive."""
+    from truelift.workflows.crash_test import crash_test
+
+    with effort(budget, replicates, jobs) as allowed:
+        result = crash_test(pipeline, spec, skill, allowed, target_n=target_n)
+    finish(result, as_json, view="crash_test", passed=result["passed"], always_show=True)
+
+
+@app.command()
+def init(
+    name: Annotated[str, typer.Option(help="The skill's name.")],
+    pipeline: Annotated[Path, typer.Option(help="The pipeline.yaml to test.")],
+    skill_dir: Annotated[Path | None, typer.Option(help="Default: .claude/skills/NAME.")] = None,
+    spec: Annotated[
+        Path | None, typer.Option(help="Copied into the skill. Default: a small regression.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Set up an existing skill folder again.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Create a skill folder for a pipeline."""
+    import shlex
+
+    from truelift.jab.skill import init_skill
+
+    skill = init_skill(name, pipeline, skill_dir, spec, force=force)
+    following = f"truelift jab baseline --skill {shlex.quote(str(skill.folder))}"
+    finish({"skill_dir": skill.folder, "spec": skill.spec_file, "next": following}, as_json)
+
+
+class _SizesInARow(TyperCommand):
+    """Reads `--sizes 1 3 10` as the option given three times."""
+
+    def parse_args(self, ctx: typer.Context, args: list[str]) -> list[str]:  # type: ignore[override]
+        spread: list[str] = []
+        for word in args:
+            if spread[-2:-1] == ["--sizes"] and not word.startswith("-"):
+                spread.append("--sizes")
+            spread.append(word)
+        return super().parse_args(ctx, spread)
+
+
+@app.command(cls=_SizesInARow)
+def baseline(
+    skill: SkillFolder,
+    sizes: Annotated[list[float] | None, typer.Option(help="Multiples of n to time, such as 1 3 10.")] = None,
+    target_n: TargetN = None,
+    ram_mb: RamMb = None,
+    budget: Budget = BUDGET,
+    jobs: Jobs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Prove that the pipeline recovers the planted truth, and time it. Exit 1 if it does not."""
+    from truelift.jab.session import establish_baseline
+
+    with effort(budget, REPLICATES, jobs) as allowed:
+        result = establish_baseline(
+            open_skill(skill), allowed, sizes=sizes or (), target_n=target_n, ram_mb=ram_mb
+        )
+    finish(result, as_json, view="baseline", passed=result["recovered_planted_truth"])
+
+
+@app.command()
+def sweep(
+    skill: SkillFolder,
+    stone: Annotated[str, typer.Option(help="The stone to sweep.")],
+    levels: Annotated[int, typer.Option(min=2, max=101, help="How many levels, evenly from 0 to 1.")] = 5,
+    after_stage: AfterStage = None,
+    fixed: Annotated[str | None, typer.Option(help='Dose keys to hold, as JSON: {"col": "x2"}.')] = None,
+    seed: Annotated[int, typer.Option(min=0, help="The stone's seed.")] = 11,
+    budget: Budget = BUDGET,
+    replicates: Replicates = REPLICATES,
+    jobs: Jobs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Throw one stone at rising levels, and find the level at which it starts to bite."""
+    from truelift.jab.sweep import sweep
+
+    held = json_option(fixed, "--fixed")
+    with effort(budget, replicates, jobs) as allowed:
+        result = sweep(
+            open_skill(skill), stone, allowed, levels=levels, after_stage=after_stage, fixed=held, seed=seed
+        )
+    finish(result, as_json, view="sweep")
+
+
+@app.command()
+def status(skill: SkillFolder, as_json: AsJson = False) -> None:
+    """Say whether the pipeline is jabbed, and what is missing. Exit 1 if it is not."""
+    from truelift.jab.status import status
+
+    result = status(open_skill(skill))
+    finish(result, as_json, view="status", passed=result["jabbed"])
+
+
+@app.command()
+def accept(
+    stone: Annotated[str, typer.Argument(help="The stone whose risk you accept.")],
+    skill: SkillFolder,
+    reason: Annotated[str | None, typer.Option(help="Why the risk is acceptable.")] = None,
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Take an acceptance back.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Record a stone as a known risk, so that it no longer fails `status` or `crash-test`."""
+    from truelift.jab.status import accept
+
+    finish(accept(open_skill(skill), stone, reason, withdraw=withdraw), as_json, view="status")
+
+
+@app.command()
+def version() -> None:
+    """Print the version."""
+    print(f"truelift {__version__}")
+
+
+app.add_typer(rounds.app, name="round")
+app.add_typer(by_hand.stones_app, name="stones")
+app.add_typer(by_hand.timing_app, name="timing")
+app.add_typer(by_hand.app)

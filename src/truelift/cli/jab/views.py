@@ -1,0 +1,210 @@
+"""What a person at a terminal sees in place of JSON."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+import yaml
+from rich import box
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from truelift.console import printable
+
+Document = dict[str, Any]
+View = Iterator[RenderableType]
+
+_STYLES = {
+    "silent": "bold red",
+    "inconclusive": "yellow",
+    "crashed": "magenta",
+    "caught": "green",
+    "harmless": "green",
+    "not_applied": "dim",
+}
+
+
+def _plain(result: Any) -> View:
+    yield _text(
+        yaml.safe_dump(result, sort_keys=False, allow_unicode=True, default_flow_style=False).rstrip()
+    )
+
+
+def _crash_test(result: Document) -> View:
+    yield from _baseline_verdict(result["baseline"])
+    if result["stones"]:
+        yield _stone_table(result["stones"])
+    if result["baseline"]["timing"]:
+        yield _text(result["baseline"]["timing"]["message"])
+    yield from map(_text, result["notes"])
+    open_risks = [stone["class"] for stone in result["stones"] if not stone["accepted"]]
+    counts = [
+        f"{open_risks.count(found)} {found}" for found in ("silent", "inconclusive") if found in open_risks
+    ]
+    if result["passed"]:
+        yield _text(
+            f"Passed after {result['runs']} runs: no stone is silent, but for any that you accepted.", "green"
+        )
+    else:
+        yield _text(
+            f"Failed after {result['runs']} runs: {', '.join(counts) or 'see the baseline'}.", "bold red"
+        )
+    if counts:
+        yield _text("Fix the pipeline, add a checker, or record a known risk with `truelift jab accept`.")
+    if result["passed"] and not result["jabbed"]:
+        yield from _status(result)
+
+
+def _baseline(result: Document) -> View:
+    yield from _baseline_verdict(result)
+    rows = [
+        (
+            name,
+            _number(row["truth"]),
+            _number(row["estimate"]),
+            _bounds(row.get("bias")),
+            _number(row.get("tolerance")),
+        )
+        for name, row in result["estimands"].items()
+    ]
+    if rows and not result["failure"]:
+        yield _table(("Estimand", "Truth", "Estimate", "Bias", "Tolerance"), rows)
+    if result["timing"]:
+        yield from _timing(result["timing"])
+    yield from map(_text, result["notes"])
+
+
+def _baseline_verdict(baseline: Document) -> View:
+    word = {"harmless": "passed", "inconclusive": "inconclusive"}.get(baseline["baseline_class"], "failed")
+    yield _text(f"Baseline {word}. ", _STYLES[baseline["baseline_class"]]) + _text(baseline["message"])
+
+
+def _timing(timing: Document) -> View:
+    rows = [
+        (
+            name,
+            fit["model"],
+            _range(fit["seconds_range"]),
+            _range(fit["peak_mem_range"]),
+            "; ".join(fit["flags"]),
+        )
+        for name, fit in timing.get("stages", {}).items()
+    ]
+    if rows:
+        yield _table(("Stage", "Growth", "Seconds", "Memory, MB", ""), rows)
+    yield _text(timing["message"])
+
+
+def _round(result: Document) -> View:
+    if "message" not in result:  # a round that SkillJab ran
+        yield from _plain(result)
+        return
+    yield _text(f"Round {result['round']}: ") + _class(result["class"]) + _text(f". {result['message']}.")
+    if "stones" in result:
+        together = [result["together"] | {"stone": "all together"}] if result["together"] else []
+        yield _stone_table([*result["stones"], *together])
+    elif result["class_together"]:
+        yield _text(f"Alone: {', '.join(result['classes'])}. Together: {result['class_together']}.")
+    if failure := result["failure"]:
+        yield _text(f"Command: {failure['cmd']}\n{failure['stderr']}")
+    yield from (
+        _text(f"Checker {name!r} counts for nothing: it {why}.")
+        for name, why in result["bad_checkers"].items()
+    )
+
+
+def _sweep(result: Document) -> View:
+    yield _stone_table(result["levels"])
+    knee = result["knee_level"]
+    yield _text(
+        "It was not shown to bite at any level." if knee is None else f"It bites from level {knee:g}."
+    )
+
+
+def _status(result: Document) -> View:
+    yield _text("Jabbed.", "green") if result["jabbed"] else _text("Not jabbed.", "bold red")
+    yield from (_text(f"- {line}") for line in result["missing"])
+    yield from (
+        _text(f"Accepted {stone}: {why['reason']}") for stone, why in result.get("accepted", {}).items()
+    )
+
+
+def _run(result: Document) -> View:
+    rows = [
+        (
+            stage["id"],
+            str(stage["returncode"]),
+            _number(stage["seconds"]),
+            _number(stage["peak_mem_mb"]),
+            _alarms(stage),
+        )
+        for stage in result["stages"]
+    ]
+    yield _table(("Stage", "Exit", "Seconds", "Memory, MB", "Checkers"), rows)
+    yield from _plain({"result": result["result"], "run_json": result["run_json"]})
+
+
+def _stones(stones: Sequence[Document]) -> View:
+    yield _table(("Stone", "Character", "Symptom"), ((s["id"], s["character"], s["symptom"]) for s in stones))
+
+
+def _alarms(stage: Document) -> str:
+    unquiet = (check for check in stage["checks"] if check["fired"] or check["error"])
+    return "\n".join(
+        f"{check['script']} {check['error'] or 'fired: ' + check['message']}" for check in unquiet
+    )
+
+
+def _stone_table(stones: Sequence[Document]) -> Table:
+    def row(stone: Document) -> tuple[str | Text, ...]:
+        accepted = f"; accepted: {stone['accepted']}" if stone.get("accepted") else ""
+        return (
+            stone["stone"],
+            _class(stone["class"]),
+            _number(stone.get("level")),
+            stone["message"] + accepted,
+        )
+
+    return _table(("Stone", "Class", "Level", "What happened"), map(row, stones))
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Table:
+    table = Table(*headings, box=box.SIMPLE_HEAD, pad_edge=False)
+    for column in table.columns[:-1]:
+        column.no_wrap = True
+    for row in rows:
+        table.add_row(*(cell if isinstance(cell, Text) else _text(cell) for cell in row))
+    return table
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text.assemble((printable(text), style))
+
+
+def _class(name: str) -> Text:
+    return _text(name, _STYLES[name])
+
+
+def _number(value: float | None) -> str:
+    return "" if value is None else f"{value:.4g}"
+
+
+def _range(ends: Sequence[float] | None) -> str:
+    return f"{ends[0]:,g} to {ends[1]:,g}" if ends else ""
+
+
+def _bounds(bounded: Document | None) -> str:
+    return f"{_number(bounded['low'])} to {_number(bounded['high'])}" if bounded else ""
+
+
+VIEWS: dict[str, Callable[[Any], View]] = {
+    "plain": _plain,
+    "crash_test": _crash_test,
+    "baseline": _baseline,
+    "round": _round,
+    "sweep": _sweep,
+    "status": _status,
+    "run": _run,
+    "stones": _stones,
+    "timing": _timing,
+}

@@ -1,0 +1,5 @@
+"""Crash tests for analysis pipelines: plant a truth, throw stones, and grade what comes out."""
+
+# The command line shows these defaults, and must not import the engine to do so.
+BUDGET = 300.0
+REPLICATES = 128

@@ -1,0 +1,152 @@
+"""The steps of a crash test one at a time: make a miniature, damage a file, run the pipeline on a file."""
+
+import csv
+import os
+import shlex
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from truelift.console import say
+from truelift.errors import TrueliftError
+from truelift.files import locked, staged
+from truelift.jab.design import Design
+from truelift.jab.grading.single_run import Truth
+from truelift.jab.pipeline import INPUT_NAME, Pipeline
+from truelift.jab.runner.launcher import Launcher, Mode
+from truelift.jab.runner.mirror import remove
+from truelift.jab.runner.processes import Supervisor
+from truelift.jab.runner.run import Run, Runner, Stones
+from truelift.jab.skill import Skill
+from truelift.jab.stones.throws import Catalogue, Throw, land
+from truelift.jab.storage import Document, now, read_stored, to_json, write_json
+from truelift.jab.table import Aim, row_count
+from truelift.jab.table_files import read_table, write_table
+
+_MARK = ".truelift-work"
+
+
+def simulate(spec: Path, out: Path, *, size: float, seed: int | None) -> Document:
+    design = Design.read(spec)
+    miniature = design.miniature(size=size, seed=seed)
+    truth = {
+        "generator": design.spec.generator,
+        "n": row_count(miniature.table),
+        "size_mult": size,
+        "estimands": miniature.truth,
+        "tolerance": design.spec.tolerance,
+        "noise": miniature.noise,
+        "aim": miniature.aim,
+    }
+    with staged(out / "data.csv", out / "truth.json") as (data_draft, truth_draft):
+        write_table(data_draft, miniature.table)
+        truth_draft.write_text(to_json(truth) + "\n", encoding="utf-8")
+    return {"data": out / "data.csv", "truth": truth}
+
+
+def inject(data: Path, manifest: Path, out: Path, *, spec: Path | None) -> list[Document]:
+    """Throw the stones that are aimed at the input. The others need `run`."""
+    if out.exists() and data.exists() and out.samefile(data):
+        raise TrueliftError(f"--out would replace {data} with a damaged copy. Choose another name.")
+    throws, aim = _throws_and_aim(manifest, data, Design.read(spec) if spec else None)
+    table, layout = read_table(data)
+    damaged, landings = land(Stones(throws).after(None), table, aim)
+    with staged(out) as (draft,):
+        write_table(draft, damaged, layout)
+    return [landing.entry() for landing in landings]
+
+
+def run_once(
+    pipeline_file: Path,
+    data: Path,
+    out: Path,
+    *,
+    skill: Skill | None,
+    manifest: Path | None,
+    label: str | None,
+) -> Document:
+    """Run cold on a file, from the pipeline's real folder, and keep the outputs in `out`/work."""
+    pipeline = Pipeline(pipeline_file)
+    throws, aim = _throws_and_aim(manifest, data, skill.design if skill else None)
+    for throw in throws:
+        pipeline.require_table_after(throw.after_stage)
+    if not data.is_file():
+        raise TrueliftError(f"{data} is not a file. Check the path.")
+    with locked(out / ".lock", on_wait=lambda: say(f"Waiting for another run in {out}.")):
+        started, stones = now(), Stones(throws, aim)
+        work = _fresh_work_folder(out, data)
+        landings = stones.land_on(work / INPUT_NAME, None)
+        n_rows = _count_rows(work / INPUT_NAME)
+        run = _run_in(work.resolve(), pipeline, skill or Skill(pipeline.folder), stones)
+        totals = {
+            "crashed": run.failure is not None,
+            "failure": run.failure,
+            "total_seconds": round(sum(stage.seconds for stage in run.stages), 4),
+            "stages": run.stages,
+            "stones_applied": [landing.entry() for landing in (*landings, *run.landings)],
+            "result": run.result,
+        }
+        about = {"pipeline": pipeline.name, "pipeline_yaml": pipeline.path, "data": data, "label": label}
+        write_json(
+            out / "run.json", about | {"started": started, "finished": now(), "n_rows": n_rows} | totals
+        )
+    return totals | {"run_json": out / "run.json"}
+
+
+def catalogue_of(spec: Path | None) -> Catalogue:
+    return Design.read(spec).catalogue if spec else Catalogue()
+
+
+def _throws_and_aim(manifest: Path | None, data: Path, design: Design | None) -> tuple[list[Throw], Aim]:
+    """With no spec, the truth.json that `simulate` left beside the data says where to aim."""
+    throws = (design.catalogue if design else Catalogue()).read_manifest(manifest) if manifest else []
+    if design:
+        return throws, design.aim
+    with suppress(TrueliftError):
+        return throws, read_stored(Truth, data.with_name("truth.json")).aim
+    return throws, Aim()
+
+
+def _fresh_work_folder(out: Path, data: Path) -> Path:
+    """An empty folder with the input. The last run's work moves aside, in case this one fails."""
+    work, previous = out / "work", out / "work.previous"
+    for folder in (work, previous):
+        if os.path.lexists(folder) and not (folder / _MARK).exists():
+            raise TrueliftError(
+                f"{folder} is not from an earlier run of truelift. Move it, or choose another --out."
+            )
+    with staged(out / f"{_MARK}.input") as (draft,):  # copied first, since the data may lie in the old folder
+        shutil.copyfile(data, draft)
+    if work.exists():
+        remove(previous)
+        work.rename(previous)
+    work.mkdir()
+    (work / _MARK).touch()
+    (out / f"{_MARK}.input").rename(work / INPUT_NAME)
+    if (out / "run.json").exists() and previous.exists():
+        (out / "run.json").rename(previous / "run.json")
+    return work
+
+
+def _run_in(work: Path, pipeline: Pipeline, skill: Skill, stones: Stones) -> Run:
+    with tempfile.TemporaryDirectory(prefix="truelift-") as scratch:
+        # Under a plain name the folder is safe even in a command that nests one language in another.
+        alias = work if shlex.quote(str(work)) == str(work) else Path(scratch, "work")
+        if alias != work:
+            alias.symlink_to(work)
+        launcher = Launcher(
+            Supervisor(), cwd=pipeline.folder, stands_for=pipeline.folder, logs=Path(scratch), temp=None
+        )
+        runner = Runner(pipeline, skill.folder.resolve(), skill.checkers(pipeline), launcher)
+        run = runner.run(alias, Mode(measure=True), stones)
+    for stage in run.stages:
+        stage.out = str(work / Path(stage.out).relative_to(alias))
+    return run
+
+
+def _count_rows(file: Path) -> int | None:
+    """The rows under the header, read as a stream, since real data may be large. None if it is no CSV."""
+    with file.open(encoding="utf-8", newline="") as opened, suppress(UnicodeDecodeError, csv.Error):
+        return max(sum(map(any, csv.reader(opened))) - 1, 0)
+    return None

@@ -1,0 +1,75 @@
+"""A spec brought to life: its miniatures and its catalogue of stones."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from truelift.documents import read_yaml, validated
+from truelift.errors import TrueliftError, quoted, suggestion
+from truelift.jab.generators import GENERATORS, Generator, Miniature
+from truelift.jab.generators.custom import CustomGenerator, typed
+from truelift.jab.spec import MAX_CELLS, MIN_ROWS, Spec
+from truelift.jab.stones.custom import custom_stone
+from truelift.jab.stones.throws import Catalogue
+from truelift.jab.table import differences
+from truelift.jab.user_code import UserFunction, load_function
+
+
+class Design:
+    def __init__(self, spec: Spec, folders: Sequence[Path] = (Path(),)) -> None:
+        """`folders` is where to look for the files that the spec names."""
+        self.spec = spec
+        self.user_files: list[Path] = []
+        self._folders = folders
+        self._generator = self._find_generator()
+        self.catalogue = Catalogue([custom_stone(self._load(reference)) for reference in spec.stones])
+        first = self.miniature()
+        self.aim, self.estimands = first.aim, tuple(first.truth)
+        if self.user_files and differences(first.table, self.miniature().table):
+            raise TrueliftError(f"{spec.generator} gave two tables for one seed. Draw only from its `rng`.")
+
+    @classmethod
+    def read(cls, path: Path, *also_in: Path) -> "Design":
+        spec = validated(Spec, read_yaml(path), path)
+        try:
+            return cls(spec, (path.parent, *also_in))
+        except TrueliftError as error:
+            raise TrueliftError(f"{path}: {error}") from None
+
+    def rows(self, size: float = 1) -> int:
+        features = self.spec.features
+        columns = len(features.numeric) + len(features.categorical) + 1
+        if not 0 < self.spec.n * size * columns <= MAX_CELLS:
+            raise TrueliftError(
+                f"A miniature holds from 1 to {MAX_CELLS:,} cells, and {size:g} times {self.spec.n:,} rows "
+                "is outside that limit. Change `n` or the size."
+            )
+        return max(MIN_ROWS, round(self.spec.n * size))
+
+    def miniature(
+        self, draw: int = 0, *, varied: bool = False, size: float = 1, seed: int | None = None
+    ) -> Miniature:
+        rng = np.random.default_rng([self.spec.seed if seed is None else seed, draw])
+        generator = self._varied if varied else self._generator
+        return generator.draw(self.spec.features, self.rows(size), rng)
+
+    @cached_property
+    def _varied(self) -> Generator:
+        return self._generator.varied(self.spec.features)
+
+    def _find_generator(self) -> Generator:
+        name = self.spec.generator
+        if ":" in name or name.endswith(".py"):
+            return CustomGenerator(self._load(name), typed(self.spec.truth), self.rows())
+        built_in = {generator.id: generator for generator in GENERATORS}
+        if name not in built_in:
+            advice = f"{suggestion(name, built_in)} Your own is `file.py:function`."
+            raise TrueliftError(f"there is no generator {quoted(name)}. {advice}")
+        return validated(built_in[name], self.spec.truth, "`truth`")
+
+    def _load(self, reference: str) -> UserFunction:
+        function = load_function(reference, self._folders)
+        self.user_files.append(function.file)
+        return function

@@ -1,0 +1,95 @@
+"""Which files make up a pipeline, and a hash of them that survives a move or a clone."""
+
+import hashlib
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from truelift.jab.runner.mirror import holds_no_source
+
+_SOURCE_SUFFIX = re.compile(
+    r"\.(py|r|rmd|qmd|sh|bash|awk|jl|sql|pl|rb|js|ts|m|do|sas|stan|c|h|cpp|rs|go|java|scala|smk|nf"
+    r"|yaml|yml|toml|ini|cfg)",
+    re.IGNORECASE,
+)
+_MOST_FILES = 50_000
+_BYTES_READ = 4_000_000
+_WORD = re.compile(r"[\w./+-]+")
+_QUOTED = re.compile(r"""["']([^"'\n]{1,200})["']""")
+
+
+def pipeline_files(declaration: Path, outputs: Collection[str]) -> set[Path]:
+    """All source files in the pipeline's folder, and any other file or folder that one of them names.
+
+    A data file that nothing names, such as a saved report, is no part of the pipeline.
+    """
+    folder = declaration.parent
+    everything = list(islice(files_under(folder), _MOST_FILES))
+    found = {declaration, *filter(is_source, everything)}
+    unread = list(found)
+    mentions: set[str] = set()
+    while unread:
+        file = unread.pop()
+        names = _mentions(file) - mentions - set(outputs)
+        mentions |= names
+        for named in _named_files(names, {folder, file.parent}) - found:
+            # A script outside the folder brings its neighbours, which it may import.
+            added = (
+                {named, *filter(is_source, named.parent.iterdir())} - found if is_source(named) else {named}
+            )
+            found |= added
+            unread += filter(is_source, added)
+    parts = {part for mention in mentions for part in mention.split("/")}
+    return found | {file for file in everything if not parts.isdisjoint(file.relative_to(folder).parts)}
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    for place, folders, names in os.walk(folder):
+        folders[:] = sorted(
+            name
+            for name in folders
+            if not name.startswith((".", "__pycache__")) and not holds_no_source(Path(place, name))
+        )
+        yield from filter(os.path.isfile, (Path(place, name) for name in sorted(names)))
+
+
+def is_source(file: Path) -> bool:
+    is_script = not file.suffix and os.access(file, os.X_OK)
+    return bool(_SOURCE_SUFFIX.fullmatch(file.suffix) or is_script) and file.is_file()
+
+
+def hash_of(files: Iterable[Path], *more: str) -> str:
+    """A hash of the files' names and contents, wherever they are."""
+    described = sorted(f"{file.name!r} {hashlib.sha256(_sample(file)).hexdigest()}" for file in files)
+    return hashlib.sha256(ascii([described, more]).encode()).hexdigest()[:16]
+
+
+def _sample(file: Path) -> bytes:
+    """A file's content. Of a very large one: its start, its end and its size."""
+    try:
+        with file.open("rb") as opened:
+            start, size = opened.read(_BYTES_READ), file.stat().st_size
+            opened.seek(max(len(start), size - _BYTES_READ))
+            return start + opened.read() + (str(size).encode() if size > _BYTES_READ else b"")
+    except OSError:
+        return b"\0unreadable"
+
+
+def _mentions(file: Path) -> set[str]:
+    """Whatever in a file might be a path."""
+    text = _sample(file).decode(errors="replace").replace("{pipeline_dir}/", "./")
+    if "\0" in text:
+        return set()
+    words = {word for word in _WORD.findall(text) if "." in word or "/" in word}
+    return words | set(_QUOTED.findall(text))
+
+
+def _named_files(names: Iterable[str], folders: Collection[Path]) -> set[Path]:
+    paths = {(name, Path(os.path.normpath(folder / name))) for name in names for folder in folders}
+    # By absolute path, only source counts: the rest is the system's, or scratch.
+    wanted = (
+        path for name, path in paths if not name.startswith("/") or _SOURCE_SUFFIX.fullmatch(path.suffix)
+    )
+    return set(filter(os.path.isfile, wanted))

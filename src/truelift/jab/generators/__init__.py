@@ -1,0 +1,10 @@
+"""Generators of miniatures: small tables whose answer is known."""
+
+from truelift.jab.generators.base import BuiltIn, Generator, Miniature
+from truelift.jab.generators.tabular_classification import TabularClassification
+from truelift.jab.generators.tabular_regression import TabularRegression
+from truelift.jab.generators.two_group_lift import TwoGroupLift
+
+GENERATORS: tuple[type[BuiltIn], ...] = (TabularRegression, TabularClassification, TwoGroupLift)
+
+__all__ = ["GENERATORS", "Generator", "Miniature"]

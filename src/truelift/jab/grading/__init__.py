@@ -1,0 +1,1 @@
+"""Verdicts from replicated runs. Pure functions of what was observed, and loops that ask for more."""

@@ -1,0 +1,86 @@
+"""A stage's command: filling its placeholders, and telling whether it is a plain Python call."""
+
+import re
+import shlex
+import string
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from truelift.errors import suggestion
+
+PLACEHOLDERS = ("in", "out", "workdir", "pipeline_dir", "skill_dir")
+_PLACEHOLDER = re.compile(r"(?<!\$)\{(" + "|".join(PLACEHOLDERS) + r")\}")
+_SHELL_TOKEN = re.compile(r"\\.|\$\(|.", re.DOTALL)
+_NEEDS_A_SHELL = re.compile(r"[|&;<>()$`\\*?\[\]{}~#!\n]")
+_PYTHON = re.compile(r"python[\d.]*")
+
+
+def fill(template: str, paths: Mapping[str, Path]) -> str:
+    """The command with each placeholder escaped to suit the quotes that it stands in."""
+    command = ""
+    for text, name in _pieces(template):
+        command += text
+        if name:
+            command += _escaped(str(paths[name]), _open_quote(command))
+    return command
+
+
+def check_placeholders(template: str) -> None:
+    """Refuse a misspelt placeholder. Braces in quotes, as in an awk program, are the command's own."""
+    text = "".join(text for text, _ in _pieces(template))
+    if "\0" in text:
+        raise ValueError("a command cannot hold a NUL character.")
+    if "{{" in template or "<<" in template:
+        return
+    for match in re.finditer(r"(?<![$@%])\{([A-Za-z_]+)\}", text):
+        if not _open_quote(text[: match.start()]):
+            raise ValueError(f"{match.group()} is not a placeholder. {suggestion(match[1], PLACEHOLDERS)}")
+
+
+def python_call(template: str, paths: Mapping[str, Path]) -> list[str] | None:
+    """The words of a command that is just `python script.py ...`, and None for any other."""
+    if _NEEDS_A_SHELL.search("".join(text for text, _ in _pieces(template.strip()))):
+        return None
+    try:
+        words = shlex.split(fill(template, paths))
+    except ValueError:
+        return None
+    is_plain = len(words) > 1 and _PYTHON.fullmatch(Path(words[0]).name) and "=" not in words[0]
+    return words if is_plain and words[1].endswith(".py") and not words[1].startswith("-") else None
+
+
+def _pieces(template: str) -> Iterator[tuple[str, str | None]]:
+    """Each stretch of text with the placeholder after it.
+
+    A command that reads as a Python format string has its doubled braces halved. Any other keeps its braces.
+    """
+    try:
+        parsed = list(string.Formatter().parse(template))
+    except ValueError:
+        parsed = []
+    if parsed and all(name in (*PLACEHOLDERS, None) and not (form or cast) for _, name, form, cast in parsed):
+        yield from ((text, name) for text, name, _, _ in parsed)
+    else:
+        parts = _PLACEHOLDER.split(template)
+        yield from zip(parts[::2], [*parts[1::2], None], strict=True)
+
+
+def _open_quote(command: str) -> str:
+    """The quote that is open at the end of `command`, if any."""
+    opened = [""]
+    for token in _SHELL_TOKEN.findall(command):
+        inside = opened[-1]
+        if inside == "'":
+            if token.endswith("'"):
+                opened.pop()
+        elif token == inside == '"' or (token == ")" and inside == "$("):
+            opened.pop()
+        elif token in ('"', "$(") or (token == "'" and inside != '"'):
+            opened.append(token)
+    return opened[-1].removeprefix("$(")
+
+
+def _escaped(path: str, quote: str) -> str:
+    if quote == "'":
+        return path.replace("'", "'\\''")
+    return re.sub(r'([$`"\\])', r"\\\1", path) if quote else shlex.quote(path)

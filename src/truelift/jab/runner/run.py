@@ -1,0 +1,165 @@
+"""One run of a pipeline: each stage, then its checkers, then the stones aimed after it."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from truelift.errors import TrueliftError, quoted
+from truelift.jab.pipeline import INPUT_NAME, Pipeline, Stage
+from truelift.jab.runner import commands
+from truelift.jab.runner.answer import Answer
+from truelift.jab.runner.checkers import TIME_LIMIT, Checker, Checkers, CheckRecord, read_check
+from truelift.jab.runner.launcher import Launcher, Mode
+from truelift.jab.runner.processes import Exit, in_shell
+from truelift.jab.stones.throws import Landing, Throw, land
+from truelift.jab.storage import read_json
+from truelift.jab.table import Aim
+from truelift.jab.table_files import read_table, write_table
+
+_LONGEST_TAIL = 2_000
+
+
+@dataclass
+class StageRecord:
+    id: str
+    cmd: str
+    returncode: int
+    seconds: float
+    peak_mem_mb: float | None
+    out: str
+    stdout_tail: str
+    stderr_tail: str
+    checks: list[CheckRecord] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Failure:
+    stage: str
+    reason: str
+    cmd: str
+    stderr: str
+
+    def __str__(self) -> str:
+        stderr = f"\nIts stderr:\n{self.stderr}" if self.stderr else "\nIt wrote nothing to stderr."
+        return f"Stage {quoted(self.stage)} {self.reason}\nCommand: {self.cmd}{stderr}"
+
+
+@dataclass
+class Run:
+    stages: list[StageRecord] = field(default_factory=list)
+    landings: list[Landing] = field(default_factory=list)
+    failure: Failure | None = None
+    result: Any = None
+    answer: Answer = field(default_factory=Answer)
+    digests: dict[str, str] = field(default_factory=dict)
+    """A hash of each stage's output, when asked for."""
+
+
+@dataclass(frozen=True)
+class Stones:
+    """The stones of one run."""
+
+    throws: Sequence[Throw] = ()
+    aim: Aim = field(default_factory=Aim)
+    draw: int = 0
+
+    def after(self, stage_id: str | None) -> list[Throw]:
+        return [throw for throw in self.throws if throw.after_stage == stage_id]
+
+    def land_on(self, file: Path, stage_id: str | None) -> list[Landing]:
+        if not (throws := self.after(stage_id)):
+            return []
+        table, layout = read_table(file)
+        damaged, landings = land(throws, table, self.aim, self.draw)
+        if any(landing.changes for landing in landings):
+            file.unlink()  # it may be a link to one of the user's files
+            write_table(file, damaged, layout)
+        return landings
+
+
+@dataclass(frozen=True)
+class Runner:
+    pipeline: Pipeline
+    skill_dir: Path
+    checkers: Checkers
+    launcher: Launcher
+
+    def run(self, work: Path, mode: Mode, stones: Stones, *, check: bool = True, digest: bool = False) -> Run:
+        """Run on the input that is in `work`."""
+        run, source = Run(), work / INPUT_NAME
+        for stage in self.pipeline.stages:
+            target = work / stage.out
+            record, problem = self._run_stage(stage, source, work, mode)
+            run.stages.append(record)
+            if not problem and stage is self.pipeline.stages[-1]:
+                problem = _read_answer(run, target)
+            if problem:
+                problem = self.launcher.as_the_user_knows_it(problem)
+                run.failure = Failure(stage.id, problem, record.cmd, record.stderr_tail.strip())
+                break
+            if digest:
+                run.digests[stage.id] = _digest(target)
+            for checker in self.checkers.get(stage.id, ()) if check else ():
+                record.checks.append(self._run_checker(checker, target, source, mode))
+            run.landings += stones.land_on(target, stage.id)
+            source = target
+        return run
+
+    def python_calls(self) -> dict[str, list[str]]:
+        """The interpreter and script of each stage and checker that a warm server could run."""
+        paths = self._paths(Path(), Path(), Path())
+        calls = {stage.id: commands.python_call(stage.cmd, paths) for stage in self.pipeline.stages}
+        calls |= {checker.name: checker.call for checkers in self.checkers.values() for checker in checkers}
+        return {step: call[:2] for step, call in calls.items() if call and call[1].endswith(".py")}
+
+    def _paths(self, source: Path, target: Path, work: Path) -> dict[str, Path]:
+        places = (source, target, work, self.launcher.place.cwd, self.skill_dir)
+        return dict(zip(commands.PLACEHOLDERS, places, strict=True))
+
+    def _run_stage(
+        self, stage: Stage, source: Path, work: Path, mode: Mode
+    ) -> tuple[StageRecord, str | None]:
+        target = work / stage.out
+        target.parent.mkdir(parents=True, exist_ok=True)
+        paths = self._paths(source, target, work)
+        command = commands.fill(stage.cmd, paths)
+        call = commands.python_call(stage.cmd, paths)
+        ended = self.launcher.launch(stage.id, in_shell(command), call, stage.timeout, mode)
+        stdout, stderr = (text[-_LONGEST_TAIL:] for text in self.launcher.output())
+        shown = self.launcher.as_the_user_knows_it(command)
+        peak = ended.peak_mem_mb and round(ended.peak_mem_mb, 1)
+        record = StageRecord(
+            stage.id, shown, ended.code, round(ended.seconds, 4), peak, str(target), stdout, stderr
+        )
+        return record, _problem(stage, ended, target)
+
+    def _run_checker(self, checker: Checker, target: Path, source: Path, mode: Mode) -> CheckRecord:
+        if not checker.path.is_file():
+            return CheckRecord(checker.name, error="is missing")
+        words = [*checker.call, str(target), str(source)]
+        ended = self.launcher.launch(checker.name, words, words, TIME_LIMIT, mode)
+        return read_check(checker, ended, *self.launcher.output())
+
+
+def _problem(stage: Stage, ended: Exit, target: Path) -> str | None:
+    if ended.timed_out:
+        return f"timed out after {stage.timeout:g} s and was ended."
+    if ended.code:
+        return f"exited with code {ended.code}." if ended.code > 0 else f"was killed by signal {-ended.code}."
+    return None if target.exists() else f"did not write its output, {quoted(stage.out)}."
+
+
+def _read_answer(run: Run, file: Path) -> str | None:
+    try:
+        run.result = read_json(file)
+        run.answer = Answer.of(run.result)
+    except TrueliftError as error:
+        return f"wrote a result that cannot be read. {error}"
+    return None
+
+
+def _digest(output: Path) -> str:
+    files = sorted(output.rglob("*")) if output.is_dir() else [output]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files if file.is_file())).hexdigest()

@@ -1,0 +1,214 @@
+"""The skill folder: a pipeline's spec, checkers and history. Every path in it is relative, so it can move."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import Field
+
+from truelift.console import say
+from truelift.documents import MAX_BYTES, validated
+from truelift.errors import TrueliftError, quoted
+from truelift.files import locked, read_text, write_files
+from truelift.jab import fingerprint
+from truelift.jab.bench import Subject
+from truelift.jab.design import Design
+from truelift.jab.grading.classes import Class
+from truelift.jab.pipeline import Pipeline
+from truelift.jab.runner.checkers import Checker, Checkers
+from truelift.jab.spec import STARTER
+from truelift.jab.storage import Stored, now, read_json, read_stored, to_json, write_json
+
+FORMAT = 1
+
+Fingerprint = dict[str, str]
+"""A hash each for the pipeline, the spec and the checkers."""
+
+
+class BaselineRecord(Stored):
+    fingerprint: Fingerprint
+    verdict: Class
+
+
+class Acceptance(Stored):
+    reason: str
+    added: str
+
+
+class State(Stored):
+    format: int = FORMAT
+    name: str
+    pipeline_yaml: str
+    spec_folder: str | None = None
+    """Where the spec came from, and so where the files that it names are."""
+    scratch_files: list[str] = Field(default_factory=list)
+    """What the pipeline writes in its own folder, which is therefore no part of it."""
+    baseline: BaselineRecord | None = None
+    accepted: dict[str, Acceptance] = Field(default_factory=dict)
+    updated: str = ""
+
+
+class _AntibodyCheck(Stored):
+    script: str | None = None
+    stage: str | None = None
+    stages: list[str] | None = None
+
+
+class _Antibody(Stored):
+    stage: str | None = None
+    check: _AntibodyCheck | None = None
+
+
+class Antibodies(Stored):
+    version: int = 0
+    antibodies: list[_Antibody] = Field(default_factory=list)
+
+
+class Skill:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.history = folder / "history"
+        self.spec_file = folder / "sim" / "spec.yaml"
+        self._state_file = self.history / "state.json"
+        self._antibodies_file = folder / "antibodies.json"
+
+    @property
+    def exists(self) -> bool:
+        return self._state_file.is_file()
+
+    @contextmanager
+    def lock(self, *, creating: bool = False) -> Iterator["Skill"]:
+        """Keep other commands out. Read the skill only once inside."""
+        if not creating:
+            self._require_existence()
+        with locked(
+            self.history / ".lock", on_wait=lambda: say(f"Waiting for another command on {self.folder}.")
+        ):
+            yield self
+
+    @cached_property
+    def state(self) -> State:
+        self._require_existence()
+        stored = read_json(self._state_file)
+        if isinstance(stored, dict) and isinstance(stored.get("format"), int) and stored["format"] > FORMAT:
+            raise TrueliftError(f"{self.folder} was written by a later truelift. Upgrade truelift.")
+        return validated(State, stored, self._state_file)
+
+    def save(self) -> None:
+        self.state.updated = now()
+        write_json(self._state_file, self.state)
+
+    @property
+    def pipeline_file(self) -> Path:
+        return self._from_here(self.state.pipeline_yaml)
+
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        if not self.pipeline_file.is_file():
+            raise TrueliftError(
+                f"The pipeline of {self.folder} is no longer at {self.pipeline_file}. "
+                "Run `truelift jab init --force` with its new place; checkers and history are kept."
+            )
+        return Pipeline(self.pipeline_file)
+
+    @cached_property
+    def design(self) -> Design:
+        return Design.read(self.spec_file, self._from_here(self.state.spec_folder or "sim"))
+
+    @cached_property
+    def antibodies(self) -> Antibodies:
+        return (
+            read_stored(Antibodies, self._antibodies_file) if self._antibodies_file.exists() else Antibodies()
+        )
+
+    def checkers(self, pipeline: Pipeline) -> Checkers:
+        """Each stage's own checkers, and those that antibodies add to it."""
+        scripts = {stage.id: list(stage.checks) for stage in pipeline.stages}
+        for antibody in self.antibodies.antibodies:
+            if antibody.check and antibody.check.script:
+                for stage in antibody.check.stages or [antibody.check.stage or antibody.stage or ""]:
+                    scripts.get(stage, []).append(antibody.check.script)
+        homes = (self.folder.resolve(), pipeline.folder)
+        return {
+            stage: [_find(name, homes) for name in dict.fromkeys(names)] for stage, names in scripts.items()
+        }
+
+    def subject(self) -> Subject:
+        return Subject(self.pipeline, self.design, self.folder.resolve(), self.checkers(self.pipeline))
+
+    def fingerprint(self) -> Fingerprint:
+        pipeline, checkers = self.pipeline, self.checkers(self.pipeline)
+        scratch = {pipeline.folder / name for name in self.state.scratch_files}
+        files = fingerprint.pipeline_files(pipeline.path, [stage.out for stage in pipeline.stages])
+        files = {
+            file for file in files if fingerprint.is_source(file) or scratch.isdisjoint([file, *file.parents])
+        }
+        scripts = {checker.path for listed in checkers.values() for checker in listed}
+        homes = {script.parent for script in scripts} - {pipeline.folder}
+        helpers = {file for home in homes for file in filter(fingerprint.is_source, home.glob("*"))}
+        helpers |= set(fingerprint.files_under(self.folder.resolve() / "checks"))
+        placement = {stage: [checker.name for checker in listed] for stage, listed in checkers.items()}
+        history = self.history.resolve()
+        return {
+            "pipeline": fingerprint.hash_of(file for file in files if not file.is_relative_to(history)),
+            "spec": fingerprint.hash_of(
+                self.design.user_files, self.design.spec.model_dump_json(exclude_unset=True)
+            ),
+            "checkers": fingerprint.hash_of(scripts | helpers, json.dumps(placement)),
+        }
+
+    def initialise(self, name: str, pipeline: Pipeline, spec: Path | None) -> None:
+        """Create the folder, or point it at another pipeline or spec. Checkers and history are kept."""
+        contents = {}
+        changes = {"name": name, "pipeline_yaml": self._relative(pipeline.path)}
+        if spec or not self.spec_file.exists():
+            text = read_text(spec, max_bytes=MAX_BYTES) if spec else STARTER
+            old = read_text(self.spec_file, max_bytes=MAX_BYTES) if self.spec_file.exists() else text
+            contents[self.spec_file] = text
+            if old != text:
+                contents[self.spec_file.with_name("spec.previous.yaml")] = old
+        if spec and spec.resolve() != self.spec_file.resolve():
+            changes["spec_folder"] = self._relative(spec.parent.resolve())
+        self.state = self.state.model_copy(update=changes) if self.exists else State.model_validate(changes)
+        starters = {
+            self._antibodies_file: to_json({"name": name, "version": 0, "description": "", "antibodies": []})
+            + "\n",
+            self.folder / "checks" / ".gitkeep": "",
+            self.history / ".gitignore": ".lock\nclean-runs.json\n",
+        }
+        write_files(contents | {path: text for path, text in starters.items() if not path.exists()})
+        self.save()
+
+    def _require_existence(self) -> None:
+        if not self.exists:
+            raise TrueliftError(f"{self.folder} is not a skill folder. Create it with `truelift jab init`.")
+
+    def _relative(self, path: Path) -> str:
+        return Path(os.path.relpath(path, self.folder.resolve())).as_posix()
+
+    def _from_here(self, path: str) -> Path:
+        return Path(os.path.normpath(self.folder.resolve() / path))
+
+
+def init_skill(
+    name: str, pipeline_file: Path, folder: Path | None, spec: Path | None, *, force: bool
+) -> Skill:
+    if folder is None and not re.fullmatch(r"\w[\w .-]*", name):
+        raise TrueliftError(f"{quoted(name)} cannot name a folder. Use letters, digits and dashes.")
+    pipeline = Pipeline(pipeline_file)
+    if spec:
+        Design.read(spec)  # a bad spec is refused before anything is written
+    with Skill(folder or Path(".claude", "skills", name)).lock(creating=True) as skill:
+        if skill.exists and not force:
+            raise TrueliftError(f"{skill.folder} is already a skill folder. Add --force to set it up again.")
+        skill.initialise(name, pipeline, spec)
+    return skill
+
+
+def _find(script: str, homes: tuple[Path, ...]) -> Checker:
+    places = [home / script for home in homes]
+    return Checker(script, next(filter(os.path.isfile, places), places[0]))

@@ -1,0 +1,68 @@
+"""The JSON that jab prints, stores and reads back."""
+
+import json
+import math
+from dataclasses import fields, is_dataclass
+from datetime import UTC, datetime
+from pathlib import Path, PurePath
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from truelift.documents import Model, validated
+from truelift.errors import TrueliftError
+from truelift.files import read_text, write_files
+
+MAX_BYTES = 20_000_000
+
+Document = dict[str, Any]
+
+
+class Stored(BaseModel):
+    """A record that a program wrote. Keys that this release does not know are kept as they are."""
+
+    model_config = ConfigDict(extra="allow", defer_build=True)
+
+
+def to_json(document: object) -> str:
+    """Strict JSON: a number that is not finite becomes null."""
+    return json.dumps(_plain(document), indent=2, allow_nan=False)
+
+
+def write_json(path: Path, document: object) -> None:
+    write_files({path: to_json(document) + "\n"})
+
+
+def parse_json(text: str, source: object) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise TrueliftError(f"{source} is not valid JSON: {error}.") from None
+    except RecursionError:
+        raise TrueliftError(f"{source} is nested too deeply to read.") from None
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(read_text(path, max_bytes=MAX_BYTES), path)
+
+
+def read_stored(model: type[Model], path: Path) -> Model:
+    return validated(model, read_json(path), path)
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, BaseModel):
+        return _plain(value.model_dump(by_alias=True))
+    if is_dataclass(value):
+        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return str(value) if isinstance(value, PurePath) else value

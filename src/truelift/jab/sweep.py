@@ -1,0 +1,44 @@
+"""A sweep: one stone at rising levels on the same draws, to find where it starts to bite."""
+
+from truelift.jab.findings import record_findings
+from truelift.jab.grading.classes import Class
+from truelift.jab.session import Effort, open_session
+from truelift.jab.skill import Skill
+from truelift.jab.storage import Document, write_json
+
+_BITES = (Class.SILENT, Class.CAUGHT, Class.CRASHED)
+
+
+def sweep(
+    skill: Skill,
+    stone: str,
+    effort: Effort,
+    *,
+    levels: int,
+    after_stage: str | None,
+    fixed: object,
+    seed: int,
+) -> Document:
+    with skill.lock(), open_session(skill, effort) as session:
+        skill.pipeline.require_table_after(after_stage)
+        throws = [
+            skill.design.catalogue.throw(
+                stone, round(step / (levels - 1), 4), seed=seed, after_stage=after_stage, dose=fixed
+            )
+            for step in range(levels)
+        ]
+        verdicts = session.trials(session.passed_baseline(), [(throw,) for throw in throws], "Sweep")
+        knee = next((verdict.throws[0] for verdict in verdicts if verdict.found in _BITES), None)
+        silent = next((verdict.throws[0] for verdict in verdicts if verdict.found is Class.SILENT), None)
+        result = {
+            "stone": stone,
+            "after_stage": after_stage,
+            "knee_level": knee and knee.level,
+            "knee_dose": knee and knee.dose,
+            "silent_from": silent and silent.level,
+            "levels": [verdict.entry() for verdict in verdicts],
+            **session.costs(),
+        }
+        record_findings(skill.history, session.fingerprint, verdicts)
+        write_json(skill.history / "sweeps" / f"{stone}.json", result | {"fingerprint": session.fingerprint})
+    return result

@@ -1,0 +1,179 @@
+"""Tables on disk. A file is written back the way it was read, so that only a stone's work differs."""
+
+import csv
+import io
+import re
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from truelift.errors import TrueliftError, quoted
+from truelift.jab.table import Column, Table, cells, is_numeric
+
+MAX_BYTES = 500_000_000
+_SEPARATORS = ",;\t|"
+_EMPTY = {"", "na", "nan", "null"}
+# Leading zeros and very long integers mark an identifier, which stays text.
+_NUMBER = re.compile(r"[+-]?(?!0\d|\d{16,}$)(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How a file spelled its table."""
+
+    separator: str = ","
+    newline: str = "\n"
+    decimal: str = "."
+    quotes_text: bool = False
+    spellings: dict[str, dict[Any, str]] = field(default_factory=dict)
+    parquet_types: dict[str, str] | None = None
+
+
+def is_table_file(path: Path) -> bool:
+    return path.suffix.lower() in {".csv", ".tsv", ".tab", ".txt", ".parquet"}
+
+
+def read_table(path: Path) -> tuple[Table, Layout]:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise TrueliftError(f"{path} is past the limit of {MAX_BYTES:,} bytes for stones. Use a sample.")
+        if path.suffix.lower() == ".parquet":
+            return _read_parquet(path)
+        return _parse(path.read_bytes().decode("utf-8-sig"), path)
+    except UnicodeDecodeError:
+        raise TrueliftError(f"{path} is not UTF-8 text. Save it as a UTF-8 CSV file.") from None
+    except csv.Error as error:
+        raise TrueliftError(f"{path} is not a CSV table: {error}.") from None
+    except OSError as error:
+        raise TrueliftError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def write_table(path: Path, table: Table, layout: Layout | None = None) -> None:
+    layout = layout or Layout()
+    if path.suffix.lower() == ".parquet":
+        _write_parquet(path, table, layout)
+    else:
+        path.write_bytes(_text(table, layout).encode())
+
+
+def _parse(text: str, path: Path) -> tuple[Table, Layout]:
+    header_line = next(
+        (line for line in io.StringIO(text, newline="") if line.strip(_SEPARATORS + " \r\n")), ""
+    )
+    separator = max(_SEPARATORS, key=re.sub(r'"[^"]*"', "", header_line).count)
+    if separator not in header_line and path.suffix.lower() != ".csv":
+        separator = " "
+    header, *rows = _rows(text, separator, path)
+    has_decimal_commas = separator == ";" and re.search(r"(?m)(^|;)-?\d+,\d+(;|\r?$)", text)
+    layout = Layout(
+        separator=separator,
+        newline="\r\n" if header_line.endswith("\r\n") else "\n",
+        decimal="," if has_decimal_commas else ".",
+        quotes_text=header_line.startswith('"') and header_line.rstrip().endswith('"'),
+    )
+    table = {}
+    for name, texts in zip(header, zip(*rows, strict=True), strict=True):
+        table[name] = _column(texts, layout.decimal)
+        if is_numeric(table[name]):
+            layout.spellings[name] = dict(zip(_keys(table[name]), texts, strict=True))
+    return table, layout
+
+
+def _rows(text: str, separator: str, path: Path) -> list[list[str]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)
+    rows: list[list[str]] = []
+    for row in reader:
+        if not any(cell.strip() for cell in row):
+            continue
+        if rows and len(row) != len(rows[0]):
+            raise TrueliftError(
+                f"{path}, line {reader.line_num}: {len(row)} cells under a header of {len(rows[0])}. "
+                "The first line must name every column."
+            )
+        rows.append(row)
+    if len(rows) < 2 or all(map(_NUMBER.fullmatch, rows[0])):
+        raise TrueliftError(f"{path} is not a table: it needs a line of column names, then rows.")
+    if repeated := [name for name in rows[0] if rows[0].count(name) > 1]:
+        raise TrueliftError(f"{path} has two columns named {quoted(repeated[0])}. Rename one.")
+    return rows
+
+
+def _column(texts: Sequence[str], decimal: str) -> Column:
+    numbers = []
+    for text in texts:
+        bare = text.strip().replace(decimal, ".")
+        if _NUMBER.fullmatch(bare):
+            numbers.append(float(bare))
+        elif bare.lower() in _EMPTY:
+            numbers.append(np.nan)
+        else:
+            return np.array(texts, dtype=object)
+    return np.array(numbers)
+
+
+def _keys(column: Column) -> list[float | None]:
+    return [value if value == value else None for value in column.tolist()]
+
+
+def _text(table: Table, layout: Layout) -> str:
+    columns = [_spelled(name, column, layout) for name, column in table.items()]
+    lines = [_quoted(list(table), layout), *zip(*columns, strict=True)]
+    return layout.newline.join(map(layout.separator.join, lines)) + layout.newline
+
+
+def _spelled(name: str, column: Column, layout: Layout) -> list[str]:
+    texts = cells(column)
+    if not is_numeric(column):
+        return _quoted(texts, layout)
+    if layout.decimal != ".":
+        texts = [text.replace(".", layout.decimal) for text in texts]
+    known = layout.spellings.get(name)
+    return list(map(known.get, _keys(column), texts)) if known else texts
+
+
+def _quoted(texts: list[str], layout: Layout) -> list[str]:
+    """Quote text by column: the csv module cannot quote all text and yet keep a number's spelling."""
+    special = frozenset(layout.separator + '"\r\n')
+    return [
+        text if not layout.quotes_text and special.isdisjoint(text) else '"' + text.replace('"', '""') + '"'
+        for text in texts
+    ]
+
+
+def _read_parquet(path: Path) -> tuple[Table, Layout]:
+    import duckdb
+
+    with tempfile.TemporaryDirectory() as scratch, duckdb.connect() as database:
+        as_text = Path(scratch, "table.csv")
+        try:
+            relation = database.read_parquet(str(path))
+            relation.write_csv(str(as_text), header=True)
+        except duckdb.Error:
+            raise TrueliftError(f"{path} is not a Parquet file. Check what wrote it.") from None
+        table, layout = _parse(as_text.read_bytes().decode(), path)
+        types = dict(zip(relation.columns, map(str, relation.types), strict=True))
+    return table, replace(layout, parquet_types=types)
+
+
+def _write_parquet(path: Path, table: Table, layout: Layout) -> None:
+    import duckdb
+
+    known = layout.parquet_types or {}
+    types = {}
+    for name, column in table.items():
+        kept_its_kind = name in known and is_numeric(column) == (name in layout.spellings)
+        types[name] = known[name] if kept_its_kind else "DOUBLE" if is_numeric(column) else "VARCHAR"
+    # A stone may put a value past the range of the column's type, or a label outside its list.
+    widened = {name: "DOUBLE" if is_numeric(column) else "VARCHAR" for name, column in table.items()}
+    with tempfile.TemporaryDirectory() as scratch, duckdb.connect() as database:
+        as_text = Path(scratch, "table.csv")
+        write_table(as_text, table, Layout(spellings=layout.spellings if known else {}))
+        options: dict[str, Any] = {"header": True, "auto_detect": False}
+        try:
+            database.read_csv(str(as_text), columns=types, **options).write_parquet(str(path))
+        except duckdb.ConversionException:
+            database.read_csv(str(as_text), columns=widened, **options).write_parquet(str(path))

@@ -1,0 +1,92 @@
+"""The crash test: the baseline, then every stone of the catalogue from the strongest level down."""
+
+import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from truelift.errors import TrueliftError
+from truelift.jab.design import Design
+from truelift.jab.findings import record_findings
+from truelift.jab.grading.baseline import Baseline
+from truelift.jab.grading.classes import Class
+from truelift.jab.grading.trial import Verdict
+from truelift.jab.pipeline import Pipeline
+from truelift.jab.session import Effort, Session, baseline_summary, open_session
+from truelift.jab.skill import Skill
+from truelift.jab.status import status
+from truelift.jab.stones.throws import LEVELS
+from truelift.jab.storage import Document, write_json
+
+
+def crash_test(
+    pipeline_file: Path,
+    spec: Path | None,
+    folder: Path | None = None,
+    effort: Effort | None = None,
+    *,
+    target_n: int | None = None,
+) -> Document:
+    """Without a skill `folder`, nothing is stored. Without a `spec`, the skill's own is used."""
+    pipeline = Pipeline(pipeline_file)
+    if spec:
+        Design.read(spec)  # a bad spec is refused before anything is written
+    elif folder is None or not Skill(folder).exists:
+        raise TrueliftError(
+            "A crash test needs a miniature. Describe one in a file, and pass it with --spec."
+        )
+    with ExitStack() as stack:
+        home = folder or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="truelift-skill-")))
+        skill = stack.enter_context(Skill(home).lock(creating=True))
+        _adopt(skill, pipeline, spec)
+        result = _run(stack.enter_context(open_session(skill, effort or Effort())), target_n)
+        standing = status(skill)
+        result |= {"jabbed": standing["jabbed"], "missing": standing["missing"], "skill_dir": folder}
+        write_json(skill.history / "crash-test.json", result)
+    return result
+
+
+def _adopt(skill: Skill, pipeline: Pipeline, spec: Path | None) -> None:
+    if skill.exists and skill.pipeline_file.exists() and not skill.pipeline_file.samefile(pipeline.path):
+        raise TrueliftError(f"{skill.folder} belongs to {skill.pipeline_file}. Choose another --skill.")
+    skill.initialise(skill.state.name if skill.exists else pipeline.name, pipeline, spec)
+
+
+def _run(session: Session, target_n: int | None) -> Document:
+    baseline = session.baseline(reuse=True)
+    short_of_time = session.lab.out_of_time and not baseline.faults
+    by_stone = _throw_catalogue(session, baseline) if baseline.passed or short_of_time else {}
+    record_findings(
+        session.skill.history, session.fingerprint, (v for found in by_stone.values() for v in found)
+    )
+    accepted = {stone: acceptance.reason for stone, acceptance in session.skill.state.accepted.items()}
+    stones: list[Document] = [
+        _stone_entry(verdicts) | {"accepted": accepted.get(stone)} for stone, verdicts in by_stone.items()
+    ]
+    timing = session.timing(target_n=target_n) if baseline.passed else None
+    return {
+        "passed": baseline.passed and all(entry["class"].passes or entry["accepted"] for entry in stones),
+        "baseline": baseline_summary(baseline, timing),
+        "stones": sorted(stones, key=lambda entry: entry["class"].rank),
+        **session.costs(),
+    }
+
+
+def _throw_catalogue(session: Session, baseline: Baseline) -> dict[str, list[Verdict]]:
+    """A stone that does no harm goes on to gentler levels too: a filter or a checker may miss those."""
+    catalogue = session.skill.design.catalogue
+    by_stone: dict[str, list[Verdict]] = {name: [] for name in catalogue.stones}
+    names = list(by_stone)
+    for level in LEVELS:
+        trials = [(catalogue.throw(name, level),) for name in names]
+        verdicts = session.trials(baseline, trials, f"{len(names)} stones at level {level:g}")
+        for name, verdict in zip(names, verdicts, strict=True):
+            by_stone[name].append(verdict)
+        names = [name for name in names if by_stone[name][-1].found not in (Class.SILENT, Class.NOT_APPLIED)]
+    return by_stone
+
+
+def _stone_entry(verdicts: Sequence[Verdict]) -> Document:
+    """The stone's worst verdict, and the class at each level that was tried."""
+    levels = [{"level": v.throws[0].level, "class": v.found, "message": v.message} for v in verdicts]
+    return min(verdicts, key=lambda verdict: verdict.found.rank).entry() | {"levels": levels}

@@ -90,8 +90,8 @@ def fit_timing(runs: Sequence[RunCost], target_n: int, ram_mb: float | None = No
         "checkpoint_reason": costly and f"the first stage with over {_CHECKPOINT_SHARE:.0%} of the time",
         "stages": fits,
         "message": (
-            f"At {target_n:,} rows a run may take {low:,.1f} to {high:,.1f} s. This is an extrapolation from runs "
-            f"of {rows[0]:,} to {rows[-1]:,} rows: a cost that shows only at scale is not in it."
+            f"At {target_n:,} rows a run may take {low:,.1f} to {high:,.1f} s. This is an extrapolation "
+            f"from runs of {rows[0]:,} to {rows[-1]:,} rows: it misses costs that show only at scale."
         ),
     }
 

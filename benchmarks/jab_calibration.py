@@ -19,7 +19,11 @@ SKILLJAB_TOLERANCE = {"relative": 0.25, "absolute": 0.1}
 
 
 def regression(effects, *, n=400, noise_sd=1):
-    truth = {"intercept": 1, "noise_sd": noise_sd, "effects": dict(zip(("x1", "x2", "x3"), effects, strict=True))}
+    truth = {
+        "intercept": 1,
+        "noise_sd": noise_sd,
+        "effects": dict(zip(("x1", "x2", "x3"), effects, strict=True)),
+    }
     return {"n": n, "features": {"numeric": 4, "categorical": 1}, "truth": truth}, least_squares
 
 

@@ -52,7 +52,7 @@ with open(sys.argv[2], "w") as out:
 """,
 }
 SWEEP_LEVELS = 10
-GOALS = {"runs a second, to SkillJab's baseline and rounds": 15, "time to test the whole catalogue": 2}
+GOALS = {"runs a second, to SkillJab's sweep": 15, "time to test the whole catalogue": 2}
 
 
 def timed(folder, env, *commands):
@@ -73,7 +73,17 @@ def measure(skilljab):
         for stone in STONES
         for step in (["new"], ["stones", stone.id, "--level", "0.6"], ["run"])
     ]
-    init = ["init", "--name", "toy", "--pipeline", "pipeline.yaml", "--spec", "spec.yaml", "--skill-dir", "theirs"]
+    init = [
+        "init",
+        "--name",
+        "toy",
+        "--pipeline",
+        "pipeline.yaml",
+        "--spec",
+        "spec.yaml",
+        "--skill-dir",
+        "theirs",
+    ]
     sweep = ["sweep", "--stone", "outliers", "--levels", str(SWEEP_LEVELS)]
     with tempfile.TemporaryDirectory() as folder:
         for name, text in FILES.items():

@@ -15,16 +15,14 @@ from truelift.jab.design import Design
 from truelift.jab.grading.single_run import Truth
 from truelift.jab.pipeline import INPUT_NAME, Pipeline
 from truelift.jab.runner.launcher import Launcher, Mode
-from truelift.jab.runner.mirror import remove
+from truelift.jab.runner.mirror import WORK_MARK, remove
 from truelift.jab.runner.processes import Supervisor
 from truelift.jab.runner.run import Run, Runner, Stones
 from truelift.jab.skill import Skill
-from truelift.jab.stones.throws import Catalogue, Throw, land
+from truelift.jab.stones.throws import Catalogue, Landing, Throw, land
 from truelift.jab.storage import Document, now, read_stored, to_json, write_json
 from truelift.jab.table import Aim, row_count
 from truelift.jab.table_files import read_table, write_table
-
-_MARK = ".truelift-work"
 
 
 def simulate(spec: Path, out: Path, *, size: float, seed: int | None) -> Document:
@@ -54,7 +52,8 @@ def inject(data: Path, manifest: Path, out: Path, *, spec: Path | None) -> list[
     damaged, landings = land(Stones(throws).after(None), table, aim)
     with staged(out) as (draft,):
         write_table(draft, damaged, layout)
-    return [landing.entry() for landing in landings]
+    later = [Landing(throw, {}, "it lands after a stage: use `run`") for throw in throws if throw.after_stage]
+    return [landing.entry() for landing in (*landings, *later)]
 
 
 def run_once(
@@ -112,18 +111,20 @@ def _fresh_work_folder(out: Path, data: Path) -> Path:
     """An empty folder with the input. The last run's work moves aside, in case this one fails."""
     work, previous = out / "work", out / "work.previous"
     for folder in (work, previous):
-        if os.path.lexists(folder) and not (folder / _MARK).exists():
+        if os.path.lexists(folder) and not (folder / WORK_MARK).exists():
             raise TrueliftError(
                 f"{folder} is not from an earlier run of truelift. Move it, or choose another --out."
             )
-    with staged(out / f"{_MARK}.input") as (draft,):  # copied first, since the data may lie in the old folder
+    with staged(out / f"{WORK_MARK}.input") as (
+        draft,
+    ):  # copied first, since the data may lie in the old folder
         shutil.copyfile(data, draft)
     if work.exists():
         remove(previous)
         work.rename(previous)
     work.mkdir()
-    (work / _MARK).touch()
-    (out / f"{_MARK}.input").rename(work / INPUT_NAME)
+    (work / WORK_MARK).touch()
+    (out / f"{WORK_MARK}.input").rename(work / INPUT_NAME)
     if (out / "run.json").exists() and previous.exists():
         (out / "run.json").rename(previous / "run.json")
     return work

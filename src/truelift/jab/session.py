@@ -104,7 +104,8 @@ class Session:
         return timing
 
     def costs(self) -> Document:
-        return {"runs": self.bench.runs, "warm_steps": self.bench.warm_steps, "notes": self.bench.notes}
+        notes = [*self.skill.notes(), *self.bench.notes]
+        return {"runs": self.bench.runs, "warm_steps": self.bench.warm_steps, "notes": notes}
 
     def keep_clean_runs(self) -> None:
         clean = [(job, seen) for job, seen in self.lab.observed.items() if not job.throws and seen.is_sound]

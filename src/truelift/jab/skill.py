@@ -43,8 +43,8 @@ class State(Stored):
     format: int = FORMAT
     name: str
     pipeline_yaml: str
-    spec_folder: str | None = None
-    """Where the spec came from, and so where the files that it names are."""
+    spec_source: str | None = None
+    """The file that the spec was copied from. The files that the spec names are beside it."""
     scratch_files: list[str] = Field(default_factory=list)
     """What the pipeline writes in its own folder, which is therefore no part of it."""
     baseline: BaselineRecord | None = None
@@ -117,7 +117,20 @@ class Skill:
 
     @cached_property
     def design(self) -> Design:
-        return Design.read(self.spec_file, self._from_here(self.state.spec_folder or "sim"))
+        return Design.read(self.spec_file, self._spec_source.parent)
+
+    @property
+    def _spec_source(self) -> Path:
+        return self._from_here(self.state.spec_source) if self.state.spec_source else self.spec_file
+
+    def notes(self) -> list[str]:
+        """Say so if the user may be editing a spec that is no longer the one in use."""
+        source = self._spec_source
+        if not source.is_file() or _spec_text(source) == _spec_text(self.spec_file):
+            return []
+        return [
+            f"{self.spec_file} is in use, and {source} differs from it. `init --force --spec` copies anew."
+        ]
 
     @cached_property
     def antibodies(self) -> Antibodies:
@@ -166,13 +179,13 @@ class Skill:
         contents = {}
         changes = {"name": name, "pipeline_yaml": self._relative(pipeline.path)}
         if spec or not self.spec_file.exists():
-            text = read_text(spec, max_bytes=MAX_BYTES) if spec else STARTER
-            old = read_text(self.spec_file, max_bytes=MAX_BYTES) if self.spec_file.exists() else text
+            text = _spec_text(spec) if spec else STARTER
+            old = _spec_text(self.spec_file) if self.spec_file.exists() else text
             contents[self.spec_file] = text
             if old != text:
                 contents[self.spec_file.with_name("spec.previous.yaml")] = old
         if spec and spec.resolve() != self.spec_file.resolve():
-            changes["spec_folder"] = self._relative(spec.parent.resolve())
+            changes["spec_source"] = self._relative(spec.parent.resolve() / spec.name)
         self.state = self.state.model_copy(update=changes) if self.exists else State.model_validate(changes)
         starters = {
             self._antibodies_file: to_json({"name": name, "version": 0, "description": "", "antibodies": []})
@@ -207,6 +220,10 @@ def init_skill(
             raise TrueliftError(f"{skill.folder} is already a skill folder. Add --force to set it up again.")
         skill.initialise(name, pipeline, spec)
     return skill
+
+
+def _spec_text(file: Path) -> str:
+    return read_text(file, max_bytes=MAX_BYTES)
 
 
 def _find(script: str, homes: tuple[Path, ...]) -> Checker:

@@ -3,10 +3,10 @@
 import signal
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 from truelift.cli.jab import by_hand, rounds
 from truelift.cli.jab.common import (
@@ -23,18 +23,28 @@ from truelift.cli.jab.common import (
     json_option,
     open_skill,
 )
+from truelift.errors import TrueliftError
 from truelift.jab import BUDGET, REPLICATES
 from truelift.version import __version__
 
-app = typer.Typer(help="Crash-test a pipeline on a miniature with a planted truth.", no_args_is_help=True)
+
+class _JabGroup(TyperGroup):
+    def invoke(self, ctx: typer.Context) -> Any:  # type: ignore[override]
+        # Stages run in process groups of their own, so only an orderly exit takes them along.
+        for name in ("SIGTERM", "SIGHUP"):
+            if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
+                signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except OSError as error:  # a full disk, say, or a folder that may not be read
+            raise TrueliftError(f"{error.filename or 'A file operation failed'}: {error.strerror}.") from None
 
 
-@app.callback()
-def _end_stages_on_signals() -> None:
-    """Stages run in process groups of their own, so only an orderly exit takes them along."""
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
-            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+app = typer.Typer(
+    cls=_JabGroup, help="Crash-test a pipeline on a miniature with a planted truth.", no_args_is_help=True
+)
 
 
 @app.command("crash-test")

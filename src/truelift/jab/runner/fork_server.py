@@ -135,7 +135,7 @@ def warm_up() -> None:
 def run_as_main(request: dict[str, Any]) -> NoReturn:
     code = 1
     try:
-        loaded = set(sys.modules) - {"__main__"}
+        loaded = len(sys.modules)
         become_new_process(request)
         code = run_script(str(Path(request["argv"][0]).absolute()))
         shut_down(loaded)
@@ -175,14 +175,15 @@ def run_script(script: str) -> int:
     return 0
 
 
-def shut_down(loaded: set[str]) -> None:
+def shut_down(loaded: int) -> None:
     """What Python does at exit, for the script's objects only. Taking the libraries apart is slow."""
     if "threading" in sys.modules:
         sys.modules["threading"]._shutdown()
     atexit._run_exitfuncs()
     flush(*open_files())
-    for name in set(sys.modules) - loaded:
-        del sys.modules[name]
+    while len(sys.modules) > loaded:  # the script's own imports came last
+        sys.modules.popitem()
+    sys.modules.pop("__main__", None)
     gc.collect()
     flush(sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__)
     for file in open_files():

@@ -12,14 +12,16 @@ from pathlib import Path
 
 MAX_ENTRIES = 2_000
 MAX_BYTES = 64 * 2**20
+WORK_MARK = ".truelift-work"
+"""Marks a folder that holds the outputs of a run."""
 _INSTALLED = {".git", "node_modules", "renv", "site-packages"}
-_MARKS_OF_NO_SOURCE = ("pyvenv.cfg", "conda-meta", "history/state.json")
+_MARKS_OF_NO_SOURCE = ("pyvenv.cfg", "conda-meta", "history/state.json", WORK_MARK)
 
 _Signature = tuple[int, int, int]
 
 
 def holds_no_source(folder: Path) -> bool:
-    """Whether this is an environment, a repository's store or a skill folder."""
+    """Whether this is an environment, a repository's store, a skill folder or a run's outputs."""
     return folder.name in _INSTALLED or any(map(os.path.exists, map(folder.joinpath, _MARKS_OF_NO_SOURCE)))
 
 

@@ -1,0 +1,42 @@
+import pytest
+
+from tests.jab.projects import lay
+from truelift.errors import TrueliftError
+from truelift.jab.pipeline import Pipeline
+
+
+def read(folder, text):
+    return Pipeline(lay(folder, {"churn.yaml": text}) / "churn.yaml")
+
+
+def test_defaults(tmp_path):
+    pipeline = read(tmp_path, "stages: [{id: a, cmd: x, checks: c.py}, {id: b, cmd: y}]")
+    assert pipeline.name == "churn"
+    assert [(s.out, s.checks, s.timeout) for s in pipeline.stages] == [
+        ("a.csv", ("c.py",), 1800),
+        ("result.json", (), 1800),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("stages:\n  - id: a   cmd: run {in}   out: r.json", "a line of its own"),
+        ("stages: []", "stages"),
+        ("stages: [{id: a, command: x}]", "unknown key 'command'"),
+        ("stages: [{id: a, cmd: x}, {id: a, cmd: y}]", "two stages are named 'a'"),
+        ("stages: [{id: a, cmd: x, out: r.csv}]", "must write a .json"),
+        ("stages: [{id: a, cmd: x, out: ../r.json}]", "leaves the work folder"),
+        ("stages: [{id: a, cmd: 'cp {in} {output}'}]", "Did you mean 'out'"),
+    ],
+)
+def test_a_bad_pipeline_names_its_fault(tmp_path, text, says):
+    with pytest.raises(TrueliftError, match=says):
+        read(tmp_path, text)
+
+
+@pytest.mark.parametrize(("stage", "says"), [("claen", "Did you mean 'clean'"), ("fit", "is not a CSV")])
+def test_stones_land_only_after_a_stage_that_writes_a_table(tmp_path, stage, says):
+    pipeline = read(tmp_path, "stages: [{id: clean, cmd: x}, {id: fit, cmd: y}]")
+    with pytest.raises(TrueliftError, match=says):
+        pipeline.require_table_after(stage)

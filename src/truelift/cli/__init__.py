@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from truelift.cli import jab
+from truelift.cli import analyze, jab
 from truelift.console import say
 from truelift.errors import TrueliftError
 from truelift.version import __version__
@@ -18,6 +18,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+for command in (analyze.demo, analyze.analyze, analyze.report):
+    app.command()(command)
 app.add_typer(jab.app, name="jab")
 
 

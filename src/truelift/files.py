@@ -65,9 +65,7 @@ def locked(path: Path, *, on_wait: Callable[[], None]) -> Iterator[None]:
             on_wait()
             lock.acquire()
     except OSError as error:
-        raise TrueliftError(
-            f"Cannot write to {path.parent}: {error.strerror}. Choose another folder."
-        ) from None
+        raise TrueliftError(f"Cannot write to {path.parent}: {error.strerror}. Choose another folder.") from None
     try:
         yield
     finally:

@@ -49,20 +49,14 @@ def on_a_terminal(folder, line):
 
 
 def test_the_example_breaks_in_many_ways_and_passes_once_they_are_accepted(tmp_path):
-    line = shlex.join(
-        ["crash-test", f"{EXAMPLE}/pipeline.yaml", "--spec", f"{EXAMPLE}/spec.yaml", "--skill", "s"]
-    )
+    line = shlex.join(["crash-test", f"{EXAMPLE}/pipeline.yaml", "--spec", f"{EXAMPLE}/spec.yaml", "--skill", "s"])
     result = jab(tmp_path, line, code=1)
     classes = [stone["class"] for stone in result["stones"]]
     assert classes == ["silent"] * 9 + ["crashed", "harmless"]
     assert result["baseline"]["recovered_planted_truth"]
     assert result["warm_steps"] == ["clean", "fit"]
     with ThreadPoolExecutor(3) as pool:
-        list(
-            pool.map(
-                lambda s: jab(tmp_path, f"accept {s['stone']} --skill s --reason known"), result["stones"][:9]
-            )
-        )
+        list(pool.map(lambda s: jab(tmp_path, f"accept {s['stone']} --skill s --reason known"), result["stones"][:9]))
     assert jab(tmp_path, "status --skill s")["jabbed"]
     assert jab(tmp_path, line)["passed"]
 
@@ -143,9 +137,7 @@ def test_concurrent_commands_take_turns(tmp_path):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-@pytest.mark.parametrize(
-    "line", ["baseline --skill skill", "run --pipeline pipeline.yaml --data spec.yaml --out o"]
-)
+@pytest.mark.parametrize("line", ["baseline --skill skill", "run --pipeline pipeline.yaml --data spec.yaml --out o"])
 def test_an_interrupt_ends_the_stage_and_all_that_it_started(tmp_path, line, number):
     pid = tmp_path / "pid"
     project(tmp_path / "p", f"sleep 600 & echo $! > {pid}.new; mv {pid}.new {pid}; wait")
@@ -160,7 +152,4 @@ def test_an_interrupt_ends_the_stage_and_all_that_it_started(tmp_path, line, num
 
 def test_the_command_line_loads_none_of_the_engine():
     code = "import sys, truelift.cli; print(*{'numpy', 'pydantic', 'yaml', 'psutil'} & set(sys.modules))"
-    assert (
-        subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-        == "\n"
-    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "\n"

@@ -78,17 +78,13 @@ def test_runs_that_share_a_fixed_path_take_turns(tmp_path):
 
 
 def test_what_one_run_leaves_behind_never_reaches_the_next(tmp_path):
-    clean = (
-        "test -f used_up.txt && rm used_up.txt; test -f cache.csv || cp {in} cache.csv; cp cache.csv {out}"
-    )
+    clean = "test -f used_up.txt && rm used_up.txt; test -f cache.csv || cp {in} cache.csv; cp cache.csv {out}"
     skill = project(tmp_path, "set -e; test -f used_up.txt; " + clean, files={"used_up.txt": ""})
     assert_true_slopes(skill, perform(skill)[1])
 
 
 def test_an_earlier_output_never_counts(tmp_path):
-    skill = project(
-        tmp_path / "p", f"test -f {tmp_path}/ran || {{ touch {tmp_path}/ran; cp {{in}} {{out}}; }}"
-    )
+    skill = project(tmp_path / "p", f"test -f {tmp_path}/ran || {{ touch {tmp_path}/ran; cp {{in}} {{out}}; }}")
     done = perform(skill)[1]
     assert done[Job(0)].is_sound
     assert "did not write its output" in str(done[Job(5)].failure)
@@ -142,20 +138,14 @@ def test_a_failure_shows_the_stage_its_command_and_its_stderr(tmp_path):
 
 @pytest.mark.parametrize(("extra", "budget"), [("timeout: 1", 120), ("", 1.5)])
 def test_a_timeout_or_the_budget_ends_the_whole_process_group(tmp_path, extra, budget):
-    skill = project(
-        tmp_path / "p", f"sleep 600 & echo $! > {tmp_path}/pid; echo stuck >&2; wait", extra=extra
-    )
+    skill = project(tmp_path / "p", f"sleep 600 & echo $! > {tmp_path}/pid; echo stuck >&2; wait", extra=extra)
     done = perform(skill, series(1), budget)[1]
-    assert [seen.failure.reason for seen in done.values()] == (
-        ["timed out after 1 s and was ended."] if extra else []
-    )
+    assert [seen.failure.reason for seen in done.values()] == (["timed out after 1 s and was ended."] if extra else [])
     assert eventually(lambda: has_ended(int((tmp_path / "pid").read_text())))
 
 
 def test_a_stone_lands_after_a_stage_once_its_checkers_have_looked(tmp_path):
-    files = {
-        "skill/checks/c.py": "import lib, sys\nsys.exit(lib.leaks(sys.argv[1]) or lib.leaks(sys.argv[2]))"
-    }
+    files = {"skill/checks/c.py": "import lib, sys\nsys.exit(lib.leaks(sys.argv[1]) or lib.leaks(sys.argv[2]))"}
     files["skill/checks/lib.py"] = "def leaks(path): return 'x_score' in open(path).read()"
     skill = project(
         tmp_path,
@@ -165,8 +155,7 @@ def test_a_stone_lands_after_a_stage_once_its_checkers_have_looked(tmp_path):
         files,
     )
     early, late = (
-        Job(0, (skill.design.catalogue.throw("target_leakage", 1, after_stage=stage),))
-        for stage in (None, "clean")
+        Job(0, (skill.design.catalogue.throw("target_leakage", 1, after_stage=stage),)) for stage in (None, "clean")
     )
     done = perform(skill, [early, late])[1]
     assert [done[job].checks[0].fired for job in (early, late)] == [True, False]

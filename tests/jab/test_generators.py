@@ -38,9 +38,7 @@ def test_statsmodels_finds_the_planted_classification(varied):
     assert miniature.table["left"].mean() == pytest.approx(miniature.truth["prevalence"], abs=0.01)
 
 
-@pytest.mark.parametrize(
-    ("base_rate", "lift"), [(0.1, 0.03), (0.95, 0.05), (0.02, -0.02), (0.5, 0.5), (0, 1)]
-)
+@pytest.mark.parametrize(("base_rate", "lift"), [(0.1, 0.03), (0.95, 0.05), (0.02, -0.02), (0.5, 0.5), (0, 1)])
 @pytest.mark.parametrize("varied", [False, True])
 def test_the_groups_differ_by_the_lift(base_rate, lift, varied):
     design = design_of(generator="two_group_lift", n=60_000, truth={"base_rate": base_rate, "lift": lift})
@@ -55,9 +53,7 @@ def test_a_seed_gives_the_table_that_skilljab_gave():
     first_rows = [[column[row] for column in miniature.table.values()] for row in range(2)]
     assert first_rows == [[5, 0.17533484346507067, "y", 1], [6, 0.39209478666557296, "y", 1]]
     assert miniature.truth["prevalence"] == pytest.approx(0.7355550634968996)
-    assert list(design_of(generator="two_group_lift", n=20, seed=7).miniature().table["group"][:3]) == [
-        *"BBA"
-    ]
+    assert list(design_of(generator="two_group_lift", n=20, seed=7).miniature().table["group"][:3]) == [*"BBA"]
     regression = design_of(n=20, seed=7, features={"categorical": 1}).miniature()
     assert regression.table["y"][0] == pytest.approx(0.89770802857192)
 

@@ -189,9 +189,7 @@ def test_a_sweep_finds_the_knee(jabbed):
     assert result["levels"][2]["worst_rel_err"] == pytest.approx(1.25**2 / (1 + 1.25**2), abs=0.08)
     assert result["knee_level"] in (0.25, 0.5)
     assert (
-        sweep(Skill(jabbed / "skill"), "measurement_error", EFFORT, fixed={"col": "x2"}, **options)[
-            "knee_level"
-        ]
+        sweep(Skill(jabbed / "skill"), "measurement_error", EFFORT, fixed={"col": "x2"}, **options)["knee_level"]
         is None
     )
 

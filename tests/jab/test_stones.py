@@ -26,9 +26,7 @@ LIFT = design_of(generator="two_group_lift")
 
 def thrown(design, name, level, draw=0, **options):
     miniature = design.miniature(draw)
-    table, (landing,) = land(
-        [design.catalogue.throw(name, level, **options)], miniature.table, miniature.aim, draw
-    )
+    table, (landing,) = land([design.catalogue.throw(name, level, **options)], miniature.table, miniature.aim, draw)
     return table, landing
 
 
@@ -56,9 +54,7 @@ def test_a_higher_level_damages_the_same_cells_and_more(name):
     def damaged_cells(level):
         table = thrown(REGRESSION, name, level)[0]
         pairs = ((column, zip(cells(clean[column]), cells(table[column]), strict=True)) for column in clean)
-        return {
-            (column, row) for column, texts in pairs for row, (old, new) in enumerate(texts) if old != new
-        }
+        return {(column, row) for column, texts in pairs for row, (old, new) in enumerate(texts) if old != new}
 
     assert damaged_cells(0.3) < damaged_cells(0.6) < damaged_cells(1)
 
@@ -117,9 +113,7 @@ def test_a_bad_throw_is_refused(name, level, dose, says):
 
 def test_all_stones_land_together_whatever_their_order():
     miniature = REGRESSION.miniature()
-    _, landings = land(
-        [CATALOGUE.throw(name, 0.5) for name in reversed(NAMES)], miniature.table, miniature.aim
-    )
+    _, landings = land([CATALOGUE.throw(name, 0.5) for name in reversed(NAMES)], miniature.table, miniature.aim)
     assert all(landing.changes for landing in landings)
 
 
@@ -132,9 +126,7 @@ def test_with_no_spec_the_aim_skips_identifiers():
 
 def test_a_users_stone_joins_the_catalogue_and_cannot_spoil_the_clean_table(tmp_path):
     code = "def floor(table, level, outcome):\n    table[outcome][table[outcome] < level] = level\n    return table"
-    design = Design.read(
-        lay(tmp_path, {"spec.yaml": "stones: ['mine.py:floor']", "mine.py": code}) / "spec.yaml"
-    )
+    design = Design.read(lay(tmp_path, {"spec.yaml": "stones: ['mine.py:floor']", "mine.py": code}) / "spec.yaml")
     miniature = design.miniature()
     table, _ = land([design.catalogue.throw("floor", 0.5)], miniature.table, miniature.aim)
     assert table["y"].min() == 0.5 > miniature.table["y"].min()
@@ -161,6 +153,4 @@ def test_a_stone_copes_with_any_table_and_leaves_the_original_alone(columns, nam
     assert not differences(as_table(given_columns), table)
     assert landing.changes == differences(table, damaged)
     assert len({len(column) for column in damaged.values()}) == 1
-    assert name == "type_corruption" or all(
-        is_numeric(table[key]) == is_numeric(damaged[key]) for key in table
-    )
+    assert name == "type_corruption" or all(is_numeric(table[key]) == is_numeric(damaged[key]) for key in table)

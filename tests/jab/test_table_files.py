@@ -55,9 +55,7 @@ def test_a_file_that_is_no_table_is_refused(tmp_path, name, content, says):
 @pytest.mark.parametrize("stone", ["unit_mix", "target_leakage", "type_corruption"])
 def test_parquet_keeps_the_types_that_a_stone_did_not_spoil(tmp_path, stone):
     file = tmp_path / "t.parquet"
-    before = pd.DataFrame(
-        {"x": np.arange(20, dtype="int8") * 3, "zip": ["01", "2"] * 10, "y": np.linspace(0, 1, 20)}
-    )
+    before = pd.DataFrame({"x": np.arange(20, dtype="int8") * 3, "zip": ["01", "2"] * 10, "y": np.linspace(0, 1, 20)})
     before.insert(0, "day", pd.date_range("2026-01-01", periods=20, unit="us"))
     before.insert(0, "count", [4, 7] * 10)
     before.to_parquet(file)

@@ -8,10 +8,7 @@ ROWS = (400, 1200, 4000)
 
 
 def runs(seconds, memory=lambda n: 50, rows=ROWS):
-    return [
-        RunCost(n_rows=n, stages=[{"id": "fit", "seconds": seconds(n), "peak_mem_mb": memory(n)}])
-        for n in rows
-    ]
+    return [RunCost(n_rows=n, stages=[{"id": "fit", "seconds": seconds(n), "peak_mem_mb": memory(n)}]) for n in rows]
 
 
 def test_start_up_and_its_jitter_are_not_mistaken_for_growth():

@@ -53,9 +53,7 @@ class _Worker:
         self.mirror = Mirror(inventory, home / "root")
         self._work, self._temp = home / "work", home / "temp"
         self._temp.mkdir()
-        launcher = Launcher(
-            supervisor, cwd=self.mirror.path, stands_for=inventory.root, logs=home, temp=self._temp
-        )
+        launcher = Launcher(supervisor, cwd=self.mirror.path, stands_for=inventory.root, logs=home, temp=self._temp)
         self.runner = Runner(subject.pipeline, subject.skill_dir, subject.checkers, launcher)
 
     def run(self, job: Job, miniature: Miniature, mode: Mode, *, check: bool, digest: bool) -> Outcome:
@@ -104,9 +102,7 @@ class Bench:
             return done
         rest = [job for job in jobs if job not in done]
         outcomes = self._run_many(rest, self._mode or Mode(), self._size)
-        return done | {
-            job: outcome.observation for job, outcome in zip(rest, outcomes, strict=True) if outcome
-        }
+        return done | {job: outcome.observation for job, outcome in zip(rest, outcomes, strict=True) if outcome}
 
     def measure(self, size: float) -> Outcome | None:
         """A clean run for timing: cold and alone. None if the time budget ends first."""
@@ -125,9 +121,7 @@ class Bench:
             self._workers[0].mirror.link_bulky_files()
             return self._run_alone(_FIRST, Mode(measure=True))
         if self._inventory.bulky:
-            self.notes.append(
-                f"The pipeline ran without these large files: {listing(self._inventory.bulky, 5)}."
-            )
+            self.notes.append(f"The pipeline ran without these large files: {listing(self._inventory.bulky, 5)}.")
         return first
 
     def _choose_mode(self, cold: Outcome) -> Mode:

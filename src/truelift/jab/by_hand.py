@@ -57,13 +57,7 @@ def inject(data: Path, manifest: Path, out: Path, *, spec: Path | None) -> list[
 
 
 def run_once(
-    pipeline_file: Path,
-    data: Path,
-    out: Path,
-    *,
-    skill: Skill | None,
-    manifest: Path | None,
-    label: str | None,
+    pipeline_file: Path, data: Path, out: Path, *, skill: Skill | None, manifest: Path | None, label: str | None
 ) -> Document:
     """Run cold on a file, from the pipeline's real folder, and keep the outputs in `out`/work."""
     pipeline = Pipeline(pipeline_file)
@@ -87,9 +81,7 @@ def run_once(
             "result": run.result,
         }
         about = {"pipeline": pipeline.name, "pipeline_yaml": pipeline.path, "data": data, "label": label}
-        write_json(
-            out / "run.json", about | {"started": started, "finished": now(), "n_rows": n_rows} | totals
-        )
+        write_json(out / "run.json", about | {"started": started, "finished": now(), "n_rows": n_rows} | totals)
     return totals | {"run_json": out / "run.json"}
 
 
@@ -112,12 +104,8 @@ def _fresh_work_folder(out: Path, data: Path) -> Path:
     work, previous = out / "work", out / "work.previous"
     for folder in (work, previous):
         if os.path.lexists(folder) and not (folder / WORK_MARK).exists():
-            raise TrueliftError(
-                f"{folder} is not from an earlier run of truelift. Move it, or choose another --out."
-            )
-    with staged(out / f"{WORK_MARK}.input") as (
-        draft,
-    ):  # copied first, since the data may lie in the old folder
+            raise TrueliftError(f"{folder} is not from an earlier run of truelift. Move it, or choose another --out.")
+    with staged(out / f"{WORK_MARK}.input") as (draft,):  # copied first, since the data may lie in the old folder
         shutil.copyfile(data, draft)
     if work.exists():
         remove(previous)

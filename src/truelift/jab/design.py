@@ -48,9 +48,7 @@ class Design:
             )
         return max(MIN_ROWS, round(self.spec.n * size))
 
-    def miniature(
-        self, draw: int = 0, *, varied: bool = False, size: float = 1, seed: int | None = None
-    ) -> Miniature:
+    def miniature(self, draw: int = 0, *, varied: bool = False, size: float = 1, seed: int | None = None) -> Miniature:
         rng = np.random.default_rng([self.spec.seed if seed is None else seed, draw])
         generator = self._varied if varied else self._generator
         return generator.draw(self.spec.features, self.rows(size), rng)

@@ -36,9 +36,7 @@ def pipeline_files(declaration: Path, outputs: Collection[str]) -> set[Path]:
         mentions |= names
         for named in _named_files(names, {folder, file.parent}) - found:
             # A script outside the folder brings its neighbours, which it may import.
-            added = (
-                {named, *filter(is_source, named.parent.iterdir())} - found if is_source(named) else {named}
-            )
+            added = {named, *filter(is_source, named.parent.iterdir())} - found if is_source(named) else {named}
             found |= added
             unread += filter(is_source, added)
     parts = {part for mention in mentions for part in mention.split("/")}
@@ -89,7 +87,5 @@ def _mentions(file: Path) -> set[str]:
 def _named_files(names: Iterable[str], folders: Collection[Path]) -> set[Path]:
     paths = {(name, Path(os.path.normpath(folder / name))) for name in names for folder in folders}
     # By absolute path, only source counts: the rest is the system's, or scratch.
-    wanted = (
-        path for name, path in paths if not name.startswith("/") or _SOURCE_SUFFIX.fullmatch(path.suffix)
-    )
+    wanted = (path for name, path in paths if not name.startswith("/") or _SOURCE_SUFFIX.fullmatch(path.suffix))
     return set(filter(os.path.isfile, wanted))

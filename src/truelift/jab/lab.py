@@ -61,9 +61,7 @@ class Lab:
 
     def observe(self, jobs: Iterable[Job]) -> None:
         # Early draws first, so that every series has its share should time run out.
-        wanted = sorted(
-            (job for job in dict.fromkeys(jobs) if job not in self.observed), key=lambda job: job.draw
-        )
+        wanted = sorted((job for job in dict.fromkeys(jobs) if job not in self.observed), key=lambda job: job.draw)
         if wanted and not self.out_of_time:
             self.observed.update(self._perform(wanted))
         self.out_of_time |= any(job not in self.observed for job in wanted)

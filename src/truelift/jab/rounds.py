@@ -58,9 +58,7 @@ def new_round(skill: Skill) -> Document:
         created = Round(number, skill.history / f"round-{number:03d}")
         created.make_private_folder()
         (created.folder / "plans").mkdir()
-        write_json(
-            created.folder / "round.json", {"round": number, "created": now()}
-        )  # git keeps no empty folder
+        write_json(created.folder / "round.json", {"round": number, "created": now()})  # git keeps no empty folder
     return {"round_dir": created.folder, "round": number}
 
 
@@ -78,9 +76,7 @@ def plant_stones(
         current = _find_round(skill, number)
         skill.pipeline.require_table_after(after_stage)
         seed = current.number if seed is None else seed
-        throws = skill.design.catalogue.throws(
-            names, level=level, seed=seed, after_stage=after_stage, doses=doses
-        )
+        throws = skill.design.catalogue.throws(names, level=level, seed=seed, after_stage=after_stage, doses=doses)
         current.make_private_folder()
         # The verdict was about other stones. What it found stays among the findings.
         for outdated in (current.verdict_file, current.private / "verdict.json", current.reveal_file):
@@ -95,9 +91,7 @@ def run_round(skill: Skill, number: int | None, effort: Effort) -> Document:
         has_manifest = current.manifest_file.exists()
         throws = skill.design.catalogue.read_manifest(current.manifest_file) if has_manifest else []
         if not throws:
-            raise TrueliftError(
-                f"Round {current.number} has no stones. Add some with `truelift jab round stones`."
-            )
+            raise TrueliftError(f"Round {current.number} has no stones. Add some with `truelift jab round stones`.")
         for throw in throws:
             skill.pipeline.require_table_after(throw.after_stage)
         baseline = session.passed_baseline()

@@ -68,9 +68,7 @@ class Session:
     def passed_baseline(self) -> Baseline:
         """The baseline for a command that throws stones. It is brought up to date if anything has changed."""
         if self.skill.state.baseline is None:
-            raise TrueliftError(
-                f"There is no baseline yet. Run `truelift jab baseline --skill {self.skill.folder}`."
-            )
+            raise TrueliftError(f"There is no baseline yet. Run `truelift jab baseline --skill {self.skill.folder}`.")
         baseline = self.baseline(reuse=True)
         if not baseline.passed and (baseline.faults or not self.lab.out_of_time):
             raise TrueliftError(f"Stones prove nothing until the baseline passes. {baseline.message}")
@@ -80,9 +78,7 @@ class Session:
         self.lab.activity = activity
         return run_trials(self.lab, baseline, trials, self._effort.replicates)
 
-    def timing(
-        self, sizes: Sequence[float] = (), target_n: int | None = None, ram_mb: float | None = None
-    ) -> Document:
+    def timing(self, sizes: Sequence[float] = (), target_n: int | None = None, ram_mb: float | None = None) -> Document:
         """Run cold at each size and extrapolate. Trouble at a larger size is reported and fails nothing."""
         self.lab.activity = "Timing"
         design, costs, trouble = self.skill.design, [], []
@@ -111,9 +107,7 @@ class Session:
         clean = [(job, seen) for job, seen in self.lab.observed.items() if not job.throws and seen.is_sound]
         if len(clean) > 1:
             runs = [(job.draw, job.varied, seen) for job, seen in clean]
-            write_json(
-                self._clean_runs_file, {"version": __version__, "fingerprint": self.fingerprint, "runs": runs}
-            )
+            write_json(self._clean_runs_file, {"version": __version__, "fingerprint": self.fingerprint, "runs": runs})
 
     def _recall_clean_runs(self) -> None:
         """Reuse earlier clean runs if nothing has changed, and the first run gave the same answer."""

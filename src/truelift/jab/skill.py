@@ -85,9 +85,7 @@ class Skill:
         """Keep other commands out. Read the skill only once inside."""
         if not creating:
             self._require_existence()
-        with locked(
-            self.history / ".lock", on_wait=lambda: say(f"Waiting for another command on {self.folder}.")
-        ):
+        with locked(self.history / ".lock", on_wait=lambda: say(f"Waiting for another command on {self.folder}.")):
             yield self
 
     @cached_property
@@ -128,15 +126,11 @@ class Skill:
         source = self._spec_source
         if not source.is_file() or _spec_text(source) == _spec_text(self.spec_file):
             return []
-        return [
-            f"{self.spec_file} is in use, and {source} differs from it. `init --force --spec` copies anew."
-        ]
+        return [f"{self.spec_file} is in use, and {source} differs from it. `init --force --spec` copies anew."]
 
     @cached_property
     def antibodies(self) -> Antibodies:
-        return (
-            read_stored(Antibodies, self._antibodies_file) if self._antibodies_file.exists() else Antibodies()
-        )
+        return read_stored(Antibodies, self._antibodies_file) if self._antibodies_file.exists() else Antibodies()
 
     def checkers(self, pipeline: Pipeline) -> Checkers:
         """Each stage's own checkers, and those that antibodies add to it."""
@@ -146,9 +140,7 @@ class Skill:
                 for stage in antibody.check.stages or [antibody.check.stage or antibody.stage or ""]:
                     scripts.get(stage, []).append(antibody.check.script)
         homes = (self.folder.resolve(), pipeline.folder)
-        return {
-            stage: [_find(name, homes) for name in dict.fromkeys(names)] for stage, names in scripts.items()
-        }
+        return {stage: [_find(name, homes) for name in dict.fromkeys(names)] for stage, names in scripts.items()}
 
     def subject(self) -> Subject:
         return Subject(self.pipeline, self.design, self.folder.resolve(), self.checkers(self.pipeline))
@@ -157,9 +149,7 @@ class Skill:
         pipeline, checkers = self.pipeline, self.checkers(self.pipeline)
         scratch = {pipeline.folder / name for name in self.state.scratch_files}
         files = fingerprint.pipeline_files(pipeline.path, [stage.out for stage in pipeline.stages])
-        files = {
-            file for file in files if fingerprint.is_source(file) or scratch.isdisjoint([file, *file.parents])
-        }
+        files = {file for file in files if fingerprint.is_source(file) or scratch.isdisjoint([file, *file.parents])}
         scripts = {checker.path for listed in checkers.values() for checker in listed}
         homes = {script.parent for script in scripts} - {pipeline.folder}
         helpers = {file for home in homes for file in filter(fingerprint.is_source, home.glob("*"))}
@@ -168,9 +158,7 @@ class Skill:
         history = self.history.resolve()
         return {
             "pipeline": fingerprint.hash_of(file for file in files if not file.is_relative_to(history)),
-            "spec": fingerprint.hash_of(
-                self.design.user_files, self.design.spec.model_dump_json(exclude_unset=True)
-            ),
+            "spec": fingerprint.hash_of(self.design.user_files, self.design.spec.model_dump_json(exclude_unset=True)),
             "checkers": fingerprint.hash_of(scripts | helpers, json.dumps(placement)),
         }
 
@@ -188,8 +176,7 @@ class Skill:
             changes["spec_source"] = self._relative(spec.parent.resolve() / spec.name)
         self.state = self.state.model_copy(update=changes) if self.exists else State.model_validate(changes)
         starters = {
-            self._antibodies_file: to_json({"name": name, "version": 0, "description": "", "antibodies": []})
-            + "\n",
+            self._antibodies_file: to_json({"name": name, "version": 0, "description": "", "antibodies": []}) + "\n",
             self.folder / "checks" / ".gitkeep": "",
             self.history / ".gitignore": ".lock\nclean-runs.json\n",
         }
@@ -207,9 +194,7 @@ class Skill:
         return Path(os.path.normpath(self.folder.resolve() / path))
 
 
-def init_skill(
-    name: str, pipeline_file: Path, folder: Path | None, spec: Path | None, *, force: bool
-) -> Skill:
+def init_skill(name: str, pipeline_file: Path, folder: Path | None, spec: Path | None, *, force: bool) -> Skill:
     if folder is None and not re.fullmatch(r"\w[\w .-]*", name):
         raise TrueliftError(f"{quoted(name)} cannot name a folder. Use letters, digits and dashes.")
     pipeline = Pipeline(pipeline_file)

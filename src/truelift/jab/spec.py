@@ -64,9 +64,7 @@ class Features(Section):
         levels = [f"c{index}" for index in range(_count(data.get("categories") or 3, "categories"))]
         return data | {
             "numeric": _named(data.get("numeric"), "numeric", prefix="x", count=4, default={}),
-            "categorical": _named(
-                data.get("categorical"), "categorical", prefix="cat", count=0, default=levels
-            ),
+            "categorical": _named(data.get("categorical"), "categorical", prefix="cat", count=0, default=levels),
         }
 
     @model_validator(mode="after")

@@ -18,9 +18,7 @@ def status(skill: Skill) -> Document:
         reason = f"{skill.folder} is not a skill folder: run `truelift jab init`"
         return {"initialised": False, "jabbed": False, "reason": reason, "missing": [reason]}
     present, state = skill.fingerprint(), skill.state
-    changed = [
-        part for part in present if state.baseline and state.baseline.fingerprint.get(part) != present[part]
-    ]
+    changed = [part for part in present if state.baseline and state.baseline.fingerprint.get(part) != present[part]]
     findings = list(_present_findings(skill, present))
     tried = {finding.stones[0] for _, finding in findings if finding.counts_as_tried}
     stones = {
@@ -69,9 +67,7 @@ def _present_findings(skill: Skill, present: Fingerprint) -> Iterator[Labelled]:
         disguise = f"round {past.number} (see `truelift jab round show --round {past.number} --reveal`)"
         sources.append((None if past.reveal_file.exists() else disguise, read_findings(past.private)))
     for label, findings in sources:
-        yield from (
-            (label or " + ".join(found.stones), found) for found in findings if found.fingerprint == present
-        )
+        yield from ((label or " + ".join(found.stones), found) for found in findings if found.fingerprint == present)
 
 
 def _open_risks(skill: Skill, findings: Sequence[Labelled], verdict: Class) -> list[str]:

@@ -95,9 +95,7 @@ def cells(column: Column) -> list[str]:
 def differences(before: Table, after: Table) -> dict[str, Any]:
     """What tells two tables apart. It is empty when nothing does."""
     shared = min(row_count(before), row_count(after))
-    changed = {
-        name: _count_changes(before[name][:shared], after[name][:shared]) for name in before if name in after
-    }
+    changed = {name: _count_changes(before[name][:shared], after[name][:shared]) for name in before if name in after}
     found = {
         "cells_changed": {name: count for name, count in changed.items() if count},
         "columns_added": [name for name in after if name not in before],

@@ -61,9 +61,7 @@ def write_table(path: Path, table: Table, layout: Layout | None = None) -> None:
 
 
 def _parse(text: str, path: Path) -> tuple[Table, Layout]:
-    header_line = next(
-        (line for line in io.StringIO(text, newline="") if line.strip(_SEPARATORS + " \r\n")), ""
-    )
+    header_line = next((line for line in io.StringIO(text, newline="") if line.strip(_SEPARATORS + " \r\n")), "")
     separator = max(_SEPARATORS, key=re.sub(r'"[^"]*"', "", header_line).count)
     if separator not in header_line and path.suffix.lower() != ".csv":
         separator = " "

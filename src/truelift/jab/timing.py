@@ -42,9 +42,7 @@ class Forecast:
         return [round(self.low, 2), round(self.high, 2)]
 
 
-def extrapolate(
-    rows: Sequence[int], costs: Sequence[float], target: int, *, jitter: float, floor: float
-) -> Forecast:
+def extrapolate(rows: Sequence[int], costs: Sequence[float], target: int, *, jitter: float, floor: float) -> Forecast:
     """Fit cost = start-up + slope * rows^power, where each measurement may be off by its noise.
 
     Start-up dwarfs the work in a small run, so growth counts only as far as it stands out from that noise.
@@ -68,9 +66,7 @@ def extrapolate(
 def fit_timing(runs: Sequence[RunCost], target_n: int, ram_mb: float | None = None) -> Document:
     by_rows = {run.n_rows: run for run in sorted(runs, key=lambda run: run.n_rows) if not run.crashed}
     if len(by_rows) < 2:
-        raise TrueliftError(
-            "Extrapolating takes finished runs at two sizes or more. Add a run of another size."
-        )
+        raise TrueliftError("Extrapolating takes finished runs at two sizes or more. Add a run of another size.")
     rows, stages = list(by_rows), [run.stages for run in by_rows.values()]
     if len({tuple(stage.id for stage in run) for run in stages}) > 1:
         raise TrueliftError("These runs have different stages. Give runs of one pipeline.")

@@ -36,9 +36,7 @@ class UserFunction:
             elif name in offered:
                 wanted[name] = offered[name]
             elif parameter.default is parameter.empty:
-                raise TrueliftError(
-                    f"{self} takes {quoted(name)}. Name its arguments from {listing(offered)}."
-                )
+                raise TrueliftError(f"{self} takes {quoted(name)}. Name its arguments from {listing(offered)}.")
         with _running(self.file):
             return self.function(**wanted)
 

@@ -32,9 +32,7 @@ def crash_test(
     if spec:
         Design.read(spec)  # a bad spec is refused before anything is written
     elif folder is None or not Skill(folder).exists:
-        raise TrueliftError(
-            "A crash test needs a miniature. Describe one in a file, and pass it with --spec."
-        )
+        raise TrueliftError("A crash test needs a miniature. Describe one in a file, and pass it with --spec.")
     with ExitStack() as stack:
         home = folder or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="truelift-skill-")))
         skill = stack.enter_context(Skill(home).lock(creating=True))
@@ -56,9 +54,7 @@ def _run(session: Session, target_n: int | None) -> Document:
     baseline = session.baseline(reuse=True)
     short_of_time = session.lab.out_of_time and not baseline.faults
     by_stone = _throw_catalogue(session, baseline) if baseline.passed or short_of_time else {}
-    record_findings(
-        session.skill.history, session.fingerprint, (v for found in by_stone.values() for v in found)
-    )
+    record_findings(session.skill.history, session.fingerprint, (v for found in by_stone.values() for v in found))
     accepted = {stone: acceptance.reason for stone, acceptance in session.skill.state.accepted.items()}
     stones: list[Document] = [
         _stone_entry(verdicts) | {"accepted": accepted.get(stone)} for stone, verdicts in by_stone.items()

@@ -9,9 +9,7 @@ VALUES = np.random.default_rng(0).normal(3, 2, 12)
 
 def test_the_mean_matches_scipy():
     bounded = mean_of(VALUES, 0.01)
-    assert (bounded.low, bounded.high) == pytest.approx(
-        stats.ttest_1samp(VALUES, 0).confidence_interval(0.98)
-    )
+    assert (bounded.low, bounded.high) == pytest.approx(stats.ttest_1samp(VALUES, 0).confidence_interval(0.98))
 
 
 def test_the_standard_deviation_matches_scipy():

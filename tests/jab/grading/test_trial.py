@@ -100,9 +100,7 @@ def test_duplicates_are_silent_only_where_they_break_an_interval(seed):
     def cautious(table, outcome):
         estimates = least_squares(table, outcome).estimates
         margin = 7 / len(table[outcome]) ** 0.5
-        return Answer(
-            estimates, {name: (value - margin, value + margin) for name, value in estimates.items()}
-        )
+        return Answer(estimates, {name: (value - margin, value + margin) for name, value in estimates.items()})
 
     pipelines = (least_squares, ESTIMATES_ONLY, after_removing_repeats, cautious)
     found = [verdict_of(lab_of(design_of(seed=seed), pipeline), "duplicates").found for pipeline in pipelines]
@@ -115,9 +113,7 @@ def test_the_estimated_coverage_matches_a_count_over_many_runs(stone, level):
     verdict = verdict_of(lab, stone, level)
     jobs = series(1500, verdict.throws)
     lab.observe(jobs)
-    counted = np.mean(
-        [low <= 3 <= high for low, high in (run.answer.interval("beta_x1") for run in lab.seen(jobs))]
-    )
+    counted = np.mean([low <= 3 <= high for low, high in (run.answer.interval("beta_x1") for run in lab.seen(jobs))])
     coverage = verdict.evidence.harms[0].coverage
     assert coverage.low - 0.015 <= counted <= coverage.high + 0.015
     assert (verdict.found == "harmless") == (counted > 0.92)

@@ -38,9 +38,7 @@ OTHERS = {
 
 @pytest.fixture(scope="module")
 def place(tmp_path_factory):
-    folder = lay(
-        tmp_path_factory.mktemp("scripts"), {f"s_{name}.py": code for name, code in SCRIPTS.items()} | OTHERS
-    )
+    folder = lay(tmp_path_factory.mktemp("scripts"), {f"s_{name}.py": code for name, code in SCRIPTS.items()} | OTHERS)
     return Place(folder, os.environ | {"OPENBLAS_NUM_THREADS": "1"}, folder / "stdout", folder / "stderr")
 
 
@@ -67,9 +65,7 @@ def test_warm_equals_cold_every_time(server, place, name):
 
 
 def test_each_run_has_fresh_random_numbers(server, place):
-    first, second = (
-        traces(server.run(["draws.py"], place, 60, patience=60), place)[1].split() for _ in range(2)
-    )
+    first, second = (traces(server.run(["draws.py"], place, 60, patience=60), place)[1].split() for _ in range(2))
     assert len({*first, *second}) == 4
 
 
@@ -86,8 +82,6 @@ def test_a_script_beside_a_namesake_of_a_loaded_module_is_declined(server, place
 
 def test_an_interpreter_without_fork_declines(tmp_path, place):
     env = place.env | {"PYTHONPATH": str(lay(tmp_path, {"sitecustomize.py": "import os\ndel os.fork"}))}
-    warm = WarmPython(
-        sys.executable, ["s_exit_3.py"], Place(place.cwd, env, place.stdout, place.stderr), Supervisor()
-    )
+    warm = WarmPython(sys.executable, ["s_exit_3.py"], Place(place.cwd, env, place.stdout, place.stderr), Supervisor())
     assert warm.run(["s_exit_3.py"], place, 60, patience=60) is None
     warm.close()

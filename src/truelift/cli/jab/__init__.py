@@ -71,9 +71,7 @@ def init(
     name: Annotated[str, typer.Option(help="The skill's name.")],
     pipeline: Annotated[Path, typer.Option(help="The pipeline.yaml to test.")],
     skill_dir: Annotated[Path | None, typer.Option(help="Default: .claude/skills/NAME.")] = None,
-    spec: Annotated[
-        Path | None, typer.Option(help="Copied into the skill. Default: a small regression.")
-    ] = None,
+    spec: Annotated[Path | None, typer.Option(help="Copied into the skill. Default: a small regression.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Set up an existing skill folder again.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -113,9 +111,7 @@ def baseline(
     from truelift.jab.session import establish_baseline
 
     with effort(budget, REPLICATES, jobs) as allowed:
-        result = establish_baseline(
-            open_skill(skill), allowed, sizes=sizes or (), target_n=target_n, ram_mb=ram_mb
-        )
+        result = establish_baseline(open_skill(skill), allowed, sizes=sizes or (), target_n=target_n, ram_mb=ram_mb)
     finish(result, as_json, view="baseline", passed=result["recovered_planted_truth"])
 
 
@@ -137,9 +133,7 @@ def sweep(
 
     held = json_option(fixed, "--fixed")
     with effort(budget, replicates, jobs) as allowed:
-        result = sweep(
-            open_skill(skill), stone, allowed, levels=levels, after_stage=after_stage, fixed=held, seed=seed
-        )
+        result = sweep(open_skill(skill), stone, allowed, levels=levels, after_stage=after_stage, fixed=held, seed=seed)
     finish(result, as_json, view="sweep")
 
 

@@ -13,9 +13,7 @@ app = typer.Typer()
 stones_app = typer.Typer(help="The catalogue of stones.", no_args_is_help=True)
 timing_app = typer.Typer(help="Time and memory at the real size.", no_args_is_help=True)
 
-SpecWithStones = Annotated[
-    Path | None, typer.Option("--spec", help="A spec, for its own stones and its columns.")
-]
+SpecWithStones = Annotated[Path | None, typer.Option("--spec", help="A spec, for its own stones and its columns.")]
 OutFile = Annotated[Path, typer.Option("--out", help="The file to write.")]
 OutFolder = Annotated[Path, typer.Option("--out", help="The folder to write in.")]
 Data = Annotated[Path, typer.Option(help="The table to start from.")]
@@ -75,9 +73,7 @@ def check(
     truth: Annotated[Path, typer.Option(help="The truth.json from `simulate`.")],
     run: Annotated[Path, typer.Option(help="The run.json from `run`.")],
     out: OutFile,
-    baseline: Annotated[
-        Path | None, typer.Option(help="The run.json of the same data without stones.")
-    ] = None,
+    baseline: Annotated[Path | None, typer.Option(help="The run.json of the same data without stones.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Hold one run against the truth."""

@@ -20,9 +20,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON on a terminal t
 Budget = Annotated[float, typer.Option(help="Seconds to spend. What is unclear by then is inconclusive.")]
 Replicates = Annotated[int, typer.Option(min=4, max=10_000, help="The most paired runs for one verdict.")]
 Jobs = Annotated[int | None, typer.Option(min=1, max=512, help="Runs at a time. Default: one for each core.")]
-TargetN = Annotated[
-    int | None, typer.Option(min=1, max=10**15, help="The real data's rows. Default: 100 times n.")
-]
+TargetN = Annotated[int | None, typer.Option(min=1, max=10**15, help="The real data's rows. Default: 100 times n.")]
 RamMb = Annotated[float | None, typer.Option(min=1, help="The real machine's memory. Default: this one's.")]
 AfterStage = Annotated[str | None, typer.Option(help="Land on this stage's output. Default: on the input.")]
 StoneNames = Annotated[list[str], typer.Argument(metavar="STONE...", help="See `truelift jab stones list`.")]
@@ -52,9 +50,7 @@ def json_option(text: str | None, option: str) -> Any:
     return None if text is None else parse_json(text, option)
 
 
-def finish(
-    result: Any, as_json: bool, *, view: str = "plain", passed: bool = True, always_show: bool = False
-) -> None:
+def finish(result: Any, as_json: bool, *, view: str = "plain", passed: bool = True, always_show: bool = False) -> None:
     """JSON for a program, and a view for a person. With `always_show`, a log gets the view on stderr too."""
     import json
 

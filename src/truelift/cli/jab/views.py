@@ -25,9 +25,7 @@ _STYLES = {
 
 
 def _plain(result: Any) -> View:
-    yield _text(
-        yaml.safe_dump(result, sort_keys=False, allow_unicode=True, default_flow_style=False).rstrip()
-    )
+    yield _text(yaml.safe_dump(result, sort_keys=False, allow_unicode=True, default_flow_style=False).rstrip())
 
 
 def _crash_test(result: Document) -> View:
@@ -38,17 +36,11 @@ def _crash_test(result: Document) -> View:
         yield _text(result["baseline"]["timing"]["message"])
     yield from map(_text, result["notes"])
     open_risks = [stone["class"] for stone in result["stones"] if not stone["accepted"]]
-    counts = [
-        f"{open_risks.count(found)} {found}" for found in ("silent", "inconclusive") if found in open_risks
-    ]
+    counts = [f"{open_risks.count(found)} {found}" for found in ("silent", "inconclusive") if found in open_risks]
     if result["passed"]:
-        yield _text(
-            f"Passed after {result['runs']} runs: no stone is silent, but for any that you accepted.", "green"
-        )
+        yield _text(f"Passed after {result['runs']} runs: no stone is silent, but for any that you accepted.", "green")
     else:
-        yield _text(
-            f"Failed after {result['runs']} runs: {', '.join(counts) or 'see the baseline'}.", "bold red"
-        )
+        yield _text(f"Failed after {result['runs']} runs: {', '.join(counts) or 'see the baseline'}.", "bold red")
     if counts:
         yield _text("Fix the pipeline, add a checker, or record a known risk with `truelift jab accept`.")
     if result["passed"] and not result["jabbed"]:
@@ -108,25 +100,20 @@ def _round(result: Document) -> View:
     if failure := result["failure"]:
         yield _text(f"Command: {failure['cmd']}\n{failure['stderr']}")
     yield from (
-        _text(f"Checker {name!r} counts for nothing: it {why}.")
-        for name, why in result["bad_checkers"].items()
+        _text(f"Checker {name!r} counts for nothing: it {why}.") for name, why in result["bad_checkers"].items()
     )
 
 
 def _sweep(result: Document) -> View:
     yield _stone_table(result["levels"])
     knee = result["knee_level"]
-    yield _text(
-        "It was not shown to bite at any level." if knee is None else f"It bites from level {knee:g}."
-    )
+    yield _text("It was not shown to bite at any level." if knee is None else f"It bites from level {knee:g}.")
 
 
 def _status(result: Document) -> View:
     yield _text("Jabbed.", "green") if result["jabbed"] else _text("Not jabbed.", "bold red")
     yield from (_text(f"- {line}") for line in result["missing"])
-    yield from (
-        _text(f"Accepted {stone}: {why['reason']}") for stone, why in result.get("accepted", {}).items()
-    )
+    yield from (_text(f"Accepted {stone}: {why['reason']}") for stone, why in result.get("accepted", {}).items())
 
 
 def _run(result: Document) -> View:
@@ -150,9 +137,7 @@ def _stones(stones: Sequence[Document]) -> View:
 
 def _alarms(stage: Document) -> str:
     unquiet = (check for check in stage["checks"] if check["fired"] or check["error"])
-    return "\n".join(
-        f"{check['script']} {check['error'] or 'fired: ' + check['message']}" for check in unquiet
-    )
+    return "\n".join(f"{check['script']} {check['error'] or 'fired: ' + check['message']}" for check in unquiet)
 
 
 def _stone_table(stones: Sequence[Document]) -> Table:

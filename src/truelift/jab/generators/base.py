@@ -59,9 +59,7 @@ def linear_part(table: Table, features: Features, effects: Mapping[str, float]) 
     for name in effects:
         if name not in features.numeric:
             advice = suggestion(name, features.numeric)
-            raise TrueliftError(
-                f"`truth.effects` names {quoted(name)}, which is no numeric feature. {advice}"
-            )
+            raise TrueliftError(f"`truth.effects` names {quoted(name)}, which is no numeric feature. {advice}")
     return sum((effect * table[name] for name, effect in effects.items()), start=0.0)
 
 

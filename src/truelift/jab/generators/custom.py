@@ -33,9 +33,7 @@ class CustomGenerator:
             if not truth or not all(map(math.isfinite, truth.values())):
                 raise ValueError("each truth is a finite number, and there is at least one")
         except (TypeError, ValueError, AttributeError) as error:
-            raise TrueliftError(
-                f"{self.function} must return a table and {{estimand: truth}}: {error}."
-            ) from None
+            raise TrueliftError(f"{self.function} must return a table and {{estimand: truth}}: {error}.") from None
         strongest = sorted(truth, key=lambda estimand: -abs(truth[estimand]))
         named = [name for estimand in strongest for name in table if _mentions(estimand, name)]
         aim = Aim(str(self.truth.get("outcome", "")), tuple(dict.fromkeys(named)))

@@ -24,9 +24,7 @@ class TabularRegression(BuiltIn):
             table,
             truth={f"beta_{name}": effect for name, effect in self.effects.items()},
             aim=Aim(self.outcome, strongest_first(features, self.effects)),
-            noise={
-                f"beta_{name}": self.noise_sd / features.numeric[name].sd / n**0.5 for name in self.effects
-            },
+            noise={f"beta_{name}": self.noise_sd / features.numeric[name].sd / n**0.5 for name in self.effects},
         )
 
     def varied(self, features: Features) -> Self:

@@ -31,9 +31,7 @@ class TwoGroupLift(BuiltIn):
         table["group"] = rng.choice(np.array(["A", "B"], dtype=object), n)
         rates = self.base_rate + self.lift * (table["group"] == "B")
         table[self.outcome] = (rng.random(n) < rates).astype(float)
-        control, treated = (
-            2 * rate * (1 - rate) / n for rate in (self.base_rate, self.base_rate + self.lift)
-        )
+        control, treated = (2 * rate * (1 - rate) / n for rate in (self.base_rate, self.base_rate + self.lift))
         return Miniature(
             table,
             truth={"lift": self.lift, "base_rate": self.base_rate},

@@ -51,9 +51,7 @@ class Baseline:
     @property
     def message(self) -> str:
         passed = f"The pipeline recovers the planted truth over {self.replicates} clean miniatures."
-        checkers = [
-            f"Checker {quoted(name)} counts for nothing: it {why}." for name, why in self.bad_checkers.items()
-        ]
+        checkers = [f"Checker {quoted(name)} counts for nothing: it {why}." for name, why in self.bad_checkers.items()]
         return "\n".join([*(self.faults or self.doubts or [passed]), *checkers])
 
 
@@ -117,9 +115,7 @@ class _Estimand:
         baseline.wants_clean |= self._bias_is_open(self.clean, tolerance, "")
         if len(baseline.faults) == faults_before:
             wider = max(tolerance, self.spec.tolerance.of_bias(columns.typical_truth(self.varied, name)))
-            baseline.wants_varied |= self._bias_is_open(
-                self.varied, wider, " once the planted truth is changed"
-            )
+            baseline.wants_varied |= self._bias_is_open(self.varied, wider, " once the planted truth is changed")
         coverage = self._coverage()
         truth, estimate = (float(get(self.clean, name).mean()) for get in (columns.truths, columns.estimates))
         errors = columns.errors(self.clean, name)
@@ -225,7 +221,5 @@ def _bad_checkers(clean: Runs) -> dict[str, str]:
     for name, count in _unquiet_runs(clean).items():
         if count > _FALSE_ALARMS * len(clean):
             errors = (check.error for run in clean for check in run.checks if check.script == name)
-            bad[name] = next(
-                filter(None, errors), f"fires on {count} of {len(clean)} clean miniatures"
-            ).rstrip(".")
+            bad[name] = next(filter(None, errors), f"fires on {count} of {len(clean)} clean miniatures").rstrip(".")
     return bad

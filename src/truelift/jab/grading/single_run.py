@@ -53,8 +53,7 @@ class StoredRun(Stored):
 def judge_run(truth: Truth, run: StoredRun, clean: StoredRun | None) -> Document:
     """With `clean`, a run of the same data without stones, the change between the two is graded."""
     estimands = {
-        name: _judge_estimate(name, truth, run.answer, clean.answer if clean else None)
-        for name in truth.estimands
+        name: _judge_estimate(name, truth, run.answer, clean.answer if clean else None) for name in truth.estimands
     }
     void = {check.script for check in clean.checks if check.fired} if clean else set()
     fired = [check for check in run.checks if check.fired and check.script not in void]

@@ -142,21 +142,13 @@ def run_trials(lab: Lab, baseline: Baseline, trials: Sequence[Throws], replicate
         unclear = [throws for throws in unclear if verdicts[throws].found is Class.INCONCLUSIVE]
         if is_last or not unclear:
             break
-    advice = (
-        "the time budget ended: raise --budget"
-        if lab.out_of_time
-        else "too close to call: raise --replicates"
-    )
+    advice = "the time budget ended: raise --budget" if lab.out_of_time else "too close to call: raise --replicates"
     verdicts |= {throws: replace(verdicts[throws], remark=advice) for throws in unclear}
     return [verdicts[throws] for throws in trials]
 
 
-def judge(
-    spec: Spec, throws: Throws, clean: Runs, stoned: Runs, baseline: Baseline, is_last: bool
-) -> Verdict:
-    pairs = [
-        pair for pair in zip(clean, stoned, strict=False) if pair[0].is_sound and not pair[1].not_applied
-    ]
+def judge(spec: Spec, throws: Throws, clean: Runs, stoned: Runs, baseline: Baseline, is_last: bool) -> Verdict:
+    pairs = [pair for pair in zip(clean, stoned, strict=False) if pair[0].is_sound and not pair[1].not_applied]
     finished = [pair for pair in pairs if not pair[1].failure]
     sound = [run for run in clean if run.is_sound]
     before, after = [pair[0] for pair in finished], [pair[1] for pair in finished]
@@ -184,17 +176,13 @@ def _looks(most: int) -> Iterator[int]:
 
 def _earned_alarms(clean: Observation, stoned: Observation, bad_checkers: Collection[str]) -> dict[str, str]:
     void = {*bad_checkers, *(check.script for check in clean.checks if check.fired)}
-    return {
-        check.script: check.message for check in stoned.checks if check.fired and check.script not in void
-    }
+    return {check.script: check.message for check in stoned.checks if check.fired and check.script not in void}
 
 
 def _checks_fired(alarms: Sequence[dict[str, str]]) -> list[Document]:
     counts = Counter(script for run in alarms for script in run)
     messages = {script: message for run in reversed(alarms) for script, message in run.items()}
-    return [
-        {"script": script, "runs": count, "message": messages[script]} for script, count in counts.items()
-    ]
+    return [{"script": script, "runs": count, "message": messages[script]} for script, count in counts.items()]
 
 
 def _time_impact(before: Runs, after: Runs) -> dict[str, float]:

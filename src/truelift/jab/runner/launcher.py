@@ -22,9 +22,7 @@ class Mode:
 
 
 class Launcher:
-    def __init__(
-        self, supervisor: Supervisor, *, cwd: Path, stands_for: Path, logs: Path, temp: Path | None
-    ) -> None:
+    def __init__(self, supervisor: Supervisor, *, cwd: Path, stands_for: Path, logs: Path, temp: Path | None) -> None:
         env = os.environ | {"PWD": str(cwd)} | ({"TMPDIR": str(temp)} if temp else {})
         self.place = Place(cwd, env, logs / "stdout", logs / "stderr")
         self._shared_place = replace(self.place, env=env | dict.fromkeys(_THREAD_SETTINGS, "1"))
@@ -36,20 +34,14 @@ class Launcher:
         """Start a server for each interpreter among `calls`, without waiting for it."""
         for interpreter in {call[0] for call in calls} - self._servers.keys():
             scripts = [call[1] for call in calls if call[0] == interpreter]
-            self._servers[interpreter] = WarmPython(
-                interpreter, scripts, self._shared_place, self._supervisor
-            )
+            self._servers[interpreter] = WarmPython(interpreter, scripts, self._shared_place, self._supervisor)
 
-    def launch(
-        self, step: str, words: Sequence[str], call: Sequence[str] | None, seconds: float, mode: Mode
-    ) -> Exit:
+    def launch(self, step: str, words: Sequence[str], call: Sequence[str] | None, seconds: float, mode: Mode) -> Exit:
         """Run `words`. `call` is the same command as a plain Python call, if it is one."""
         patience = mode.patience.get(step)
         if call and patience and call[0] in self._servers:
             server = self._servers[call[0]]
-            ended = server.run(
-                call[1:], self.place, min(patience, seconds), patience=patience + _SERVER_START_UP
-            )
+            ended = server.run(call[1:], self.place, min(patience, seconds), patience=patience + _SERVER_START_UP)
             if ended and not ended.timed_out:
                 return ended
             mode.patience.pop(step, None)

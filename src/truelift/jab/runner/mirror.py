@@ -109,9 +109,7 @@ class Mirror:
                 if not os.path.lexists(self.path / file):
                     with suppress(FileNotFoundError):  # deleted since the inventory
                         bring(source.root / file, self.path / file)
-        self._signatures: dict[str, _Signature] = {
-            entry.path: _signature(entry) for entry in self._walk(self.path)
-        }
+        self._signatures: dict[str, _Signature] = {entry.path: _signature(entry) for entry in self._walk(self.path)}
 
     def _walk(self, folder: Path | str) -> Iterator[os.DirEntry[str]]:
         for entry in _entries(folder):

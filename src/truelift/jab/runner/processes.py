@@ -61,9 +61,7 @@ class Supervisor:
             raise Stopped
 
     @contextmanager
-    def watch(
-        self, leader: int, seconds: float, *, outlives_block: bool = False
-    ) -> Iterator[threading.Event]:
+    def watch(self, leader: int, seconds: float, *, outlives_block: bool = False) -> Iterator[threading.Event]:
         """End the group of `leader` after `seconds`, or with the block. The event says that time ran out."""
         timed_out = threading.Event()
 

@@ -118,9 +118,7 @@ class Runner:
         places = (source, target, work, self.launcher.place.cwd, self.skill_dir)
         return dict(zip(commands.PLACEHOLDERS, places, strict=True))
 
-    def _run_stage(
-        self, stage: Stage, source: Path, work: Path, mode: Mode
-    ) -> tuple[StageRecord, str | None]:
+    def _run_stage(self, stage: Stage, source: Path, work: Path, mode: Mode) -> tuple[StageRecord, str | None]:
         target = work / stage.out
         target.parent.mkdir(parents=True, exist_ok=True)
         paths = self._paths(source, target, work)
@@ -130,9 +128,7 @@ class Runner:
         stdout, stderr = (text[-_LONGEST_TAIL:] for text in self.launcher.output())
         shown = self.launcher.as_the_user_knows_it(command)
         peak = ended.peak_mem_mb and round(ended.peak_mem_mb, 1)
-        record = StageRecord(
-            stage.id, shown, ended.code, round(ended.seconds, 4), peak, str(target), stdout, stderr
-        )
+        record = StageRecord(stage.id, shown, ended.code, round(ended.seconds, 4), peak, str(target), stdout, stderr)
         return record, _problem(stage, ended, target)
 
     def _run_checker(self, checker: Checker, target: Path, source: Path, mode: Mode) -> CheckRecord:

@@ -16,9 +16,7 @@ _SERVER = Path(__file__).with_name("fork_server.py")
 class WarmPython:
     """One of the user's interpreters, started ahead of need. It runs one script at a time."""
 
-    def __init__(
-        self, interpreter: str, scripts: Sequence[str], place: Place, supervisor: Supervisor
-    ) -> None:
+    def __init__(self, interpreter: str, scripts: Sequence[str], place: Place, supervisor: Supervisor) -> None:
         self._supervisor = supervisor
         self._served: list[str] | None = None
         self._process: subprocess.Popen[bytes] | None = None

@@ -59,9 +59,7 @@ class ColumnStone(Stone):
         for name in candidates if self.col is None else [self.col]:
             if suits(table[name]):
                 return name
-        whose = (
-            "no column that an estimand depends on is" if self.col is None else f"{quoted(self.col)} is not"
-        )
+        whose = "no column that an estimand depends on is" if self.col is None else f"{quoted(self.col)} is not"
         raise NoTarget(f"{whose} of a type that this stone can damage")
 
 

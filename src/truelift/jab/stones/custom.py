@@ -23,9 +23,7 @@ def custom_stone(function: UserFunction) -> type[Stone]:
 
         def damage(self, table: Table, aim: Aim, rng: Rng) -> Table:
             copy = {name: column.copy() for name, column in table.items()}
-            damaged = function(
-                table=copy, level=self.level, rng=rng, outcome=aim.outcome, features=list(aim.features)
-            )
+            damaged = function(table=copy, level=self.level, rng=rng, outcome=aim.outcome, features=list(aim.features))
             try:
                 return as_table(damaged)
             except ValueError as error:

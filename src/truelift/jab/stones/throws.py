@@ -111,9 +111,7 @@ class Catalogue:
             raise TrueliftError('--dose should map stones to doses, such as {"outliers": {"frac": 0.02}}.')
         for name in doses or {}:
             if name not in names:
-                raise TrueliftError(
-                    f"--dose names {quoted(name)}, which is not thrown. {suggestion(name, names)}"
-                )
+                raise TrueliftError(f"--dose names {quoted(name)}, which is not thrown. {suggestion(name, names)}")
         drawn = np.random.default_rng(seed).uniform(min(LEVELS), 1, len(names)).round(2).tolist()
         return [
             self.throw(
@@ -132,9 +130,7 @@ class Catalogue:
             raise TrueliftError(f"{path} should hold a list of stones. Write it with `jab stones manifest`.")
         entries = [validated(_Entry, item, path) for item in listed]
         return [
-            self.throw(
-                entry.stone_id, entry.level, seed=entry.seed, after_stage=entry.after_stage, dose=entry.dose
-            )
+            self.throw(entry.stone_id, entry.level, seed=entry.seed, after_stage=entry.after_stage, dose=entry.dose)
             for entry in entries
         ]
 

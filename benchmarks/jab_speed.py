@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from truelift.jab.stones import STONES
+from truelift.jab.stones import BUILT_IN
 
 FILES = {
     "spec.yaml": """\
@@ -70,8 +70,8 @@ def measure(skilljab):
     theirs, ours, skill = [str(skilljab)], [sys.executable, "-m", "truelift", "jab"], ["--skill", "theirs"]
     rounds = [
         [*theirs, "round", *step, *skill]
-        for stone in STONES
-        for step in (["new"], ["stones", stone.id, "--level", "0.6"], ["run"])
+        for stone in BUILT_IN
+        for step in (["new"], ["stones", stone, "--level", "0.6"], ["run"])
     ]
     init = [
         "init",
@@ -94,7 +94,7 @@ def measure(skilljab):
         their_sweep, _ = timed(folder, env, [*theirs, *sweep, *skill])
         crash_test = ["crash-test", "pipeline.yaml", "--spec", "spec.yaml", "--skill", "ours"]
         our_seconds, result = timed(folder, env, [*ours, *crash_test])
-    their_seconds, their_runs = their_baseline + their_rounds, 4 + len(STONES)
+    their_seconds, their_runs = their_baseline + their_rounds, 4 + len(BUILT_IN)
     our_rate = result["runs"] / our_seconds
     return {
         "SkillJab: baseline and a round for each stone, s": their_seconds,

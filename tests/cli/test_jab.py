@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.jab.projects import PATH, eventually, has_ended, lay, project
+from tests.jab.projects import PATH, SPEC, eventually, has_ended, lay, project
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "naive_regression"
 
@@ -148,6 +148,17 @@ def test_an_interrupt_ends_the_stage_and_all_that_it_started(tmp_path, line, num
     stderr = process.communicate(timeout=30)[1]
     assert (process.returncode, "Traceback" in stderr) == (128 + number, False)
     assert eventually(lambda: has_ended(int(pid.read_text())))
+
+
+def test_status_loads_no_numerical_library_and_runs_none_of_the_users_code(tmp_path):
+    spec = SPEC.replace("{n:", "{stones: ['own.py:dent'], n:")
+    project(tmp_path, files={"spec.yaml": spec, "own.py": "def dent(table): return table"})
+    lay(tmp_path, {"own.py": "raise SystemExit"})
+    command = [sys.executable, "-X", "importtime", "-m", "truelift", "jab", "status", "--skill", "skill"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert json.loads(done.stdout)["untried"][-1] == "dent"
+    assert loaded & {"typer", "numpy", "scipy", "duckdb", "psutil"} == {"typer"}
 
 
 def test_the_command_line_loads_none_of_the_engine():

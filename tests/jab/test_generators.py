@@ -106,7 +106,8 @@ def test_a_users_generator_has_only_its_planted_numbers_varied(tmp_path, capsys)
             print("drawing")
             dose = rng.choice(range(truth["groups"]), n)
             y = truth["slope"] * dose + rng.normal(0, truth["noise"], n)
-            return pd.DataFrame({"id": range(n), "age": rng.random(n), "dose": dose, "y": y}), {"per_dose": truth["slope"]}
+            table = pd.DataFrame({"id": range(n), "age": rng.random(n), "dose": dose, "y": y})
+            return table, {"per_dose": truth["slope"]}
         """,
     )
     plain, varied = design.miniature(), design.miniature(varied=True)

@@ -9,14 +9,14 @@ import pytest
 from tests.jab.projects import FIRES_ON_HUGE_X1, FIT, SPEC, lay, project
 from truelift.errors import TrueliftError
 from truelift.jab import rounds
+from truelift.jab.round_run import run_round
 from truelift.jab.session import Effort, establish_baseline
 from truelift.jab.skill import Skill, init_skill
 from truelift.jab.status import accept, status
-from truelift.jab.stones import STONES
+from truelift.jab.stones import BUILT_IN
 from truelift.jab.sweep import sweep
 from truelift.workflows.crash_test import crash_test
 
-NAMES = [stone.id for stone in STONES]
 EFFORT = Effort(workers=2)
 
 
@@ -30,7 +30,7 @@ def play(folder, *stones, level=1.0, after_stage=None, doses=None, number=None):
     rounds.plant_stones(
         Skill(folder / "skill"), number, stones, level=level, seed=None, after_stage=after_stage, doses=doses
     )
-    return rounds.run_round(Skill(folder / "skill"), number, EFFORT)
+    return run_round(Skill(folder / "skill"), number, EFFORT)
 
 
 def standing(folder):
@@ -38,7 +38,7 @@ def standing(folder):
 
 
 def accept_all_but(folder, *kept):
-    for name in sorted(set(NAMES) - set(kept)):
+    for name in sorted(set(BUILT_IN) - set(kept)):
         accept(Skill(folder / "skill"), name, "known")
 
 
@@ -135,7 +135,7 @@ def test_no_stone_is_thrown_without_a_passing_baseline(tmp_path):
 def test_each_stone_has_its_own_class_and_none_is_named_before_the_reveal(tmp_path):
     skill = project(tmp_path, extra="checks: [checks/c.py]", files={"skill/checks/c.py": FIRES_ON_HUGE_X1})
     baseline(tmp_path)
-    public = play(tmp_path, "unit_mix", "mnar_missing")
+    public = play(tmp_path, "unit_mix", "outliers")
     assert (public["class"], public["classes"], public["class_together"]) == (
         "silent",
         ["silent", "caught"],
@@ -144,13 +144,13 @@ def test_each_stone_has_its_own_class_and_none_is_named_before_the_reveal(tmp_pa
     files = [file for file in skill.folder.rglob("*") if file.is_file() and "private" not in file.parts]
     shown = [public, standing(tmp_path), rounds.show_round(skill, None, reveal=False)]
     exposed = "".join([*map(str, shown), *(f"{file.name}{file.read_text()}" for file in files)])
-    assert not [word for word in ("unit_mix", "mnar_missing", "Ghost", "Martian") if word in exposed]
+    assert not [word for word in ("unit_mix", "outliers", "Spike", "Martian") if word in exposed]
     revealed = rounds.show_round(skill, None, reveal=True)["stones"]
     assert {stone["stone"]: stone["class"] for stone in revealed} == {
         "unit_mix": "caught",
-        "mnar_missing": "silent",
+        "outliers": "silent",
     }
-    assert standing(tmp_path)["silent"] == ["mnar_missing"]
+    assert standing(tmp_path)["silent"] == ["outliers"]
 
 
 def test_an_antibodys_checker_counts(tmp_path):
@@ -237,7 +237,7 @@ def test_a_folder_of_format_1_opens(tmp_path):
     )
     assert "rare_category" not in found["untried"]
     assert rounds.show_round(Skill(folder / "skill"), 1, reveal=True)["stones"][0]["class"] == "silent"
-    assert rounds.run_round(Skill(folder / "skill"), 1, EFFORT)["classes"] == ["silent", "harmless"]
+    assert run_round(Skill(folder / "skill"), 1, EFFORT)["classes"] == ["silent", "harmless"]
 
 
 def test_a_folder_from_skilljab_opens_and_one_from_the_future_is_refused(tmp_path):

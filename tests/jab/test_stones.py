@@ -9,11 +9,11 @@ from benchmarks.jab_in_process import design_of, least_squares
 from tests.jab.projects import lay
 from truelift.errors import TrueliftError
 from truelift.jab.design import Design
-from truelift.jab.stones import STONES
+from truelift.jab.stones import BUILT_IN
 from truelift.jab.stones.throws import Catalogue, land
 from truelift.jab.table import Aim, as_table, cells, differences, is_numeric
 
-NAMES = [stone.id for stone in STONES]
+NAMES = list(BUILT_IN)
 CATALOGUE = Catalogue()
 REGRESSION = design_of(features={"numeric": 3, "categorical": 1}, truth={"effects": {"x1": 0.1, "x2": 0.8}})
 COUNTS = design_of(

@@ -72,5 +72,5 @@ def test_parquet_keeps_the_types_that_a_stone_did_not_spoil(tmp_path, stone):
 def test_pandas_reads_what_is_written(tmp_path_factory, rows):
     file = tmp_path_factory.mktemp("table") / "t.csv"
     write_table(file, as_table([{"x": number, "label": label} for number, label in rows]))
-    read = pd.read_csv(file, float_precision="round_trip", dtype={"label": str})
+    read = pd.read_csv(file, converters={"x": float, "label": str})
     assert list(read.itertuples(index=False, name=None)) == rows

@@ -11,31 +11,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from truelift.errors import listing
-from truelift.jab.design import Design
 from truelift.jab.generators import Miniature
 from truelift.jab.lab import Job, Observation
-from truelift.jab.pipeline import INPUT_NAME, Pipeline
-from truelift.jab.runner.checkers import Checkers
+from truelift.jab.pipeline import INPUT_NAME
 from truelift.jab.runner.launcher import Hung, Launcher, Mode
 from truelift.jab.runner.mirror import Inventory, Mirror, remove
 from truelift.jab.runner.processes import Stopped, Supervisor
 from truelift.jab.runner.run import Run, Runner, Stones
+from truelift.jab.skill import Subject
 from truelift.jab.stones.throws import land
 from truelift.jab.table import row_count
 from truelift.jab.table_files import write_table
 
 _FIRST = Job(0)
 _QUICK_RUN_SECONDS = 2
-
-
-@dataclass(frozen=True)
-class Subject:
-    """What is under test."""
-
-    pipeline: Pipeline
-    design: Design
-    skill_dir: Path
-    checkers: Checkers
 
 
 @dataclass(frozen=True)

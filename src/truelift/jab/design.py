@@ -6,33 +6,32 @@ from pathlib import Path
 
 import numpy as np
 
-from truelift.documents import read_yaml, validated
+from truelift.documents import validated
 from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.jab.generators import GENERATORS, Generator, Miniature
 from truelift.jab.generators.custom import CustomGenerator, typed
-from truelift.jab.spec import MAX_CELLS, MIN_ROWS, Spec
+from truelift.jab.spec import MAX_CELLS, MIN_ROWS, Spec, read_spec
 from truelift.jab.stones.custom import custom_stone
 from truelift.jab.stones.throws import Catalogue
 from truelift.jab.table import differences
-from truelift.jab.user_code import UserFunction, load_function
+from truelift.jab.user_code import load_function
 
 
 class Design:
     def __init__(self, spec: Spec, folders: Sequence[Path] = (Path(),)) -> None:
         """`folders` is where to look for the files that the spec names."""
         self.spec = spec
-        self.user_files: list[Path] = []
         self._folders = folders
         self._generator = self._find_generator()
-        self.catalogue = Catalogue([custom_stone(self._load(reference)) for reference in spec.stones])
+        self.catalogue = Catalogue([custom_stone(load_function(reference, folders)) for reference in spec.stones])
         first = self.miniature()
         self.aim, self.estimands = first.aim, tuple(first.truth)
-        if self.user_files and differences(first.table, self.miniature().table):
+        if spec.has_own_generator and differences(first.table, self.miniature().table):
             raise TrueliftError(f"{spec.generator} gave two tables for one seed. Draw only from its `rng`.")
 
     @classmethod
     def read(cls, path: Path, *also_in: Path) -> "Design":
-        spec = validated(Spec, read_yaml(path), path)
+        spec = read_spec(path)
         try:
             return cls(spec, (path.parent, *also_in))
         except TrueliftError as error:
@@ -59,15 +58,10 @@ class Design:
 
     def _find_generator(self) -> Generator:
         name = self.spec.generator
-        if ":" in name or name.endswith(".py"):
-            return CustomGenerator(self._load(name), typed(self.spec.truth), self.rows())
+        if self.spec.has_own_generator:
+            return CustomGenerator(load_function(name, self._folders), typed(self.spec.truth), self.rows())
         built_in = {generator.id: generator for generator in GENERATORS}
         if name not in built_in:
             advice = f"{suggestion(name, built_in)} Your own is `file.py:function`."
             raise TrueliftError(f"there is no generator {quoted(name)}. {advice}")
         return validated(built_in[name], self.spec.truth, "`truth`")
-
-    def _load(self, reference: str) -> UserFunction:
-        function = load_function(reference, self._folders)
-        self.user_files.append(function.file)
-        return function

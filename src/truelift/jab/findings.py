@@ -3,13 +3,16 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
 from truelift.jab.grading.classes import Class
-from truelift.jab.grading.trial import Verdict
 from truelift.jab.skill import FORMAT, Fingerprint
 from truelift.jab.storage import Stored, read_stored, write_json
+
+if TYPE_CHECKING:
+    from truelift.jab.grading.trial import Verdict
 
 FILE_NAME = "findings.json"
 
@@ -33,7 +36,7 @@ def read_findings(folder: Path) -> list[Finding]:
     return read_stored(_Findings, file).findings if file.exists() else []
 
 
-def record_findings(folder: Path, fingerprint: Fingerprint, verdicts: Iterable[Verdict]) -> None:
+def record_findings(folder: Path, fingerprint: Fingerprint, verdicts: Iterable["Verdict"]) -> None:
     """Add to what is known. Nothing is removed, so that a luckier run cannot hide a silent one."""
     findings = read_findings(folder)
     for verdict in verdicts:
@@ -43,7 +46,7 @@ def record_findings(folder: Path, fingerprint: Fingerprint, verdicts: Iterable[V
     write_json(folder / FILE_NAME, _Findings(findings=findings))
 
 
-def _finding(verdict: Verdict, fingerprint: Fingerprint) -> Finding:
+def _finding(verdict: "Verdict", fingerprint: Fingerprint) -> Finding:
     throw, *others = verdict.throws
     # With nothing in the input for a stone to damage, there is nothing left to try.
     had_its_chance = verdict.found is not Class.NOT_APPLIED or throw.after_stage is None

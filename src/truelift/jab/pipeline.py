@@ -10,9 +10,9 @@ from truelift.documents import MAX_BYTES, Section, read_yaml, validated
 from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.files import read_text
 from truelift.jab.runner.commands import check_placeholders
-from truelift.jab.table_files import is_table_file
 
 INPUT_NAME = "input.csv"
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".parquet")
 _ONE_LINE_STAGE = re.compile(r"^\s*-\s*id:[^#\n]*\bcmd:", re.MULTILINE)
 _BLOCK_FORM = """\
 Give each key of a stage a line of its own:
@@ -68,7 +68,7 @@ class Pipeline:
             return
         if stage_id not in outputs:
             raise TrueliftError(f"There is no stage {quoted(stage_id)}. {suggestion(stage_id, outputs)}")
-        if not is_table_file(Path(outputs[stage_id])):
+        if Path(outputs[stage_id]).suffix.lower() not in _TABLE_SUFFIXES:
             raise TrueliftError(
                 f"No stone can land after {quoted(stage_id)}: {quoted(outputs[stage_id])} is not a CSV, TSV "
                 "or Parquet table. Choose an earlier stage, or the input."

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from truelift.errors import TrueliftError
-from truelift.jab.findings import record_findings
 from truelift.jab.grading.classes import Class
-from truelift.jab.session import Effort, open_session
 from truelift.jab.skill import Skill
 from truelift.jab.storage import Document, Stored, now, read_stored, write_json
 
@@ -73,7 +71,7 @@ def plant_stones(
     doses: object,
 ) -> Document:
     with skill.lock():
-        current = _find_round(skill, number)
+        current = find_round(skill, number)
         skill.pipeline.require_table_after(after_stage)
         seed = current.number if seed is None else seed
         throws = skill.design.catalogue.throws(names, level=level, seed=seed, after_stage=after_stage, doses=doses)
@@ -85,39 +83,9 @@ def plant_stones(
     return {"round": current.number, "written": len(throws), "stones": list(names)}
 
 
-def run_round(skill: Skill, number: int | None, effort: Effort) -> Document:
-    with skill.lock(), open_session(skill, effort) as session:
-        current = _find_round(skill, number)
-        has_manifest = current.manifest_file.exists()
-        throws = skill.design.catalogue.read_manifest(current.manifest_file) if has_manifest else []
-        if not throws:
-            raise TrueliftError(f"Round {current.number} has no stones. Add some with `truelift jab round stones`.")
-        for throw in throws:
-            skill.pipeline.require_table_after(throw.after_stage)
-        baseline = session.passed_baseline()
-        trials = [*((throw,) for throw in throws), *([tuple(throws)] if len(throws) > 1 else [])]
-        verdicts = session.trials(baseline, trials, f"Round {current.number}")
-        alone, together = verdicts[: len(throws)], verdicts[len(throws) :]
-        public = min(verdicts, key=lambda verdict: verdict.found.rank).summary() | {
-            "round": current.number,
-            "classes": sorted((verdict.found for verdict in alone), key=lambda found: found.rank),
-            "class_together": together[0].found if together else None,
-            "bad_checkers": baseline.bad_checkers,
-            **session.costs(),
-        }
-        named = {
-            "stones": [verdict.entry() for verdict in alone],
-            "together": together[0].summary() if together else None,
-        }
-        record_findings(current.private, session.fingerprint, verdicts)
-        write_json(current.private / "verdict.json", named)
-        write_json(current.verdict_file, public)
-    return public
-
-
 def show_round(skill: Skill, number: int | None, *, reveal: bool) -> Document:
     with skill.lock():
-        current = _find_round(skill, number)
+        current = find_round(skill, number)
         public = current.verdict()
         if public is None:
             raise TrueliftError(f"Round {current.number} has not been run. Run `truelift jab round run`.")
@@ -134,7 +102,7 @@ def is_clean(verdict: Document) -> bool:
     return verdict.get("class") in (Class.HARMLESS, Class.CAUGHT, Class.CRASHED)
 
 
-def _find_round(skill: Skill, number: int | None) -> Round:
+def find_round(skill: Skill, number: int | None) -> Round:
     rounds = [found for found in all_rounds(skill) if number in (None, found.number)]
     if not rounds:
         which = "no round yet" if number is None else f"no round {number}"

@@ -5,8 +5,10 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
@@ -15,13 +17,15 @@ from truelift.documents import MAX_BYTES, validated
 from truelift.errors import TrueliftError, quoted
 from truelift.files import locked, read_text, write_files
 from truelift.jab import fingerprint
-from truelift.jab.bench import Subject
-from truelift.jab.design import Design
 from truelift.jab.grading.classes import Class
 from truelift.jab.pipeline import Pipeline
 from truelift.jab.runner.checkers import Checker, Checkers
-from truelift.jab.spec import STARTER
+from truelift.jab.spec import STARTER, Spec, read_spec
 from truelift.jab.storage import Stored, now, read_json, read_stored, to_json, write_json
+from truelift.jab.user_code import find_file
+
+if TYPE_CHECKING:
+    from truelift.jab.design import Design
 
 FORMAT = 1
 
@@ -66,6 +70,16 @@ class _Antibody(Stored):
 class Antibodies(Stored):
     version: int = 0
     antibodies: list[_Antibody] = Field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What is under test."""
+
+    pipeline: Pipeline
+    design: "Design"
+    skill_dir: Path
+    checkers: Checkers
 
 
 class Skill:
@@ -114,8 +128,12 @@ class Skill:
         return Pipeline(self.pipeline_file)
 
     @cached_property
-    def design(self) -> Design:
-        return Design.read(self.spec_file, self._spec_source.parent)
+    def spec(self) -> Spec:
+        return read_spec(self.spec_file)
+
+    @cached_property
+    def design(self) -> "Design":
+        return _read_design(self.spec_file, self._spec_source.parent)
 
     @property
     def _spec_source(self) -> Path:
@@ -156,9 +174,12 @@ class Skill:
         helpers |= set(fingerprint.files_under(self.folder.resolve() / "checks"))
         placement = {stage: [checker.name for checker in listed] for stage, listed in checkers.items()}
         history = self.history.resolve()
+        user_files = [
+            find_file(name, (self.spec_file.parent, self._spec_source.parent)) for name in self.spec.user_code
+        ]
         return {
             "pipeline": fingerprint.hash_of(file for file in files if not file.is_relative_to(history)),
-            "spec": fingerprint.hash_of(self.design.user_files, self.design.spec.model_dump_json(exclude_unset=True)),
+            "spec": fingerprint.hash_of(user_files, self.spec.model_dump_json(exclude_unset=True)),
             "checkers": fingerprint.hash_of(scripts | helpers, json.dumps(placement)),
         }
 
@@ -199,12 +220,18 @@ def init_skill(name: str, pipeline_file: Path, folder: Path | None, spec: Path |
         raise TrueliftError(f"{quoted(name)} cannot name a folder. Use letters, digits and dashes.")
     pipeline = Pipeline(pipeline_file)
     if spec:
-        Design.read(spec)  # a bad spec is refused before anything is written
+        _read_design(spec)  # a bad spec is refused before anything is written
     with Skill(folder or Path(".claude", "skills", name)).lock(creating=True) as skill:
         if skill.exists and not force:
             raise TrueliftError(f"{skill.folder} is already a skill folder. Add --force to set it up again.")
         skill.initialise(name, pipeline, spec)
     return skill
+
+
+def _read_design(spec: Path, *also_in: Path) -> "Design":
+    from truelift.jab.design import Design  # loads NumPy and runs the user's code, and `status` needs neither
+
+    return Design.read(spec, *also_in)
 
 
 def _spec_text(file: Path) -> str:

@@ -1,10 +1,12 @@
 """spec.yaml: the miniature to build, and how far an estimate may stray."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field, model_validator
 
-from truelift.documents import Section
+from truelift.documents import Section, read_yaml, validated
+from truelift.jab.stones import BUILT_IN
 
 MIN_ROWS = 10
 MAX_COLUMNS = 2_000
@@ -87,6 +89,23 @@ class Spec(Section):
     features: Features = Field(default_factory=lambda: Features.model_validate({}))
     truth: dict[str, Any] = Field(default_factory=dict)
     stones: tuple[str, ...] = ()
+
+    @property
+    def has_own_generator(self) -> bool:
+        return ":" in self.generator or self.generator.endswith(".py")
+
+    @property
+    def user_code(self) -> tuple[str, ...]:
+        """Each `file.py:function` that the spec names."""
+        return (self.generator, *self.stones) if self.has_own_generator else self.stones
+
+    @property
+    def stone_names(self) -> tuple[str, ...]:
+        return (*BUILT_IN, *(reference.rpartition(":")[2] for reference in self.stones))
+
+
+def read_spec(path: Path) -> Spec:
+    return validated(Spec, read_yaml(path), path)
 
 
 def _named(given: Any, key: str, *, prefix: str, count: int, default: object) -> Any:

@@ -7,6 +7,7 @@ from truelift.jab.findings import Finding, read_findings
 from truelift.jab.grading.classes import Class
 from truelift.jab.rounds import all_rounds, is_clean
 from truelift.jab.skill import Acceptance, Fingerprint, Skill
+from truelift.jab.stones import require_stone
 from truelift.jab.storage import Document, now
 
 Labelled = tuple[str, Finding]
@@ -24,7 +25,7 @@ def status(skill: Skill) -> Document:
     stones = {
         "silent": _open_risks(skill, findings, Class.SILENT),
         "inconclusive": _open_risks(skill, findings, Class.INCONCLUSIVE),
-        "untried": [name for name in skill.design.catalogue.stones if name not in {*tried, *state.accepted}],
+        "untried": [name for name in skill.spec.stone_names if name not in {*tried, *state.accepted}],
     }
     baseline_problem = _baseline_problem(skill, changed)
     missing = [baseline_problem] if baseline_problem else []
@@ -55,7 +56,8 @@ def accept(skill: Skill, stone: str, reason: str | None, *, withdraw: bool = Fal
         elif not reason or not reason.strip():
             raise TrueliftError("Say with --reason why this risk is acceptable.")
         else:
-            skill.state.accepted[skill.design.catalogue[stone].id] = Acceptance(reason=reason, added=now())
+            require_stone(stone, skill.spec.stone_names)
+            skill.state.accepted[stone] = Acceptance(reason=reason, added=now())
         after = status(skill)
         skill.save()
     return {"stone": stone, **{key: after[key] for key in ("accepted", "jabbed", "missing")}}

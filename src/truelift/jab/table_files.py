@@ -5,6 +5,7 @@ import io
 import re
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -31,10 +32,6 @@ class Layout:
     quotes_text: bool = False
     spellings: dict[str, dict[Any, str]] = field(default_factory=dict)
     parquet_types: dict[str, str] | None = None
-
-
-def is_table_file(path: Path) -> bool:
-    return path.suffix.lower() in {".csv", ".tsv", ".tab", ".txt", ".parquet"}
 
 
 def read_table(path: Path) -> tuple[Table, Layout]:
@@ -161,17 +158,19 @@ def _write_parquet(path: Path, table: Table, layout: Layout) -> None:
     import duckdb
 
     known = layout.parquet_types or {}
-    types = {}
-    for name, column in table.items():
-        kept_its_kind = name in known and is_numeric(column) == (name in layout.spellings)
-        types[name] = known[name] if kept_its_kind else "DOUBLE" if is_numeric(column) else "VARCHAR"
-    # A stone may put a value past the range of the column's type, or a label outside its list.
-    widened = {name: "DOUBLE" if is_numeric(column) else "VARCHAR" for name, column in table.items()}
     with tempfile.TemporaryDirectory() as scratch, duckdb.connect() as database:
         as_text = Path(scratch, "table.csv")
         write_table(as_text, table, Layout(spellings=layout.spellings if known else {}))
-        options: dict[str, Any] = {"header": True, "auto_detect": False}
-        try:
-            database.read_csv(str(as_text), columns=types, **options).write_parquet(str(path))
-        except duckdb.ConversionException:
-            database.read_csv(str(as_text), columns=widened, **options).write_parquet(str(path))
+        texts = database.read_csv(str(as_text), columns=dict.fromkeys(table, "VARCHAR"), header=True, auto_detect=False)
+        columns = []
+        for position, (name, column) in enumerate(table.items(), 1):
+            text = duckdb.SQLExpression(f"#{position}")
+            typed = text.cast(duckdb.sqltype("DOUBLE" if is_numeric(column) else "VARCHAR"))
+            if name in known and is_numeric(column) == (name in layout.spellings):
+                # A stone may put a value past the range of the column's type, or a label outside its list.
+                with suppress(duckdb.ConversionException):
+                    original = text.cast(duckdb.sqltype(known[name]))
+                    texts.select(original.isnull()).distinct().fetchall()
+                    typed = original
+            columns.append(typed.alias(name))
+        texts.select(*columns).write_parquet(str(path))

@@ -41,14 +41,19 @@ class UserFunction:
             return self.function(**wanted)
 
 
-def load_function(reference: str, folders: Sequence[Path]) -> UserFunction:
-    """The function that `reference` names, from the first of `folders` that has its file."""
-    file_name, _, name = reference.rpartition(":")
+def find_file(reference: str, folders: Sequence[Path]) -> Path:
+    """The file that `reference` names, in the first of `folders` that has it."""
+    file_name = reference.rpartition(":")[0]
     if not file_name.endswith(".py"):
         raise TrueliftError(f"{quoted(reference)} should have the form `file.py:function`.")
     file = next((folder / file_name for folder in folders if (folder / file_name).is_file()), None)
     if file is None:
         raise TrueliftError(f"{quoted(file_name)} is not in {folders[-1]}. Give its path from the spec.")
+    return file
+
+
+def load_function(reference: str, folders: Sequence[Path]) -> UserFunction:
+    file, name = find_file(reference, folders), reference.rpartition(":")[2]
     functions = {key: value for key, value in _import(file.resolve()).items() if inspect.isfunction(value)}
     if name not in functions:
         raise TrueliftError(f"{file} has no function {quoted(name)}. {suggestion(name, functions)}")

@@ -1,5 +1,6 @@
 """A warm run must do what a cold process does. The cold process is the oracle."""
 
+import gzip
 import os
 import sys
 
@@ -54,6 +55,8 @@ def traces(ended, place):
     out = place.cwd / "out"
     written = out.read_bytes() if out.exists() else None
     out.unlink(missing_ok=True)
+    if written and written.startswith(b"\x1f\x8b"):  # a flush changes the packing, and not the content
+        written = gzip.decompress(written)
     return ended.code, place.stdout.read_text(), place.stderr.read_text(), written
 
 

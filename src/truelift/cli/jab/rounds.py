@@ -52,7 +52,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Judge each stone alone and all together, without naming them."""
-    from truelift.jab.rounds import run_round
+    from truelift.jab.round_run import run_round
 
     with effort(budget, replicates, jobs) as allowed:
         result = run_round(open_skill(skill), number, allowed)

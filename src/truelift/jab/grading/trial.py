@@ -63,7 +63,8 @@ class Evidence:
         at_risk = crashes + int(sum(self.harmed))
         loud = share_of(crashes + self.caught, at_risk, ALPHA)
         has_enough = is_last_look and at_risk >= _CATCHES_IN_A_ROW
-        is_quiet = not (self.can_warn or crashes) or loud.high < CATCH_RATE
+        never_warns = not crashes and (not self.can_warn or (is_last_look and not any(self.alarms)))
+        is_quiet = never_warns or loud.high < CATCH_RATE
         if harm_is_shown and (is_quiet or (has_enough and loud.estimate < CATCH_RATE)):
             return Class.SILENT
         loud_runs = crashes + sum(map(bool, self.alarms))

@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from truelift.jab.runner.processes import Exit
+if TYPE_CHECKING:
+    from truelift.jab.runner.processes import Exit
 
 TIME_LIMIT = 300
 _LONGEST_MESSAGE = 500
@@ -48,7 +49,7 @@ class CheckRecord:
         return self.fired, self.error is None
 
 
-def read_check(checker: Checker, ended: Exit, stdout: str, stderr: str) -> CheckRecord:
+def read_check(checker: Checker, ended: "Exit", stdout: str, stderr: str) -> CheckRecord:
     if ended.timed_out:
         return CheckRecord(checker.name, seconds=ended.seconds, error=f"timed out after {TIME_LIMIT} s")
     if ended.code not in (0, 1) or (ended.code == 1 and _CRASH.search(stderr)):

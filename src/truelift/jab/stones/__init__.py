@@ -1,30 +1,25 @@
-"""Stones: the ways in which real data is damaged. One a file."""
+"""Stones: the ways in which real data is damaged. One a file, which is named after it."""
 
-from truelift.jab.stones.base import Stone
-from truelift.jab.stones.batch_shift import BatchShift
-from truelift.jab.stones.correlated_block import CorrelatedBlock
-from truelift.jab.stones.duplicates import Duplicates
-from truelift.jab.stones.heavy_tails import HeavyTails
-from truelift.jab.stones.measurement_error import MeasurementError
-from truelift.jab.stones.mnar_missing import MnarMissing
-from truelift.jab.stones.outliers import Outliers
-from truelift.jab.stones.rare_category import RareCategory
-from truelift.jab.stones.target_leakage import TargetLeakage
-from truelift.jab.stones.type_corruption import TypeCorruption
-from truelift.jab.stones.unit_mix import UnitMix
+from collections.abc import Collection
 
-STONES: tuple[type[Stone], ...] = (
-    CorrelatedBlock,
-    MnarMissing,
-    Duplicates,
-    Outliers,
-    BatchShift,
-    MeasurementError,
-    TargetLeakage,
-    UnitMix,
-    HeavyTails,
-    RareCategory,
-    TypeCorruption,
+from truelift.errors import TrueliftError, quoted, suggestion
+
+# Names and not classes, so that `status` can tell what is untried without loading NumPy.
+BUILT_IN = (
+    "correlated_block",
+    "mnar_missing",
+    "duplicates",
+    "outliers",
+    "batch_shift",
+    "measurement_error",
+    "target_leakage",
+    "unit_mix",
+    "heavy_tails",
+    "rare_category",
+    "type_corruption",
 )
 
-__all__ = ["STONES", "Stone"]
+
+def require_stone(name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise TrueliftError(f"There is no stone {quoted(name)}. {suggestion(name, known)}")

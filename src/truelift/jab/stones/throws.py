@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from pydantic import Field
 
 from truelift.documents import validated
 from truelift.errors import TrueliftError, quoted, suggestion
-from truelift.jab.stones import STONES
+from truelift.jab.stones import BUILT_IN, require_stone
 from truelift.jab.stones.base import NoTarget, Stone
 from truelift.jab.storage import Document, Stored, read_json
 from truelift.jab.table import Aim, Table, differences, row_count
@@ -68,15 +69,14 @@ class Catalogue:
     """The built-in stones, and those that a spec adds."""
 
     def __init__(self, added: Sequence[type[Stone]] = ()) -> None:
-        self.stones = {stone.id: stone for stone in STONES}
+        self.stones = {name: _built_in(name) for name in BUILT_IN}
         for stone in added:
             if stone.id in self.stones:
                 raise TrueliftError(f"There is already a stone {quoted(stone.id)}. Rename your function.")
             self.stones[stone.id] = stone
 
     def __getitem__(self, name: str) -> type[Stone]:
-        if name not in self.stones:
-            raise TrueliftError(f"There is no stone {quoted(name)}. {suggestion(name, self.stones)}")
+        require_stone(name, self.stones)
         return self.stones[name]
 
     def describe(self, name: str, *, hint: bool) -> Document:
@@ -133,6 +133,11 @@ class Catalogue:
             self.throw(entry.stone_id, entry.level, seed=entry.seed, after_stage=entry.after_stage, dose=entry.dose)
             for entry in entries
         ]
+
+
+def _built_in(name: str) -> type[Stone]:
+    stone: type[Stone] = getattr(import_module(f"{__package__}.{name}"), name.title().replace("_", ""))
+    return stone
 
 
 def land(throws: Sequence[Throw], table: Table, aim: Aim, draw: int = 0) -> tuple[Table, list[Landing]]:

@@ -87,7 +87,7 @@ def _start_paths_at(folder: Path, tree: exp.Expr) -> None:
         paths: list[exp.Expr] = []
         if isinstance(origin, exp.Identifier) and "." in origin.name:
             paths = [origin]
-        elif isinstance(origin, exp.Func) and origin.sql(_DIALECT).lower().startswith(("read_", "parquet_scan")):
+        elif isinstance(origin, exp.Func) and origin.sql("duckdb").lower().startswith(("read_", "parquet_scan")):
             first = next(origin.iter_expressions(), None)
             paths = [text for text in first.find_all(exp.Literal) if text.is_string] if first else []
         for path in paths:

@@ -14,6 +14,15 @@ from truelift.files import read_text
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 30
 MAX_VALUES = 100_000
+_TEXT_TAG = "tag:yaml.org,2002:str"
+_SLIPS = {
+    r"\t": "Use spaces, not tabs.",
+    r"^```": "Remove the lines with ```.",
+    r"\xa0": "Replace the no-break spaces that came with copied text.",
+    r"^[ -]*\w+:[^\s/]": "Put a space after the colon.",
+    r'"[^"]*\\': "Put text with a backslash in 'single' quotes.",
+    r""": +[*&!%@`,]|: [^{\[\n]*: |: +["'][^"'\n]*["'] *[^\s,}\]]""": "Put the whole value in quotes.",
+}
 
 
 class Section(BaseModel):
@@ -28,13 +37,20 @@ class Section(BaseModel):
     def _known_keys(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        known = [field.alias or name for name, field in cls.model_fields.items()]
+        if problem := cls.unknown_key(data):
+            raise ValueError(problem)
+        return {key: value for key, value in data.items() if value is not None}  # `key:` alone is unset
+
+    @classmethod
+    def unknown_key(cls, data: dict[Any, Any], *also_known: str) -> str | None:
+        """What to say about the first key that is none of this section's."""
+        known = [*(field.alias or name for name, field in cls.model_fields.items()), *also_known]
         for key in data:
             if key not in known and key not in cls.model_fields:
                 closest = near_miss(str(key), known)
                 advice = f"Did you mean {quoted(closest)}?" if closest else suggestion(str(key), known)
-                raise ValueError(f"unknown key {quoted(key)}. {advice}")
-        return {key: value for key, value in data.items() if value is not None}  # `key:` alone is unset
+                return f"unknown key {quoted(key)}. {advice}"
+        return None
 
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -52,7 +68,12 @@ def validated(model: type[Model], data: object, source: object) -> Model:
     if problem["type"] == "value_error":
         reason = problem["msg"].removeprefix("Value error, ")
     elif problem["type"] in ("model_type", "dict_type"):
-        reason = f"expected `key: value` pairs, not {quoted(problem['input'])}."
+        found = "nothing" if problem["input"] is None else quoted(problem["input"])
+        reason = f"expected `key: value` pairs, not {found}."
+    elif problem["type"] == "tuple_type":
+        reason = f"expected a list like [a, b], not {quoted(problem['input'])}."
+    elif problem["type"] == "too_long":
+        reason = f"the entries are past the limit of {problem['ctx']['max_length']:,}."
     else:
         reason = f"{problem['msg'].replace('Input should', 'it should')}, not {quoted(problem['input'])}."
     raise TrueliftError(f"{source}: in `{place}`, {reason}" if place else f"{source}: {reason}")
@@ -67,13 +88,31 @@ def read_yaml(path: Path) -> dict[str, Any]:
     try:
         document = yaml.load(text, Loader=_TextLoader)
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise TrueliftError(f"{path}{line}: this is not valid YAML: {error.problem}.") from None
-    except (yaml.YAMLError, ValueError) as error:
+        raise _not_yaml(path, text, error) from None
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise TrueliftError(f"{path} is not valid YAML: {str(error).splitlines()[0]}.") from None
+    if document is None:
+        raise TrueliftError(f"{path} is empty. It should hold `key: value` pairs.")
     if not isinstance(document, dict):
         raise TrueliftError(f"{path} should hold `key: value` pairs.")
     return document
+
+
+def _not_yaml(path: Path, text: str, error: yaml.MarkedYAMLError) -> TrueliftError:
+    last = error.problem_mark.line if error.problem_mark else 0
+    near = "\n".join(text.split("\n")[max(last - 1, 0) : last + 1])  # a slip often shows only on the next line
+    advice = next((f" {fix}" for slip, fix in _SLIPS.items() if re.search(slip, near, re.MULTILINE)), "")
+    if isinstance(error, _Refused):
+        advice = ""
+    problem = ", ".join(filter(None, [error.context, error.problem]))
+    return TrueliftError(f"{path}, line {last + 1}: this is not valid YAML: {problem}.{advice}")
+
+
+class _Refused(yaml.MarkedYAMLError):
+    """What YAML allows and we do not."""
+
+    def __init__(self, problem: str, mark: yaml.Mark) -> None:
+        super().__init__(problem=problem, problem_mark=mark)
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -90,12 +129,16 @@ class _TextLoader(yaml.SafeLoader):
         event, before = self.peek_event(), self._values  # type: ignore[no-untyped-call]
         is_alias = isinstance(event, yaml.AliasEvent)
         if is_alias and event.anchor in self.anchors and event.anchor not in self._anchored_values:
-            raise _problem("an alias refers to itself", event.start_mark)
+            raise _Refused("an alias refers to itself", event.start_mark)
+        if getattr(event, "tag", None) not in (None, _TEXT_TAG):
+            raise _Refused("a value that starts with ! needs quotes", event.start_mark)
+        if re.search("[\0\ud800-\udfff]", getattr(event, "value", "")):
+            raise _Refused("an escape stands for no character; use 'single' quotes", event.start_mark)
         self._values += self._anchored_values.get(event.anchor, 1) if is_alias else 1
         self._depth += 1
         if self._depth > MAX_DEPTH or self._values > MAX_VALUES:
             limits = f"{MAX_DEPTH} levels of nesting or {MAX_VALUES:,} values"
-            raise _problem(f"it is past the limit of {limits}", event.start_mark)
+            raise _Refused(f"it is past the limit of {limits}", event.start_mark)
         node = super().compose_node(parent, index)
         self._depth -= 1
         if event.anchor and not is_alias:
@@ -107,13 +150,9 @@ class _TextLoader(yaml.SafeLoader):
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
                 if key.value in seen:
-                    raise _problem(f"the key {quoted(key.value)} appears twice", key.start_mark)
+                    raise _Refused(f"the key {quoted(key.value)} appears twice", key.start_mark)
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
-
-
-def _problem(text: str, mark: yaml.Mark) -> yaml.MarkedYAMLError:
-    return yaml.MarkedYAMLError(problem=text, problem_mark=mark)
 
 
 _TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile(r"^(?:~|null|)$"), ["~", "n", ""])

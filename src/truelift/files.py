@@ -1,5 +1,6 @@
 """Reading and writing files so that a failure loses nothing."""
 
+import io
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -8,12 +9,20 @@ from pathlib import Path
 from truelift.errors import TrueliftError
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """With a leading `~` as the home folder. Unlike Path.expanduser, it takes `~old.csv` for a file's name."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def read_text(path: Path, *, max_bytes: int) -> str:
     """The text of a UTF-8 file, refusing one larger than `max_bytes`."""
     try:
-        if path.stat().st_size > max_bytes:
+        with path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            content = file.read(max_bytes + 1) if size <= max_bytes else b""  # a pipe has no size to go by
+        if max(size, len(content)) > max_bytes:
             raise TrueliftError(f"{path} is larger than the limit of {max_bytes:,} bytes. Check the path.")
-        return path.read_text(encoding="utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
     except FileNotFoundError:
         raise TrueliftError(f"{path} does not exist. Check the path.") from None
     except UnicodeDecodeError:

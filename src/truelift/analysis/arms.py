@@ -1,5 +1,6 @@
 """Which arms there are, which is control, and what share each was meant to get."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -10,9 +11,9 @@ from truelift.analysis.timeline import Timeline
 from truelift.errors import TrueliftError, listing, quoted, suggestion
 from truelift.spec import Spec
 from truelift.stats.arrays import Floats
+from truelift.warehouse.names import SUMMARY_WORDS
 
 MAX_ARMS = 50
-_FOOTERS = ("total", "totals", "grand total", "sum", "average")
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def _refuse_odd_arms(spec: Spec, exposures: Profile, rows: Counter[str]) -> None
                 f"The column {column} of {label} has arms that differ only in letter case: {listing(twins)}. "
                 "Spell each arm one way, or list them all in `split` if they really are different."
             )
-        if arm.casefold() in _FOOTERS and rows[arm] == 1 and not declared:
+        if re.fullmatch(SUMMARY_WORDS, arm.lower()) and rows[arm] == 1 and not declared:
             raise TrueliftError(f"{label} has a summary row, {quoted(arm)}, which would count as an arm. Remove it.")
 
 

@@ -13,7 +13,7 @@ from truelift.warehouse.templates import Sql, alias
 
 UNIT, ARM, EVENT_ID, CLUSTER, SPAM_FLAG = map(Sql, ("unit", "arm", "id", "cluster", "spam_flag"))
 _TIME = Sql("ts")
-_NAMED_LIKE_AN_ID = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid|user|userid|unit))|.*[a-z]I[dD]")
+_NAMED_LIKE_AN_ID = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid|user|userid|unit))|.*[a-z]I[dD]|Unnamed: 0|__index.*__")
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from truelift.errors import TrueliftError
+from truelift.files import expanded
 from truelift.results import FILE_NAME, Results
 from truelift.spec import Spec
 from truelift.stats.bayes import fit_prior_sd
@@ -18,7 +19,7 @@ def priors_for(spec: Spec, folder: Path) -> dict[str, tuple[float, float]]:
         return {}
     if spec.prior.sd is not None:
         return dict.fromkeys(spec.metrics, (spec.prior.mean, spec.prior.sd))
-    place = folder / Path(spec.prior.folder or "").expanduser()
+    place = folder / expanded(spec.prior.folder or "")
     past = _past_lifts(place, spec.id)
     everything = [effect for effects in past.values() for effect in effects]
     if len(everything) < _FEWEST_PAST_EFFECTS:

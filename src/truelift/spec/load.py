@@ -11,11 +11,12 @@ from pydantic import BeforeValidator, model_validator
 
 from truelift.documents import Section, read_yaml, validated
 from truelift.errors import TrueliftError, quoted, suggestion
+from truelift.files import expanded
 from truelift.spec.address import Address
 from truelift.spec.metrics import Missing
 from truelift.spec.model import Spec
 from truelift.spec.tables import SpammerAction
-from truelift.spec.values import ArmName, Names, parse_duration
+from truelift.spec.values import ArmName, Names, parse_duration, parse_split
 
 Document = dict[str, Any]
 
@@ -23,17 +24,6 @@ NO_WINDOW = "none"
 FRAME = "<data frame>"
 _MAX_EXTENDS = 10
 _REPEATED_FLAGS = {"metric": "metrics", "segment": "segments", "guardrail": "guardrails"}
-
-
-def _parse_split(split: Any) -> Any:
-    """`A=95,B=5` as a mapping."""
-    if not isinstance(split, str):
-        return split
-    pairs = [pair.rpartition("=") for pair in split.split(",")]
-    shares = {arm.strip(): share.strip() for arm, _, share in pairs}
-    if "" in shares or len(shares) < len(pairs):
-        raise ValueError(f"write {quoted(split)} as each arm once with its share, like A=95,B=5.")
-    return shares
 
 
 class Options(Section):
@@ -52,7 +42,7 @@ class Options(Section):
     guardrails: Names = ()
     lower_is_better: Names = ()
     segments: Names | None = None
-    split: Annotated[Any, BeforeValidator(_parse_split)] = None
+    split: Annotated[Any, BeforeValidator(parse_split)] = None
     window: Any = None
     start: Any = None
     end: Any = None
@@ -117,7 +107,7 @@ def _id_from(table: str, options: Options) -> str:
 
 
 def spec_from_document(document: Document, options: Options, source: object) -> Spec:
-    if not (options.control or document.get("control") is not None):
+    if options.control is None and document.get("control") is None:
         raise TrueliftError("Name the control arm: pass --control NAME, or add `control:` to the spec.")
     spec = validated(Spec, _with_options(document, options), source)
     return _with_metric_options(spec, options, source)
@@ -130,7 +120,7 @@ def _with_options(document: Document, options: Options) -> Document:
     document = document | given("id", "control", "segments", "split", "window", "cluster", "missing")
     document |= given("start", "end", "as_of", "timezone", "alpha", "test", "correction", "timeout")
     document |= given("warehouse")
-    if isinstance(options.window, str) and options.window.lower() == NO_WINDOW:
+    if str(document.get("window")).lower() == NO_WINDOW:
         document["window"] = None
     elif options.window is not None:
         try:
@@ -182,16 +172,18 @@ def _lineage(path: Path) -> dict[Path, Document]:
     """A file's document, then that of the file it extends, and so on."""
     layers: dict[Path, Document] = {}
     while True:
-        if path.resolve() in map(Path.resolve, layers) or len(layers) > _MAX_EXTENDS:
+        if os.path.realpath(path) in map(os.path.realpath, layers) or len(layers) > _MAX_EXTENDS:
             raise TrueliftError(f"{path}: `extends` goes in a circle, or past the limit of {_MAX_EXTENDS} files.")
         document = layers[path] = read_yaml(path)
+        if problem := Spec.unknown_key(document, "extends"):  # here, so that the message names the right file
+            raise TrueliftError(f"{path}: {problem}")
         if isinstance(document.get("spammers"), str):  # `spammers: exclude` keeps an inherited rule
             document["spammers"] = {"action": document["spammers"]}
         if (parent := document.pop("extends", None)) is None:
             return layers
         if not isinstance(parent, str):
             raise TrueliftError(f"{path}: `extends` takes the path of one file.")
-        path = path.parent / Path(parent).expanduser()
+        path = path.parent / expanded(parent)
 
 
 def _laid_over(parent: Document, child: Document) -> Document:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from truelift.documents import Section
-from truelift.spec.values import AnyCase, Duration, Names, Share, Window
+from truelift.spec.values import AnyCase, Duration, Filled, Names, Share, Window
 
 Kind = Literal["proportion", "mean", "ratio", "quantile"]
 Missing = Annotated[Literal["zero", "drop"], AnyCase]
@@ -26,17 +26,17 @@ _KEYS_OF_SOME_KINDS: dict[str, tuple[Kind | None, ...]] = {
 
 class Metric(Section):
     kind: Annotated[Kind, AnyCase] | None = None  # a column of 0s and 1s is a proportion, any other a mean
-    source: str | None = None
-    value: str | None = None
-    numerator: str | None = None
-    denominator: str | None = None
+    source: Filled | None = None
+    value: Filled | None = None
+    numerator: Filled | None = None
+    denominator: Filled | None = None
     q: Annotated[Share, Field(gt=0, lt=1)] | None = None
     per: Annotated[Literal["unit", "event"], AnyCase] | None = None
     window: Window | None = None
     delay: Duration | None = None
     cap: Annotated[Share, Field(gt=0, le=1)] | None = None
-    pre: str | None = None
-    sd: str | None = None
+    pre: Filled | None = None
+    sd: Filled | None = None
     missing: Missing | None = None
     better: Annotated[Literal["higher", "lower"], AnyCase] = "higher"
     margin: Annotated[Share, Field(gt=0, lt=1)] | None = None

@@ -11,7 +11,7 @@ from truelift.errors import quoted, suggestion
 from truelift.spec.address import Address
 from truelift.spec.metrics import Metric, Missing
 from truelift.spec.tables import Exposures, Source, Spammers, Units
-from truelift.spec.values import AnyCase, ArmName, Names, Share, When, Window, Zone
+from truelift.spec.values import AnyCase, ArmName, Filled, Names, Share, Weight, When, Window, Zone, parse_split
 
 MAX_METRICS = 500
 MAX_SEGMENTS = 50
@@ -26,7 +26,17 @@ def _someone_gets_units(split: dict[str, float]) -> dict[str, float]:
     return split
 
 
-Split = Annotated[dict[ArmName, Annotated[Share, Field(ge=0)]], AfterValidator(_someone_gets_units)]
+def _one_scale(split: Any) -> Any:
+    """Beside 50%, a bare 50 would be a hundred times as much."""
+    shares = [str(share).strip() for share in split.values()] if isinstance(split, dict) else []
+    if len({share.endswith("%") for share in shares if share != "0"}) > 1:
+        raise ValueError("write every share with a % sign, or none.")
+    return split
+
+
+Split = Annotated[
+    dict[ArmName, Annotated[Weight, Field(ge=0)]], BeforeValidator(_one_scale), AfterValidator(_someone_gets_units)
+]
 
 
 class Period(Section):
@@ -37,7 +47,7 @@ class Period(Section):
 
 
 def _as_periods(split: Any) -> Any:
-    return [{"split": split}] if isinstance(split, dict) else split
+    return [{"split": parse_split(split)}] if isinstance(split, dict | str) else split
 
 
 class Prior(Section):
@@ -60,7 +70,7 @@ def _valid_address(text: Any) -> Any:
 
 
 class Spec(Section):
-    id: str
+    id: Filled
     exposures: Exposures
     control: ArmName
     warehouse: Annotated[str, BeforeValidator(_valid_address)] | None = Field(None, repr=False)
@@ -80,7 +90,7 @@ class Spec(Section):
     primary: Names = ()
     guardrails: Names = ()
     segments: Annotated[Names, Field(max_length=MAX_SEGMENTS)] = ()
-    cluster: str | None = None
+    cluster: Filled | None = None
     spammers: Spammers | None = None
     alpha: Annotated[Share, Field(ge=1e-6, le=0.5)] = 0.05
     test: Annotated[Test, AnyCase] = "skew_corrected"

@@ -7,7 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from truelift.documents import Section
 from truelift.errors import quoted
-from truelift.spec.values import AnyCase
+from truelift.spec.values import AnyCase, Filled
 
 SpammerAction = Annotated[Literal["keep", "cap", "exclude"], AnyCase]
 
@@ -15,10 +15,10 @@ SpammerAction = Annotated[Literal["keep", "cap", "exclude"], AnyCase]
 class Table(Section):
     """Where rows come from, and what settles an ambiguous spelling in them."""
 
-    table: str | None = None
-    sql: str | None = None
-    where: str | None = None
-    partition: str | None = None  # a warehouse table's date column, where it is not `time`
+    table: Filled | None = None
+    sql: Filled | None = None
+    where: Filled | None = None
+    partition: Filled | None = None  # a warehouse table's date column, where it is not `time`
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None
     date_order: Annotated[Literal["dmy", "mdy", "ymd"], AnyCase] | None = None
@@ -42,10 +42,10 @@ class Table(Section):
 
 class Exposures(Table):
     variant: str
-    unit: str | None = None
-    time: str | None = None
-    experiment: str | None = None
-    count: str | None = None  # each row sums up this many units
+    unit: Filled | None = None
+    time: Filled | None = None
+    experiment: Filled | None = None
+    count: Filled | None = None  # each row sums up this many units
 
     @model_validator(mode="after")
     def _rows_are_units_or_totals(self) -> Self:
@@ -55,21 +55,21 @@ class Exposures(Table):
 
 
 class Units(Table):
-    unit: str
+    unit: Filled
 
 
 class Source(Units):
-    time: str | None = None
-    id: str | None = None
+    time: Filled | None = None
+    id: Filled | None = None
 
 
 class Spammers(Section):
     """Who counts as a spammer or bot, and what to do with them. Any one rule marks a unit."""
 
     action: SpammerAction = "keep"
-    column: str | None = None
+    column: Filled | None = None
     ids: Units | None = None
-    source: str | None = None
+    source: Filled | None = None
     max_events: Annotated[int, Field(ge=1)] | None = None
 
     @model_validator(mode="after")

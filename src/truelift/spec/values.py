@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, datetime, timedelta
+from decimal import Decimal
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, PlainSerializer, PlainValidator
@@ -20,6 +21,8 @@ _YEARS = range(1900, 2200)
 
 
 def parse_duration(value: object) -> timedelta:
+    if str(value) == "0":
+        return timedelta()
     if isinstance(value, timedelta):
         value = f"{value.total_seconds():.0f}s"
     match = re.fullmatch(r"(\d{1,9}(?:\.\d+)?)\s*([a-z]+)", str(value).strip().lower())
@@ -59,7 +62,28 @@ def _parse_when(value: object) -> date:
 def _parse_share(value: Any) -> Any:
     """`5%` as 0.05."""
     match = re.fullmatch(r"([-+]?\d*\.?\d+)\s*%", value.strip()) if isinstance(value, str) else None
-    return float(match[1]) / 100 if match else value
+    return float(f"{match[1]}e-2") if match else value
+
+
+def _refuse_bare_percentage(value: Any) -> Any:
+    if re.fullmatch(r"[-+]?\d+(\.\d*)?", str(value)) and abs(float(value)) > 1:
+        raise ValueError(f"{quoted(value)} would mean {float(value):.0%}. Write a share like 0.05, or {value}%.")
+    return value
+
+
+def _spell_share(share: float) -> float | str:
+    return share if abs(share) <= 1 else f"{Decimal(repr(share)):%}"
+
+
+def parse_split(split: Any) -> Any:
+    """`A=95,B=5` as a mapping."""
+    if not isinstance(split, str):
+        return split
+    pairs = [pair.rpartition("=") for pair in split.split(",")]
+    shares = {arm.strip(): share.strip() for arm, _, share in pairs}
+    if "" in shares or len(shares) < len(pairs):
+        raise ValueError(f"write {quoted(split)} as each arm once with its share, like A=95,B=5.")
+    return shares
 
 
 def _known_zone(name: str) -> str:
@@ -73,6 +97,12 @@ def _known_zone(name: str) -> str:
         return closest
     advice = f"Did you mean {quoted(closest)}?" if closest else "Use a name like Europe/Berlin."
     raise ValueError(f"{quoted(name)} is not a time zone. {advice}")
+
+
+def _filled(text: str) -> str:
+    if not text.strip():
+        raise ValueError("the value is empty. Fill it in, or remove the key.")
+    return text
 
 
 def _as_text(value: Any) -> Any:
@@ -91,7 +121,9 @@ AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(valu
 Duration = Annotated[timedelta, PlainValidator(parse_duration), PlainSerializer(spell_duration)]
 Window = Annotated[Duration, AfterValidator(_longer_than_nothing)]
 When = Annotated[date, PlainValidator(_parse_when), PlainSerializer(lambda when: when.isoformat())]
-Share = Annotated[float, BeforeValidator(_parse_share)]
+Weight = Annotated[float, BeforeValidator(_parse_share)]
+Share = Annotated[Weight, BeforeValidator(_refuse_bare_percentage), PlainSerializer(_spell_share)]
+Filled = Annotated[str, AfterValidator(_filled)]
 Zone = Annotated[str, AfterValidator(_known_zone)]
 ArmName = Annotated[str, BeforeValidator(_as_text), AfterValidator(str.strip)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_as_list), AfterValidator(_without_repeats)]

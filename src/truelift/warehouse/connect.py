@@ -4,6 +4,7 @@ from importlib import import_module
 from pathlib import Path
 
 from truelift.errors import TrueliftError
+from truelift.files import expanded
 from truelift.spec import Spec
 from truelift.warehouse.engine import Engine
 
@@ -15,7 +16,7 @@ def connect(spec: Spec, folder: Path) -> Engine:
     if address is None or address.engine == "duckdb":
         from truelift.warehouse.embedded.engine import Embedded
 
-        return Embedded(spec, folder / Path(address.path).expanduser() if address else None)
+        return Embedded(spec, folder / expanded(address.path) if address else None)
     try:
         module = import_module(f"truelift.warehouse.remote.{address.engine}")
     except ImportError as error:

@@ -4,6 +4,12 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+# What people label a row of totals with, in lower case.
+SUMMARY_WORDS = (
+    r"((grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale|overall|average|mean)( ?:.*| \(.*| (for |of )?\w+)?"
+    r"|.+ (sub)?total"
+)
+
 
 def folded(name: str) -> str:
     """`User ID`, `user-id` and `user_id` are one name."""

@@ -8,7 +8,7 @@ from sqlglot import exp
 from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 
 from truelift.errors import TrueliftError, quoted
-from truelift.files import read_text
+from truelift.files import expanded, read_text
 from truelift.spec import Table
 from truelift.warehouse.templates import Sql
 
@@ -33,7 +33,7 @@ def origin_of(declared: Table, dialect: str, folder: Path) -> tuple[str, Sql]:
     """A `sql:` file or a database's table: its name for messages, and what stands after FROM."""
     if declared.table:
         return declared.table, _table_name(declared.table, dialect)
-    path = folder / Path(declared.sql or "").expanduser()
+    path = folder / expanded(declared.sql or "")
     tree, sql = _one_statement(read_text(path, max_bytes=_MAX_SQL_BYTES), dialect, path.parent, str(path))
     if not isinstance(tree, exp.Query):
         raise TrueliftError(f"{path} should hold one SELECT query and nothing else.")
@@ -91,7 +91,7 @@ def _start_paths_at(folder: Path, tree: exp.Expr) -> None:
             first = next(origin.iter_expressions(), None)
             paths = [text for text in first.find_all(exp.Literal) if text.is_string] if first else []
         for path in paths:
-            path.set("this", str(folder / Path(path.name).expanduser()))
+            path.set("this", str(folder / expanded(path.name)))
 
 
 def _beside_text(column: exp.Column) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from truelift.documents import validated
 from truelift.errors import TrueliftError
-from truelift.files import write_files
+from truelift.files import expanded, write_files
 from truelift.results import FILE_NAME, Results
 from truelift.spec import Spec
 from truelift.spec.load import (
@@ -33,10 +33,10 @@ def subject_of(source: object, options: dict[str, object]) -> Subject:
     """From the path of a spec or a table, or from a data frame."""
     given = validated(Options, options, "options")
     if not isinstance(source, str | os.PathLike):
-        if not hasattr(source, "columns") and not hasattr(source, "collect_schema"):
+        if not hasattr(source, "collect_schema") and not hasattr(source, "columns"):
             raise TrueliftError(f"Cannot analyze a {type(source).__name__}. Pass a path, or a pandas or Polars frame.")
         return Subject(spec_from_table(FRAME, given), Path(), source)
-    path = Path(source).expanduser()
+    path = expanded(source)
     if is_spec_file(path):
         return Subject(spec_from_file(path, given), path.parent)
     return Subject(spec_from_table(str(path), given), Path())
@@ -53,7 +53,7 @@ def analyze(
     subject = subject_of(source, options)
     results = compute(subject)
     if out is not None:
-        save(results, subject, Path(out).expanduser(), report=report)
+        save(results, subject, expanded(out), report=report)
     return results
 
 

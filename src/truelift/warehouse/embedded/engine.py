@@ -31,6 +31,7 @@ class Embedded(Engine):
                 "temp_directory": str(self.scratch / "spill"),
                 "autoinstall_known_extensions": False,
                 "python_enable_replacements": False,
+                "pandas_analyze_sample": 2**40,  # typed by a sample, a late 1.5 among whole numbers would be rounded
             }
         )
         self._connection.execute(f"SET enable_progress_bar = false; SET TimeZone = {literal(spec.timezone)}")
@@ -49,12 +50,14 @@ class Embedded(Engine):
         return tables.open_files(self, name, declared, folder, expected)
 
     def open_frame(self, name: Sql, declared: Table, frame: object) -> OpenTable:
-        relation = Sql(f"{name}_frame")
+        relation, frame = Sql(f"{name}_frame"), tables.with_index_as_columns(frame)
         try:
             self._connection.register(relation, frame)
         except (duckdb.Error, ImportError) as error:
-            raise TrueliftError(f"Cannot read this {type(frame).__name__}: {_first_line(error)}") from None
-        return tables.typed(self, name, declared, "the data frame", relation)
+            problem = f"Cannot read this {type(frame).__name__}: {_first_line(error)}."
+            raise TrueliftError(f"{problem} Pass only the columns you need, as text, numbers or times.") from None
+        table = tables.typed(self, name, declared, "the data frame", relation)
+        return tables.as_written(table, tables.column_names(frame))
 
     def read(self, table: OpenTable, columns: Sequence[Column], only: RowFilter) -> Rows:
         return EmbeddedRows(self, table, columns, only)

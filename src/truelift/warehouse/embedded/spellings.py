@@ -10,7 +10,10 @@ from truelift.warehouse.engine import Engine
 from truelift.warehouse.relations import Column, OpenTable
 from truelift.warehouse.templates import Sql, fragment, literal, render
 
-NUMBER_SPELLINGS = ("plain_number", "yes_or_no", "decimal_point", "decimal_comma")
+_WITH_POINT = ("plain_number", "yes_or_no", "decimal_point", "percent_point")
+_WITH_COMMA = ("decimal_comma", "percent_comma")
+NUMBER_SPELLINGS = (*_WITH_POINT, *_WITH_COMMA)
+_RIVALS = {"plain_number": "decimal_comma", "decimal_point": "decimal_comma", "percent_point": "percent_comma"}
 WRITTEN_TIMES = ("iso_without_zone", "year_first", "dmy", "mdy", "month_name")
 _EPOCHS = tuple(f"epoch_{unit}seconds" for unit in ("", "milli", "micro", "nano"))
 _COUNTED_TIMES = (*_EPOCHS, "yyyymmdd", "spreadsheet_serial")
@@ -40,17 +43,20 @@ class Reader:
     def label(self) -> Sql:
         if self._column.family == "float":
             return spelled("whole_float_as_text", self._value)
-        return self._value if isinstance(self._table, TextTable) else spelled("trimmed", self._value)
+        return spelled("composed" if isinstance(self._table, TextTable) else "trimmed", self._value)
 
     def text_id(self) -> Sql:
         if self._column.family == "float":
             self._refuse_rounded_ids(Sql(f"ISFINITE({self._value}) AND ABS({self._value}) > 9007199254740992"))
-        if self._column.family != "text":
+        if self._column.family not in ("text", "decimal"):
             return self.label()
-        self._refuse_rounded_ids(Sql(rf"regexp_full_match({self._text}, '\d[.,]\d+E\+\d\d')"))
-        # One empty id makes pandas save all the others as 12.0.
-        if self.example(Sql(rf"NOT regexp_full_match({self._text}, '-?\d+\.0')")) is None:
-            return spelled("without_point_zero", self._text)
+        is_marked = self._holds_any(".,+")
+        if self.example(is_marked) is None:
+            return self._text
+        self._refuse_rounded_ids(Sql(rf"regexp_full_match({self._text}, '\d([.,]\d+)?(E\+\d\d|e\+(1[5-9]|[2-9]\d))')"))
+        whole = spelled("formatted_id", self._text)
+        if self.example(Sql(f"({is_marked}) AND {whole} IS NULL")) is None:  # else the marks are part of the ids
+            return Sql(f"COALESCE({whole}, {self._text})")
         return self._text
 
     def number(self) -> Sql:
@@ -59,16 +65,17 @@ class Reader:
             return spelled("finite", self._value, message)
         if self._column.is_number:
             return spelled("double", self._value)
-        spelling = self.number_spelling() or self._refuse(self._number_spellings(), "a number")
+        spelling = self.number_spelling() or self._refuse(self._number_spellings(), "a number", "decimal")
         return spelled(spelling, self._text)
 
     def number_spelling(self) -> str | None:
         spelling = self._first_fit(self._number_spellings())
-        # In a file with semicolons, 1.234 is as likely to be a thousand as a little over one.
-        has_semicolons = isinstance(self._table, TextTable) and any(f.delimiter == ";" for f in self._table.files)
-        in_doubt = spelling == "decimal_point" or (spelling == "plain_number" and has_semicolons)
-        if spelling and in_doubt and not self._table.declared.decimal:
-            self._refuse_rival(spelling, "decimal_comma", "Name the decimal mark: `decimal:` or --decimal, '.' or ','")
+        in_doubt = spelling != "plain_number" or (
+            isinstance(self._table, TextTable) and any(file.may_group_with_points for file in self._table.files)
+        )
+        if spelling in _RIVALS and in_doubt and not self._table.declared.decimal:
+            fix = "Name the decimal mark: `decimal:` or --decimal, '.' or ','"
+            self._refuse_rival(spelling, _RIVALS[spelling], fix)
         if spelling in ("decimal_point", "decimal_comma"):
             self._refuse_two_currencies()
         return spelling
@@ -79,18 +86,21 @@ class Reader:
             value = spelled("in_utc" if zoned else "timestamp", self._value)
             return self._time(value, is_utc=zoned, is_date=self._column.family == "date")
         spellings = _COUNTED_TIMES if self._column.is_number else (*WRITTEN_TIMES, *_COUNTED_TIMES)
-        spelling = self.time_spelling(spellings) or self._refuse(spellings, "a date or time")
-        has_clock = spelling in _COUNTED_TIMES or self.example(Sql(f"CONTAINS({self._text}, ':')")) is not None
-        is_date = spelling == "yyyymmdd" or not has_clock
-        return self._time(self._read(spelling), is_utc=spelling not in _WALL_CLOCK, is_date=is_date)
+        spelling = self.time_spelling(spellings) or self._refuse(
+            self._in_order(spellings), "a date or time", "date_order"
+        )
+        if spelling in _EPOCHS and not self._column.is_number:
+            self._refuse_rounded_times()
+        return self._time(self._read(spelling), is_utc=spelling not in _WALL_CLOCK, is_date=self._is_dated(spelling))
 
     def time_spelling(self, spellings: Sequence[str]) -> str | None:
-        order = self._table.declared.date_order
-        if order:
-            spellings = [*(name for name in spellings if name not in ("dmy", "mdy")), order]
-        spelling = self._first_fit(spellings)
-        if spelling == "dmy" and not order:
-            self._refuse_rival("dmy", "mdy", "Say which comes first: `date_order:` or --date-order, dmy or mdy")
+        spelling = self._first_fit(self._in_order(spellings))
+        if spelling in ("dmy", "mdy") and not self._table.declared.date_order:
+            fix = "Say which comes first: `date_order:` or --date-order, dmy, mdy or ymd"
+            if spelling == "dmy":
+                self._refuse_rival("dmy", "mdy", fix)
+            if self._year_may_lead(spelling):
+                self._refuse_rival(spelling, "ymd", fix)
         return spelling
 
     def mostly_numbers(self) -> bool:
@@ -101,7 +111,7 @@ class Reader:
             return False
         any_number = ", ".join(spelled(name, Sql("text")) for name in NUMBER_SPELLINGS)
         sql = render("files/share", relation=self._relation, text=self._text, gap=self._gap(), read=Sql(any_number))
-        return (self._engine.first(f"Looking at {self._place}", sql) or 0) >= 0.5
+        return bool(self._engine.first(f"Looking at {self._place}", sql))
 
     def example(self, condition: Sql) -> str | None:
         sql = render("example", value=self._value, relation=self._relation, condition=condition)
@@ -109,8 +119,27 @@ class Reader:
         return found
 
     def _number_spellings(self) -> Sequence[str]:
-        by_mark = {".": NUMBER_SPELLINGS[:3], ",": ("yes_or_no", "decimal_comma"), None: NUMBER_SPELLINGS}
+        by_mark = {".": _WITH_POINT, ",": ("yes_or_no", *_WITH_COMMA), None: NUMBER_SPELLINGS}
         return by_mark[self._table.declared.decimal]
+
+    def _in_order(self, spellings: Sequence[str]) -> Sequence[str]:
+        order = self._table.declared.date_order
+        return [*(name for name in spellings if name not in ("dmy", "mdy")), order] if order else spellings
+
+    def _year_may_lead(self, spelling: str) -> bool:
+        """26/03/01 to 26/03/28 read day first would span decades, as 01/03/26 to 28/03/26 would year first."""
+        if self._misfit("ymd") is not None:
+            return False
+        sql = render("files/span", one=self._read("ymd"), other=self._read(spelling), relation=self._relation)
+        return bool(self._engine.first(f"Checking {self._place}", sql))
+
+    def _is_dated(self, spelling: str) -> bool:
+        if spelling == "spreadsheet_serial":
+            return self.example(Sql(f"TRY_CAST({self._text} AS DOUBLE) % 1 > 0")) is None
+        return spelling == "yyyymmdd" or (spelling not in _EPOCHS and self.example(self._holds_any(":")) is None)
+
+    def _holds_any(self, characters: str) -> Sql:
+        return Sql(" OR ".join(f"CONTAINS({self._text}, {literal(character)})" for character in characters))
 
     def _time(self, value: Sql, *, is_utc: bool, is_date: bool) -> Time:
         zone = self._engine.timezone
@@ -133,8 +162,10 @@ class Reader:
     def _first_fit(self, spellings: Sequence[str]) -> str | None:
         return next((spelling for spelling in spellings if self._misfit(spelling) is None), None)
 
-    def _refuse(self, spellings: Sequence[str], what: str) -> NoReturn:
+    def _refuse(self, spellings: Sequence[str], what: str, setting: str) -> NoReturn:
         if (value := self._misfit(*spellings)) is not None:
+            if chosen := getattr(self._table.declared, setting):
+                what += f" with `{setting}` set to {quoted(chosen)}"
             raise TrueliftError(
                 f"The {self._place} holds {quoted(value)}, which is not {what}. "
                 "Correct it, or leave such rows out with `where` in a spec."
@@ -157,6 +188,12 @@ class Reader:
         if one and (other := self.example(Sql(f"{symbol} <> {spelled('currency', literal(one))}"))):
             raise TrueliftError(
                 f"The {self._place} mixes currencies, as in {quoted(one)} and {quoted(other)}. Convert to one."
+            )
+
+    def _refuse_rounded_times(self) -> None:
+        if value := self.example(Sql(rf"regexp_full_match({self._text}, '\d\.\d{{1,6}}E\+\d\d')")):
+            raise TrueliftError(
+                f"The times in the {self._place} were rounded, as in {quoted(value)}. Export the column again as text."
             )
 
     def _refuse_rounded_ids(self, condition: Sql) -> None:

@@ -1,26 +1,27 @@
 """Open files and DuckDB's own tables far enough to know their columns."""
 
-import glob
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
-from truelift.errors import TrueliftError, listing, near_miss, quoted
-from truelift.spec import Table
+from truelift.errors import TrueliftError, listing, quoted
+from truelift.files import expanded
+from truelift.spec import Exposures, Table
 from truelift.warehouse.embedded import delimited
 from truelift.warehouse.embedded.delimited import TextFile
+from truelift.warehouse.embedded.paths import as_pattern, common_format, files_at
 from truelift.warehouse.engine import Engine, QueryError
-from truelift.warehouse.names import folded, matches
+from truelift.warehouse.names import SUMMARY_WORDS, folded, matches
 from truelift.warehouse.relations import Column, Family, OpenTable
 from truelift.warehouse.templates import Sql, alias, identifier, render
 
 if TYPE_CHECKING:
     from truelift.warehouse.embedded.engine import Embedded
 
-_PARQUET_SUFFIXES = (".parquet", ".pq", ".parq")
-_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_LAST_ROWS = 60  # room for a summary of each arm
 _JSON_ROWS_SAMPLED = 20_000
 _FAMILIES: dict[str, Family] = {
     r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|DECIMAL\(\d+,0\)": "integer",
@@ -42,30 +43,53 @@ class TextTable(OpenTable):
 
     def load(self, engine: "Embedded", columns: Iterable[Column]) -> Sql:
         """The rows. Text is parsed once, into a temporary table of the given columns."""
-        raw, kept = Sql(f"{self.name}_text"), list(dict.fromkeys(columns))
+        arm = self._arm_beside_labels()
+        raw, kept = Sql(f"{self.name}_text"), list(dict.fromkeys([*columns, *([self.columns[0], arm] if arm else [])]))
         try:
-            self._read_text(engine, raw, kept, tidy_all=False)
+            rows = self._read_text(engine, raw, kept, tidy_all=False)
         except QueryError:
             if not self.files:
                 raise
             # DuckDB's strict mode refuses mixed line ends; its lenient one would drop cells in silence.
-            self._read_text(engine, raw, kept, tidy_all=True)
+            rows = self._read_text(engine, raw, kept, tidy_all=True)
+        if arm:
+            self._refuse_summary_rows(engine, raw, arm, rows)
         return raw
 
-    def _read_text(self, engine: "Embedded", raw: Sql, kept: list[Column], *, tidy_all: bool) -> None:
+    def _read_text(self, engine: "Embedded", raw: Sql, kept: list[Column], *, tidy_all: bool) -> int:
         layouts: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+        cells: dict[tuple[str, ...], list[Sql]] = {}
         for index, file in enumerate(self.files):
+            cells[file.header] = self._cells(file.header, file.path, kept)
             if tidy_all or not file.is_plain:
                 file = delimited.write_tidy_copy(file, engine.scratch / f"{self.name}_{index}.csv")
-            layouts.setdefault((file.delimiter, file.header), []).append(_as_pattern(file.path))
+            layouts.setdefault((file.delimiter, file.header), []).append(as_pattern(file.path))
         scans = [
-            {"paths": paths, "delimiter": delimiter, "cells": self._cells(header, paths[0], kept)}
+            {"paths": paths, "delimiter": delimiter, "header": header, "cells": cells[header]}
             for (delimiter, header), paths in layouts.items()
         ]
         sql = render("files/load", name=raw, scans=scans, relation=self.relation, kept=kept, columns=self.columns)
-        engine.rows(f"Reading {self.label}", sql)
+        return int(engine.first(f"Reading {self.label}", sql))
 
-    def _cells(self, header: Sequence[str], path: str, kept: list[Column]) -> list[Sql]:
+    def _arm_beside_labels(self) -> Column | None:
+        """The arm's column, if a summary row could name a real arm there, and be labelled in the first column."""
+        declared = self.declared
+        if not isinstance(declared, Exposures) or declared.where or len(self.files) != 1:
+            return None
+        arm = self.find(declared.variant)
+        return None if arm == self.columns[0] else arm
+
+    def _refuse_summary_rows(self, engine: Engine, raw: Sql, arm: Column, rows: int) -> None:
+        purpose = f"Looking for summary rows in {self.label}"
+        values = {"relation": raw, "lead": self.columns[0].sql, "arm": arm.sql, "tail": rows - _LAST_ROWS}
+        label = engine.first(purpose, render("files/summary_row", label=None, pattern=SUMMARY_WORDS, **values))
+        if label and engine.first(purpose, render("files/summary_row", label=label, pattern=SUMMARY_WORDS, **values)):
+            raise TrueliftError(
+                f"{self.label} has a summary row, {quoted(label)}, which would count as a unit. "
+                "Remove it, or say which rows to keep with `where` in a spec."
+            )
+
+    def _cells(self, header: Sequence[str], path: Path, kept: list[Column]) -> list[Sql]:
         """Names for one file's cells, so that files with columns in another order line up."""
         if list(header) == [column.name for column in self.columns]:
             return [column.sql for column in self.columns]
@@ -78,21 +102,59 @@ class TextTable(OpenTable):
         return cells
 
 
-def open_files(engine: Engine, name: Sql, declared: Table, folder: Path, expected: Sequence[str]) -> OpenTable:
-    place = Path(declared.table or "").expanduser()
-    label, paths = str(folder / place), _files_at(folder, place)
-    formats = {_format_of(path) for path in paths}
-    if len(formats) > 1:
-        raise TrueliftError(f"{label} matches files of several formats ({listing(sorted(formats))}). Narrow it.")
-    patterns = [_as_pattern(path) for path in paths]
-    if formats == {"Parquet"}:
-        scan = render("files/parquet", paths=patterns, partitioned=paths != [folder / place])
-        return typed(engine, name, declared, label, scan)
-    if formats == {"JSON"}:
-        return _json(engine, name, label, declared, patterns, expected)
+def open_files(engine: "Embedded", name: Sql, declared: Table, folder: Path, expected: Sequence[str]) -> OpenTable:
+    place = expanded(declared.table or "")
+    label, paths = str(folder / place), files_at(folder, place)
+    match common_format(label, paths):
+        case "Parquet":
+            scan = render("files/parquet", paths=list(map(as_pattern, paths)), partitioned=paths != [folder / place])
+            return _checked_parquet(engine, typed(engine, name, declared, label, scan), paths, expected)
+        case "JSON":
+            patterns = [as_pattern(_in_utf8(engine, path, declared)) for path in paths]
+            return _json(engine, name, label, declared, patterns, expected)
     files = [delimited.examine(path, declared, expected) for path in paths]
     columns = [Column(column, "text", alias("cell", index)) for index, column in enumerate(files[0].header)]
     return TextTable(name, label, declared, columns, Sql(), files)
+
+
+def with_index_as_columns(frame: Any) -> Any:
+    """DuckDB does not see a pandas index, where the unit or the arm often is."""
+    levels = [name for name in getattr(getattr(frame, "index", None), "names", ()) if name and name not in frame]
+    return frame.reset_index(levels) if levels else frame
+
+
+def column_names(frame: Any) -> set[str]:
+    """Of a Polars frame, an Arrow table or a pandas frame."""
+    if hasattr(type(frame), "collect_schema"):
+        return set(frame.collect_schema())
+    return set(map(str, frame.column_names if hasattr(type(frame), "column_names") else frame.columns))
+
+
+def as_written(table: OpenTable, names: Collection[str]) -> OpenTable:
+    """DuckDB calls a second `v` or `V` `V_1`, which would leave the first to answer to both names."""
+    columns = [
+        replace(column, name=stem) if column.name not in names and stem in names else column
+        for column in table.columns
+        for stem in [re.sub(r"_\d+$", "", column.name)]
+    ]
+    return replace(table, columns=columns)
+
+
+def _checked_parquet(engine: Engine, table: OpenTable, paths: list[Path], expected: Sequence[str]) -> OpenTable:
+    """Where some files lack a column, their rows would read as empty in it, and so be lost."""
+    if len(paths) == 1 and not any(re.search(r"_\d+$", column.name) for column in table.columns):
+        return table
+    sql = render("files/parquet_names", paths=list(map(as_pattern, paths)))
+    files_with = {name: int(count) for name, count in engine.rows(f"Comparing the columns in {table.label}", sql)}
+    table = as_written(table, files_with)
+    for column in filter(None, map(table.find, expected)):
+        holders = sum(count for name, count in files_with.items() if name.lower() == column.name.lower())
+        if 0 < holders < len(paths):
+            raise TrueliftError(
+                f"Only {holders:,} of the {len(paths):,} files of {table.label} have the column "
+                f"{quoted(column.name)}. Narrow the files, or combine them in a `sql:` query."
+            )
+    return table
 
 
 def typed(engine: Engine, name: Sql, declared: Table, label: str, relation: Sql) -> OpenTable:
@@ -103,6 +165,13 @@ def typed(engine: Engine, name: Sql, declared: Table, label: str, relation: Sql)
 
 def _family(kind: str) -> Family:
     return next((family for pattern, family in _FAMILIES.items() if re.fullmatch(pattern, kind, re.DOTALL)), "other")
+
+
+def _in_utf8(engine: "Embedded", path: Path, declared: Table) -> Path:
+    delimited.require_text(path, declared)
+    if delimited.is_utf8(declared):
+        return path
+    return delimited.write_utf8_copy(path, declared, engine.scratch / f"{uuid4()}.json")
 
 
 def _json(
@@ -119,40 +188,8 @@ def _json(
         raise TrueliftError(f"{label} has no rows. It should hold one JSON object a line.")
     if len(keys) > delimited.MAX_COLUMNS:
         raise TrueliftError(f"{label} is past the limit of {delimited.MAX_COLUMNS:,} keys. Keep those you need.")
+    for wanted in expected:
+        if len(twins := [key for key in keys if folded(key) == folded(wanted)]) > 1:
+            raise TrueliftError(f"{label} spells one key in several ways: {listing(twins)}. Use one throughout.")
     columns = [Column(key, "text", alias("cell", index)) for index, key in enumerate(keys)]
     return TextTable(name, label, declared, columns, render("files/json", paths=paths, columns=columns))
-
-
-def _files_at(folder: Path, place: Path) -> list[Path]:
-    path = folder / place
-    if re.match(r"[a-z][a-z0-9+]+:/", place.as_posix()):
-        raise TrueliftError("Tables are read from local files, not from addresses. Download the file first.")
-    try:
-        if path.is_file():
-            return [path]
-        matched = glob.iglob(str(place), root_dir=folder, recursive=True)  # noqa: PTH207 (the pattern may be absolute)
-        found = path.rglob("*") if path.is_dir() else (folder / match for match in matched)
-        files = sorted(file for file in found if file.is_file() and not file.name.startswith((".", "_", "~$")))
-        neighbours = [file.name for file in path.parent.iterdir()] if path.parent.is_dir() and not files else []
-    except OSError as error:
-        raise TrueliftError(f"Cannot read {quoted(path)}: {error.strerror}.") from None
-    if files:
-        return files
-    if path.exists():
-        raise TrueliftError(f"{path} holds no files to read. Name a file, or a folder of them.")
-    closest = near_miss(path.name, neighbours)
-    raise TrueliftError(
-        f"{path} does not exist. " + (f"Did you mean {quoted(closest)}?" if closest else "Check the path.")
-    )
-
-
-def _format_of(path: Path) -> str:
-    suffixes = [suffix.lower() for suffix in path.suffixes if suffix.lower() != ".gz"]
-    if suffixes and suffixes[-1] in _PARQUET_SUFFIXES:
-        return "Parquet"
-    return "JSON" if suffixes and suffixes[-1] in _JSON_SUFFIXES else "text"
-
-
-def _as_pattern(path: Path) -> str:
-    """DuckDB reads every path as a glob, so `data [1].csv` has to be escaped."""
-    return glob.escape(str(path))

@@ -1,20 +1,25 @@
-{#- Text cells, trimmed, with empty ones as NULL. A row with nothing in it is no row. #}
-{% macro cell(name) %}NULLIF(TRIM({{ name }}), ''){% endmacro %}
+{#- Text cells, trimmed, with empty ones as NULL. A row with nothing in it is no row, and nor is the header again,
+    as joining files leaves it. With no spelling for NULL, DuckDB also refuses a row with an empty cell too many. #}
+{% macro cell(name) -%}
+NULLIF(CASE WHEN CONTAINS({{ name }}, chr(9)) OR strlen({{ name }}) <> LENGTH({{ name }}) THEN regexp_replace({{ name }}, '^[\s\pZ\x{200B}\x{FEFF}]+|[\s\pZ\x{200B}\x{FEFF}]+$', '', 'g') WHEN CONTAINS({{ name }}, ' ') THEN TRIM({{ name }}) ELSE {{ name }} END, '')
+{%- endmacro %}
 {% macro select(cells) %}
 SELECT
   {% for column in kept %}
   {{ cell(column.sql) }} AS {{ column.sql }}{% if not loop.last %},{% endif +%}
   {% endfor %}
 FROM {{ caller() }}
-WHERE COALESCE({% for name in cells %}{{ cell(name) }}{% if not loop.last %}, {% endif %}{% endfor %}) IS NOT NULL
+WHERE COALESCE({% for name in cells %}NULLIF(TRIM({{ name }}), ''){% if not loop.last %}, {% endif %}{% endfor %}) IS NOT NULL
 {%- endmacro %}
 CREATE TEMP TABLE {{ name }} AS
 {% for scan in scans %}
 {% call select(scan.cells) %}read_csv(
-  [{{ scan.paths }}], delim = {{ scan.delimiter }}, quote = '"', escape = '"', header = true,
+  [{{ scan.paths }}], delim = {{ scan.delimiter }}, quote = '"', escape = '"', header = true, nullstr = chr(1),
   auto_detect = false, strict_mode = true, hive_partitioning = false,
   columns = { {%- for name in scan.cells %}{{ name }}: 'VARCHAR'{% if not loop.last %}, {% endif %}{% endfor -%} }
 ){% endcall +%}
+  AND NOT ({% for name in scan.cells[:8] %}CONTAINS({{ name }}, {{ scan.header[loop.index0] }}) AND {% endfor %}
+  {%- for name in scan.cells[:8] %}COALESCE({{ cell(name) }}, '') = {{ scan.header[loop.index0] }}{% if not loop.last %} AND {% endif %}{% endfor %})
 {% if not loop.last %}
 UNION ALL
 {% endif %}

@@ -11,7 +11,14 @@
 CASE WHEN ISNAN({{ v }}) THEN NULL WHEN {{ v }} = FLOOR({{ v }}) AND ABS({{ v }}) < 1e18 THEN CAST(CAST({{ v }} AS BIGINT) AS VARCHAR) ELSE CAST({{ v }} AS VARCHAR) END
 {%- endmacro %}
 
-{% macro without_point_zero(v) %}regexp_replace({{ v }}, '^(-?\d+)\.0$', '\1'){% endmacro %}
+{% macro composed(v) %}nfc_normalize({{ v }}){% endmacro %}
+
+{#- Whole-number ids that a program formatted: 12.0 by pandas, 1e+05 by R, 1,234 by a spreadsheet. #}
+{% macro formatted_id(v) -%}
+CASE WHEN regexp_full_match({{ v }}, '-?\d+([.,]00?|\.0{4,})?') THEN regexp_replace({{ v }}, '[.,]0+$', '')
+  WHEN regexp_full_match({{ v }}, '[1-9]\d{0,2}((,\d{3})+(\.00?)?|(\.\d{3})+(,00?)?)') THEN regexp_replace({{ v }}, '[.,]00?$|[.,]', '', 'g')
+  WHEN regexp_full_match({{ v }}, '\d(\.\d+)?e\+(0\d|1[0-4])') AND TRY_CAST({{ v }} AS DOUBLE) % 1 = 0 THEN CAST(CAST(TRY_CAST({{ v }} AS DOUBLE) AS BIGINT) AS VARCHAR) END
+{%- endmacro %}
 
 {#- Numbers #}
 
@@ -29,10 +36,10 @@ CASE WHEN ISFINITE(TRY_CAST({{ v }} AS DOUBLE)) AND NOT CONTAINS({{ v }}, '_') T
 CASE WHEN LOWER({{ v }}) IN ({{ YES }}) THEN 1e0 WHEN LOWER({{ v }}) IN ({{ NO }}) THEN 0e0 END
 {%- endmacro %}
 
-{% macro currency(v) %}NULLIF(regexp_extract({{ v }}, '\p{Sc}'), ''){% endmacro %}
+{% macro currency(v) %}NULLIF(regexp_extract({{ v }}, '[A-Z]{0,2}\p{Sc}'), ''){% endmacro %}
 
 {% macro _bare(v) -%}
-regexp_replace(regexp_replace(REPLACE({{ v }}, '−', '-'), '\pZ*\p{Sc}\pZ*', ''), '^\((.*)\)$', '-\1')
+regexp_replace(regexp_replace(REPLACE({{ v }}, '−', '-'), '^([-+(]?)[A-Z]{0,2}\p{Sc}\pZ*|\pZ*\p{Sc}(\)?)$', '\1\2'), '^\((.*)\)$', '-\1')
 {%- endmacro %}
 
 {% macro _formatted(v, thousands, decimal) -%}
@@ -43,6 +50,13 @@ CASE WHEN regexp_full_match({{ _bare(v) }}, {{ "[-+]?([1-9]\\d{0,2}([" + thousan
 {% macro decimal_point(v) %}{{ _formatted(v, ",", ".") }}{% endmacro %}
 
 {% macro decimal_comma(v) %}{{ _formatted(v, ".", ",") }}{% endmacro %}
+
+{#- A bare 0 is the same with or without the sign; a bare 12 beside 12% is not. #}
+{% macro _before_percent(v) %}NULLIF(regexp_replace(regexp_extract({{ v }}, '^(.*%|0)$'), '\pZ*%$', ''), ''){% endmacro %}
+
+{% macro percent_point(v) %}({{ decimal_point(_before_percent(v)) }} / 100){% endmacro %}
+
+{% macro percent_comma(v) %}({{ decimal_comma(_before_percent(v)) }} / 100){% endmacro %}
 
 {#- Times. A cast from text to TIMESTAMP drops an offset or "PM" in silence, hence the guards. #}
 
@@ -64,7 +78,10 @@ CASE WHEN regexp_full_match({{ v }}, '[12]\d{3}-\d\d-\d\d([ T][\d:.]+)?') THEN T
 
 {% macro _reordered(v, pattern, order) %}regexp_replace({{ v }}, {{ pattern }}, {{ order }}){% endmacro %}
 
-{% macro _with_century(v) %}{{ _reordered(v, "^(\\d\\d?[-/.]\\d\\d?[-/.])(\\d\\d)(\\D|$)", "\\120\\2\\3") }}{% endmacro %}
+{#- Year-first dates among the others are refused: a spreadsheet leaves that mix, with their day and month swapped. #}
+{% macro _unless_year_first(v) %}regexp_replace({{ v }}, '^\d{4}-.*', ''){% endmacro %}
+
+{% macro _with_century(v) %}{{ _reordered(_unless_year_first(v), "^(\\d\\d?[-/.]\\d\\d?[-/.])(\\d\\d)(\\D|$)", "\\120\\2\\3") }}{% endmacro %}
 
 {% macro year_first(v) %}{{ _instant(_reordered(v, "^(\\d{4})[-/.](\\d\\d?)[-/.](\\d\\d?),?", "\\1-\\2-\\3")) }}{% endmacro %}
 

@@ -25,20 +25,24 @@ class FirstLook:
 def first_look(engine: Engine, inputs: Inputs) -> FirstLook:
     spec, declared = inputs.spec, declared_dates(inputs.spec)
     start, stop = (declared.day_of(instant) if instant else None for instant in (declared.start, declared.stop))
+    profiles: dict[str, Profile] = {}
 
     def look(table: Relation, first: date | None, last: date | None) -> Profile:
         engine.bound(table, first, last)
-        if table is inputs.exposures:
-            return profile(engine, table, declared.start, declared.stop)
-        return profile(engine, table)
+        if engine.is_remote or table.name not in profiles:  # a file is read to its end at the first look
+            dates = (declared.start, declared.stop) if table is inputs.exposures else ()
+            profiles[table.name] = profile(engine, table, *dates)
+        return profiles[table.name]
 
     def timeline() -> Timeline:
         return with_latest_data(declared, [noticing_dates(spec, found) for found in (exposures, *sources.values())])
 
-    exposed_until = _last_day_needed(engine, declared, stop)
+    exposed_until = _last_day_needed(declared, stop)
     exposures = look(inputs.exposures, start, exposed_until)
     days = [row.day for row in exposures.rows if row.day and row.in_dates]
-    until = exposed_until or _last_day_needed(engine, declared, max(days, default=None))
+    if days:  # else the rows outside the dates go into the message
+        exposures = exposures.between(start, exposed_until)
+    until = exposed_until or _last_day_needed(declared, max(days, default=None))
     sources = {}
     for name, table in inputs.sources.items():
         since = first_day_needed(spec, table, min(days, default=start))
@@ -62,13 +66,13 @@ def first_day_needed(spec: Spec, source: Relation, first_exposure: date | None) 
     return first_exposure and first_exposure - timedelta((spec.lookback or timedelta()).days + 1) - spare
 
 
-def _last_day_needed(engine: Engine, declared: Timeline, last_exposure: date | None) -> date | None:
-    """A day by which every window has closed. Files are read to their end, which dates the results."""
+def _last_day_needed(declared: Timeline, last_exposure: date | None) -> date | None:
+    """A day by which every window has closed."""
     spec = declared.spec
     if declared.last_day:
         return declared.last_day + _DAY
     parts = [part for name in spec.metrics for part in spec.parts(name)]
-    if not (engine.is_remote and last_exposure) or any(part.source and not part.window for part in parts):
+    if not last_exposure or any(part.source and not part.window for part in parts):
         return None
     if spec.spammers and spec.spammers.source and not spec.window:
         return None

@@ -40,7 +40,8 @@ class Postgres(Remote):
         parts = {"host": address.host, "port": address.port, "user": address.user, "password": address.password}
         given: dict[str, Any] = {key: value for key, value in (parts | {"dbname": address.path}).items() if value}
         defaults: dict[str, Any] = {"application_name": "truelift", "connect_timeout": 15, "client_encoding": "utf8"}
-        connection = psycopg.connect(**(defaults | given | address.options), prepare_threshold=None)
+        arguments: dict[str, Any] = defaults | given | address.options
+        connection = psycopg.connect(**arguments, prepare_threshold=None)
         # One transaction: it can write nothing, and all of its statements see the same rows.
         connection.read_only, connection.isolation_level = True, psycopg.IsolationLevel.REPEATABLE_READ
         for setting in (_SETTINGS | {"TimeZone": self.timezone}).items():

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from contextlib import redirect_stdout
 from typing import Any
 
@@ -29,6 +30,13 @@ _FAMILIES: dict[str, Family] = {
     **dict.fromkeys(("TIMESTAMP", "TIMESTAMP_NTZ"), "timestamp"),
     **dict.fromkeys(("TIMESTAMP_LTZ", "TIMESTAMP_TZ"), "instant"),
 }
+_SECONDS_BETWEEN_TRIES = (0.5, 1, 2, 4)
+
+
+def _waits_between_tries() -> Iterator[float]:
+    """The connector would retry a lost connection for ever, and its own limit on that also ends long queries."""
+    yield from _SECONDS_BETWEEN_TRIES
+    raise ConnectionError("the server cannot be reached, or keeps failing. Check the account and the network.")
 
 
 class Snowflake(Remote):
@@ -48,7 +56,7 @@ class Snowflake(Remote):
         database, _, schema = address.path.partition("/")
         ambient = {key: os.environ.get(variable) for key, variable in _ENVIRONMENT.items()}
         self.secrets += filter(None, ambient.values())
-        typed = {"account": address.host, "port": address.port, "user": address.user, "password": address.password}
+        typed: dict[str, Any] = {"account": address.host, "port": address.port, "user": address.user, "password": address.password}
         typed |= {"database": database, "schema": schema, "connection_name": options.pop("connection", None)}
         if "private_key_file" in options:
             options["private_key_file"] = os.path.expanduser(options["private_key_file"])  # noqa: PTH111
@@ -56,7 +64,8 @@ class Snowflake(Remote):
             typed["connection_name"] = snowflake.connector.config_manager.CONFIG_MANAGER["default_connection_name"]
         arguments = {key: value for layer in (ambient, typed, options) for key, value in layer.items() if value}
         session = {"TIMEZONE": self.timezone, "QUERY_TAG": "truelift", "ABORT_DETACHED_QUERY": True}
-        return arguments | {"application": "truelift", "login_timeout": 30, "session_parameters": session}
+        patience = {"login_timeout": 30, "backoff_policy": _waits_between_tries}
+        return arguments | patience | {"application": "truelift", "session_parameters": session}
 
     def _family(self, column: Any) -> Family:
         family = _FAMILIES.get(FIELD_ID_TO_NAME[column.type_code], "other")

@@ -39,7 +39,7 @@ class Trino(Remote):
         auth = self._authentication(user or getuser())
         catalog, _, schema = address.path.partition("/")
         verify = options.get("verify", "true")
-        connection = trino.dbapi.Connection(  # type: ignore[no-untyped-call]
+        connection = trino.dbapi.Connection(
             f"[{address.host}]" if ":" in address.host else address.host,
             address.port,
             # A token names its own user, and another name would be a request to impersonate.
@@ -49,7 +49,7 @@ class Trino(Remote):
             schema=schema or None,
             http_scheme="https" if self._uses_tls(has_credentials=auth is not None) else "http",
             auth=auth,
-            verify={"true": True, "false": False}.get(verify.lower(), verify),  # type: ignore[arg-type]
+            verify={"true": True, "false": False}.get(verify.lower(), verify),
             roles=options.get("role"),
             timezone=self.timezone,
         )

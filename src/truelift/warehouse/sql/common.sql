@@ -33,4 +33,4 @@ CASE WHEN {{ segment.name }} <> '' THEN {% if segment.values %}{{ code(segment.n
 CASE WHEN MIN({{ y }}) = MAX({{ y }}) THEN MIN({{ y }}) ELSE SUM({{ y }} * (1 - {{ distance }})) END
 {%- endmacro %}
 
-{% macro is_padded() %}unit LIKE '0_%' AND LTRIM(unit, '0123456789') = ''{% endmacro %}
+{% macro is_padded() %}unit LIKE '0_%' AND LTRIM(CAST(unit AS VARCHAR), '0123456789') = ''{% endmacro %}

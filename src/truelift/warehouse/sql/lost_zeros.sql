@@ -1,8 +1,9 @@
 {% from "common.sql" import is_padded %}
+{% set without_zeros %}COALESCE(NULLIF(LTRIM(CAST(unit AS VARCHAR), '0'), ''), '0'){% endset %}
 WITH spellings AS (
-  SELECT COALESCE(NULLIF(LTRIM(unit, '0'), ''), '0') AS bare, MIN(unit) AS unit
+  SELECT {{ without_zeros }} AS bare, MIN(unit) AS unit
   FROM {{ padded }}
-  GROUP BY COALESCE(NULLIF(LTRIM(unit, '0'), ''), '0')
+  GROUP BY {{ without_zeros }}
   HAVING MIN(CASE WHEN {{ is_padded() }} THEN 1 ELSE 0 END) = 1
 )
 SELECT MIN(spellings.unit) AS example FROM spellings JOIN {{ bare }} AS other ON other.unit = spellings.bare

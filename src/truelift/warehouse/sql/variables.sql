@@ -21,7 +21,7 @@
 {% set measure = plan.measures.get(variable.measure) %}
 {% if variable.form == "one" %}CAST(1 AS DOUBLE)
 {%- elif variable.form == "present" %}CAST(CASE WHEN {{ measure }} IS NULL THEN 0 ELSE 1 END AS DOUBLE)
-{%- elif variable.form == "any" %}SIGN({{ measure }})
+{%- elif variable.form == "any" %}LEAST({{ measure }}, 1)
 {%- elif variable.form == "or_zero" %}COALESCE({{ measure }}, 0)
 {%- else %}{{ measure }}{% endif %}
 {%- endmacro %}

@@ -10,8 +10,12 @@
 
 {% macro trimmed(v) %}TRIM(CAST({{ v }} AS VARCHAR)){% endmacro %}
 
+{% macro without_trailing(characters, v) %}RTRIM(CAST({{ v }} AS VARCHAR), {{ characters }}){% endmacro %}
+
 {#- Trino would spell 1.5 as 1.5E0. #}
-{% macro float_as_text(v) %}RTRIM(RTRIM(CAST(CAST({{ not_nan(v) }} AS DECIMAL(38, 9)) AS VARCHAR), '0'), '.'){% endmacro %}
+{% macro float_as_text(v) -%}
+{{ without_trailing(".", without_trailing("0", sql("CAST(") ~ not_nan(v) ~ sql(" AS DECIMAL(38, 9))"))) }}
+{%- endmacro %}
 
 {#- PostgreSQL would otherwise sort and compare text by the server's language. #}
 {% macro label(v, family) -%}
@@ -56,7 +60,7 @@ GREATEST({{ converted(v, zone, "UTC") }}, {{ an_hour_on }} - INTERVAL '1' HOUR)
 {% set spaced %}SUBSTR({{ text }}, 1, 10) || REPLACE(SUBSTR({{ text }}, 11, 1), 'T', ' ') || SUBSTR({{ text }}, 12){% endset %}
 CASE WHEN UPPER({{ text }}) IN ({{ BLANKS }}, 'NONE') THEN NULL
     WHEN {{ text }} NOT LIKE '____-__-__%' THEN {{ timestamp(sql("'not an ISO time: ' || ") ~ text) }}
-    WHEN RTRIM(SUBSTR({{ text }}, 12), '0123456789:.') = '' THEN {{ local_to_utc(timestamp(spaced), zone) }}
+    WHEN {{ without_trailing("0123456789:.", sql("SUBSTR(") ~ text ~ sql(", 12)")) }} = '' THEN {{ local_to_utc(timestamp(spaced), zone) }}
     ELSE {{ in_utc(instant(spaced)) }} END
 {%- endmacro %}
 

@@ -1,0 +1,40 @@
+import os
+from functools import partial
+
+import pytest
+
+from tests import warehouses
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_outside_settings(tmp_path_factory):
+    """No driver may find the contributor's own logins, and Snowflake's may not probe for a cloud."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(("PG", "TRINO_", "SNOWFLAKE_"))]:
+            patch.delenv(name)
+        home = tmp_path_factory.mktemp("drivers")
+        patch.setenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true")
+        patch.setenv("SNOWFLAKE_HOME", str(home))
+        patch.setenv("PGPASSFILE", str(home / "pgpass"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def snowflake_login():
+    import fakesnow
+
+    with fakesnow.server() as login:
+        yield login
+
+
+@pytest.fixture(scope="session")
+def load(request):
+    """`load(engine, tables, folder)` puts Arrow tables into an engine and returns its address."""
+
+    def into(engine, tables, folder):
+        loader = getattr(warehouses, f"load_{engine}")
+        if engine == "snowflake":
+            loader = partial(loader, login=request.getfixturevalue("snowflake_login"))
+        return loader(tables, folder)
+
+    return into

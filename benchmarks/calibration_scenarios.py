@@ -110,6 +110,7 @@ def at_the_limits() -> dict[str, Scenario]:
         "9,900 v 100": Scenario(split(9900, 100)),
         "3 v 3 unequal clusters": Scenario(clustered(3, 3, size=200, size_sigma=1.0)),
         "36 v 4 unequal clusters": Scenario(clustered(36, 4, size=100, size_sigma=1.0)),
+        "20 v 20 very unequal clusters": Scenario(clustered(20, 20, size=100, size_sigma=1.5)),
     }
 
 

@@ -7,6 +7,7 @@ from statsmodels.stats.meta_analysis import combine_effects
 from tests.stats.samples import MEAN, RATIO, effect_of, events, one_period, periods
 from truelift.stats.effects import Layout, level, moment_effect
 from truelift.stats.frequentist import infer
+from truelift.stats.moments import Moments
 
 CLUSTERS = Layout(denominator=1, cluster_size=1)
 
@@ -131,7 +132,17 @@ def test_equal_clusters_are_welch_on_their_means():
 def test_the_allowance_for_unequal_clusters_vanishes_among_many():
     control, treatment = (in_clusters(2000, seed)[2] for seed in (1, 2))
     default, textbook = (effect_of(control, treatment, CLUSTERS, textbook=flag) for flag in (False, True))
-    assert 1 < default.variance / textbook.variance < 1.001
+    assert 1 < default.variance / textbook.variance < 1.002
+
+
+@pytest.mark.parametrize("layout", [CLUSTERS, RATIO])
+@pytest.mark.parametrize(("count", "size_sigma"), [(8, 1.0), (20, 1.0), (20, 1.5), (100, 1.5)])
+def test_a_few_large_clusters_or_denominators_do_not_pass_for_an_effect(count, size_sigma, layout):
+    random = np.random.default_rng(0)
+    sizes = np.ceil(50 * random.lognormal(0, size_sigma, (2, 10_000, 1, count)))
+    control, treatment = (Moments.of(np.stack([random.normal(0, size), size], -1)) for size in sizes)
+    p_values = infer(moment_effect(control, treatment, layout, textbook=False), 0.05).p_value
+    assert 0.02 < (p_values < 0.05).mean() < 0.06
 
 
 def test_strata_give_the_estimate_of_period_fixed_effects():

@@ -11,7 +11,8 @@ from truelift.stats.moments import Moments
 # A perfect fit leaves rounding noise, which must not pass for a tiny variance.
 _ROUNDING_NOISE = 1e-12
 _UNITS_PER_COVARIATE = 5
-_ROUNDING_DF = 1e-6
+# With fewer, one unit is nearly the whole arm and the critical value passes 1e12.
+_FEWEST_DF = 0.1
 
 
 @dataclass(frozen=True)
@@ -129,10 +130,10 @@ def _contrast(control: Moments, treatment: Moments, layout: Layout, textbook: bo
         correction, shift, fitted, inflation = _cuped(control, treatment, weights_c, weights_t, layout)
         weights_c, weights_t, diff = weights_c - correction, weights_t - correction, diff - shift
     spread_c, spread_t = _variance_along(control, weights_c), _variance_along(treatment, weights_t)
-    worth_c, worth_t = (np.ones_like(diff) if textbook else _worth(arm, layout) for arm in (control, treatment))
-    slopes_per_unit = fitted / (n_c + n_t)
-    df_c, df_t = _df(n_c * worth_c, slopes_per_unit), _df(n_t * worth_t, slopes_per_unit)
-    variance_c, variance_t = inflation * spread_c * worth_c / df_c, inflation * spread_t * worth_t / df_t
+    (df_c, scale_c), (df_t, scale_t) = (
+        _small_sample(arm, Layout() if textbook else layout, fitted / (n_c + n_t)) for arm in (control, treatment)
+    )
+    variance_c, variance_t = inflation * spread_c * scale_c, inflation * spread_t * scale_t
     pooled = (n_c * spread_c + n_t * spread_t) / (n_c + n_t - 2)
     per_unit = 1 / n_c + 1 / n_t
     third = (n_c * _third_along(control, weights_c) + n_t * _third_along(treatment, weights_t)) / (n_c + n_t)
@@ -212,20 +213,24 @@ def _cuped(
     )
 
 
-def _worth(arm: Moments, layout: Layout) -> Floats:
-    """The share of the units that count (Kish 1965): a ratio rests on those that carry its denominator.
+def _small_sample(arm: Moments, layout: Layout, slopes_per_unit: Floats) -> tuple[Floats, Floats]:
+    """An arm's degrees of freedom, and what turns its spread into the variance of its value.
 
-    A mean over clusters is such a ratio, so clusters of unequal size are worth fewer than their number.
+    A ratio rests on the units that carry its denominator, and so do clusters of unequal size (Kish 1965).
     """
-    if layout.denominator is None:
-        return np.ones_like(arm.n)
-    at = layout.denominator
-    return 1 / (1 + arm.covariance[..., at, at] / arm.mean[..., at] ** 2)
-
-
-def _df(units: Floats, slopes_per_unit: Floats) -> Floats:
-    df = units * (1 - slopes_per_unit) - 1
-    return np.where(df > _ROUNDING_DF, df, np.nan)
+    at, worth, leverage = layout.denominator, np.ones_like(arm.n), np.ones_like(arm.n)
+    if at is not None:
+        spread = arm.covariance[..., at, at] / arm.mean[..., at] ** 2
+        worth = 1 / (1 + spread)
+        if arm.third is not None:
+            # A large unit pulls the arm's value towards its own, and so hides its residual. With w for the units'
+            # shares of the denominator, the squared residuals keep 1 - 2 sum(w^3) / sum(w^2) + sum(w^2) of the truth.
+            squares = (1 + spread) / arm.n
+            cubes = (1 + 3 * spread + arm.third[..., at, at, at] / arm.mean[..., at] ** 3) / arm.n**2
+            leverage = (1 - squares) / np.maximum(1 - 2 * cubes / squares + squares, _ROUNDING_NOISE)
+    df = arm.n * worth * (1 - slopes_per_unit) - 1
+    df = np.where(df > _FEWEST_DF, df, np.nan)
+    return df, worth * leverage / df
 
 
 def _variance_along(arm: Moments, weights: Floats) -> Floats:

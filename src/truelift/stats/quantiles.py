@@ -52,7 +52,7 @@ def _skew(arm: OrderStatistics) -> Floats:
     """The skew whose Cornish-Fisher interval is as lopsided as the arm's own order statistics. Ties tell none."""
     below, above = arm.value - arm.probes[..., _CENTRE - 1], arm.probes[..., _CENTRE + 1] - arm.value
     lopsided = np.where(np.minimum(below, above) > 0, (above - below) / (above + below), 0)
-    return lopsided * 6 * _NEAR / (2 * _NEAR**2 + 1)
+    return np.asarray(lopsided * 6 * _NEAR / (2 * _NEAR**2 + 1))
 
 
 def _unseen_likeness(arm: OrderStatistics, other: OrderStatistics) -> Floats:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from truelift.cli import analyze
+from truelift.cli import analyze, jab
 from truelift.console import say
 from truelift.errors import TrueliftError
 from truelift.version import __version__
@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 for command in (analyze.demo, analyze.analyze, analyze.report):
     app.command()(command)
+app.add_typer(jab.app, name="jab")
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,0 +1,25 @@
+"""Stones: the ways in which real data is damaged. One a file, which is named after it."""
+
+from collections.abc import Collection
+
+from truelift.errors import TrueliftError, quoted, suggestion
+
+# Names and not classes, so that `status` can tell what is untried without loading NumPy.
+BUILT_IN = (
+    "correlated_block",
+    "mnar_missing",
+    "duplicates",
+    "outliers",
+    "batch_shift",
+    "measurement_error",
+    "target_leakage",
+    "unit_mix",
+    "heavy_tails",
+    "rare_category",
+    "type_corruption",
+)
+
+
+def require_stone(name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise TrueliftError(f"There is no stone {quoted(name)}. {suggestion(name, known)}")

@@ -7,16 +7,19 @@ from truelift.errors import TrueliftError
 from truelift.version import __version__
 
 if TYPE_CHECKING:
+    from truelift.analysis.summaries import Summary, compare
     from truelift.results import Comparison, Results
     from truelift.workflows.analyze import analyze, reanalyze
 
-__all__ = ["Comparison", "Results", "TrueliftError", "__version__", "analyze", "reanalyze"]
+__all__ = ["Comparison", "Results", "Summary", "TrueliftError", "__version__", "analyze", "compare", "reanalyze"]
 
 # Imported on first use, so that `import truelift` and `truelift --help` stay instant.
 _HOMES = {
     "Comparison": "results",
     "Results": "results",
+    "Summary": "analysis.summaries",
     "analyze": "workflows.analyze",
+    "compare": "analysis.summaries",
     "reanalyze": "workflows.analyze",
 }
 

@@ -11,7 +11,7 @@ from truelift.errors import quoted, suggestion
 from truelift.spec.address import Address
 from truelift.spec.metrics import Metric, Missing
 from truelift.spec.tables import Exposures, Source, Spammers, Units
-from truelift.spec.values import AnyCase, ArmName, Names, Share, When, Window, Zone
+from truelift.spec.values import Alpha, AnyCase, ArmName, Names, Share, When, Window, Zone
 
 MAX_METRICS = 500
 MAX_SEGMENTS = 50
@@ -82,7 +82,7 @@ class Spec(Section):
     segments: Annotated[Names, Field(max_length=MAX_SEGMENTS)] = ()
     cluster: str | None = None
     spammers: Spammers | None = None
-    alpha: Annotated[Share, Field(ge=1e-6, le=0.5)] = 0.05
+    alpha: Alpha = 0.05
     test: Annotated[Test, AnyCase] = "skew_corrected"
     correction: Annotated[Literal["holm", "benjamini_hochberg"], AnyCase] = "holm"
     prior: Prior | None = None

@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime, timedelta
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, PlainSerializer, PlainValidator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator
 
 from truelift.errors import near_miss, quoted
 
@@ -62,6 +62,13 @@ def _parse_share(value: Any) -> Any:
     return float(match[1]) / 100 if match else value
 
 
+def _within_reach(value: float) -> float:
+    """Further out, the powers that a test takes of it overflow."""
+    if value and not 1e-60 <= abs(value) <= 1e60:
+        raise ValueError(f"{value:g} is past the limits of 1e-60 and 1e60. Use another unit of measure.")
+    return value
+
+
 def _known_zone(name: str) -> str:
     if name.upper() == "UTC":
         return "UTC"
@@ -92,6 +99,8 @@ Duration = Annotated[timedelta, PlainValidator(parse_duration), PlainSerializer(
 Window = Annotated[Duration, AfterValidator(_longer_than_nothing)]
 When = Annotated[date, PlainValidator(_parse_when), PlainSerializer(lambda when: when.isoformat())]
 Share = Annotated[float, BeforeValidator(_parse_share)]
+Alpha = Annotated[Share, Field(ge=1e-6, le=0.5)]
+Magnitude = Annotated[float, AfterValidator(_within_reach)]
 Zone = Annotated[str, AfterValidator(_known_zone)]
 ArmName = Annotated[str, BeforeValidator(_as_text), AfterValidator(str.strip)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_as_list), AfterValidator(_without_repeats)]

@@ -10,8 +10,21 @@ if TYPE_CHECKING:
     from truelift.analysis.summaries import Summary, compare
     from truelift.results import Comparison, Results
     from truelift.workflows.analyze import analyze, reanalyze
+    from truelift.workflows.calibrate import calibrate
+    from truelift.workflows.power import power
 
-__all__ = ["Comparison", "Results", "Summary", "TrueliftError", "__version__", "analyze", "compare", "reanalyze"]
+__all__ = [
+    "Comparison",
+    "Results",
+    "Summary",
+    "TrueliftError",
+    "__version__",
+    "analyze",
+    "calibrate",
+    "compare",
+    "power",
+    "reanalyze",
+]
 
 # Imported on first use, so that `import truelift` and `truelift --help` stay instant.
 _HOMES = {
@@ -19,7 +32,9 @@ _HOMES = {
     "Results": "results",
     "Summary": "analysis.summaries",
     "analyze": "workflows.analyze",
+    "calibrate": "workflows.calibrate",
     "compare": "analysis.summaries",
+    "power": "workflows.power",
     "reanalyze": "workflows.analyze",
 }
 

@@ -58,6 +58,16 @@ def validated(model: type[Model], data: object, source: object) -> Model:
     raise TrueliftError(f"{source}: in `{place}`, {reason}" if place else f"{source}: {reason}")
 
 
+def validated_part(
+    model: type[Model], options: dict[str, object], *others: type[BaseModel]
+) -> tuple[Model, dict[str, object]]:
+    """The options that are `model`'s, and those that are left for the others. None stands for not given."""
+    theirs = {name for other in others for name in other.model_fields} - model.model_fields.keys()
+    given = {name: value for name, value in options.items() if value is not None}
+    rest = {name: value for name, value in given.items() if near_miss(name, [*model.model_fields, *theirs]) in theirs}
+    return validated(model, {name: given[name] for name in given if name not in rest}, "options"), rest
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     """A YAML mapping whose scalars are all text or None; the model that receives it gives them types.
 

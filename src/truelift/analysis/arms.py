@@ -9,9 +9,9 @@ from truelift.analysis.profiles import DayRow, Profile, in_reading_order
 from truelift.analysis.timeline import Timeline
 from truelift.errors import TrueliftError, listing, quoted, suggestion
 from truelift.spec import Spec
+from truelift.spec.model import MAX_ARMS
 from truelift.stats.arrays import Floats
 
-MAX_ARMS = 50
 _FOOTERS = ("total", "totals", "grand total", "sum", "average")
 
 

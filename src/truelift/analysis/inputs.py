@@ -7,9 +7,10 @@ from pathlib import Path
 from truelift.documents import validated
 from truelift.errors import TrueliftError, listing, quoted, suggestion
 from truelift.spec import Spec, Units
+from truelift.spec.tables import NO_ARMS
 from truelift.warehouse.engine import Engine
 from truelift.warehouse.relations import Column, Kind, OpenTable, Relation, RowFilter, Rows, Wanted
-from truelift.warehouse.templates import Sql, alias
+from truelift.warehouse.templates import Sql, alias, literal
 
 UNIT, ARM, EVENT_ID, CLUSTER, SPAM_FLAG = map(Sql, ("unit", "arm", "id", "cluster", "spam_flag"))
 _TIME = Sql("ts")
@@ -45,7 +46,7 @@ class _Request:
 
     @property
     def columns(self) -> list[Column]:
-        return [want.column for want in self.wanted]
+        return [want.column for want in self.wanted if want.kind != "constant"]
 
     @property
     def spare_columns(self) -> list[Column]:
@@ -115,8 +116,9 @@ class _Reading:
 
     def _open_exposures(self, frame: object) -> _Request:
         declared, name = self._spec.exposures, Sql("tl_exposures")
+        variant = None if declared.variant == NO_ARMS else declared.variant
         if frame is None:
-            roles = [declared.variant, declared.unit, declared.time, declared.experiment]
+            roles = [variant, declared.unit, declared.time, declared.experiment]
             expected = [*filter(None, roles), *([] if self._spec.units else self._attribute_names())]
             table = self._engine.open(name, declared, self._folder, expected)
         else:
@@ -126,7 +128,9 @@ class _Reading:
             self._spec.id,
         )
         request = _Request(table, RowFilter(table, self._folder, self._engine.dialect, experiment or None))
-        request.add(ARM, declared.variant, "label", "the variant")
+        request.add(ARM, variant, "label", "the variant")
+        if variant is None:
+            request.wanted.append(Wanted(ARM, Column(NO_ARMS, "text", literal(self._spec.control)), "constant"))
         request.add(UNIT, declared.unit, "id", "the unit")
         request.add(_TIME, declared.time, "time", "the time")
         return request

@@ -44,7 +44,7 @@ class Plan:
         self.changes = [spec.first_instant(period.begins) for period in spec.split[1:] if period.begins]
         self.merges_repeats = inputs.exposures.name in repeating
         self.clustered = spec.cluster is not None
-        self.measures_skew = spec.test != "welch" and not self._is_large_and_even(arms)
+        self.measures_skew = spec.test != "welch" and bool(buckets or not self._is_large_and_even(arms))
 
         planner = MetricPlanner(inputs, timeline, self.filled)
         self.metrics = {name: planner.plan(name) for name in spec.metrics}

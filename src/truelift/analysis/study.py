@@ -49,8 +49,8 @@ class Study:
         refuse_unsound_data(self.engine, self.inputs, cells)
         return cells
 
-    def measure(self) -> tuple[Cells, dict[str, Estimate]]:
-        cells = self.cells()
+    def measure(self, buckets: int | None = None) -> tuple[Cells, dict[str, Estimate]]:
+        cells = self.cells(buckets)
         estimates = estimate_all(self.engine, cells)
         refuse_empty_cells(self.inputs, estimates)
         return cells, estimates

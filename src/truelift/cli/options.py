@@ -2,10 +2,16 @@
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from truelift import console
+
+if TYPE_CHECKING:
+    from truelift.analysis.sheet import Sheet
 
 # The name in Python -> the flag, its placeholder, whether it may repeat, and its help.
 _FLAGS = {
@@ -42,6 +48,14 @@ _FLAGS = {
 }
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document instead of a table.")]
+Arms = Annotated[str | None, typer.Option(metavar="N", help="So many equal arms. For unequal ones: --split 90/10.")]
+
+
+def print_sheet(sheet: "Sheet", *, as_json: bool) -> None:
+    if as_json:
+        console.emit_json(sheet.to_json())
+    else:
+        print(str(sheet).encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
 
 
 def with_experiment_flags(command: Callable[..., None]) -> Callable[..., None]:

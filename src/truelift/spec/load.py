@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import reduce
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, model_validator
 
@@ -14,7 +14,7 @@ from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.spec.address import Address
 from truelift.spec.metrics import Missing
 from truelift.spec.model import Spec
-from truelift.spec.tables import SpammerAction
+from truelift.spec.tables import NO_ARMS, SpammerAction
 from truelift.spec.values import ArmName, Names, parse_duration
 
 Document = dict[str, Any]
@@ -25,7 +25,7 @@ _MAX_EXTENDS = 10
 _REPEATED_FLAGS = {"metric": "metrics", "segment": "segments", "guardrail": "guardrails"}
 
 
-def _parse_split(split: Any) -> Any:
+def parse_split(split: Any) -> Any:
     """`A=95,B=5` as a mapping."""
     if not isinstance(split, str):
         return split
@@ -38,6 +38,8 @@ def _parse_split(split: Any) -> Any:
 
 class Options(Section):
     """What a flag or a keyword can say. Each replaces what the spec says."""
+
+    needs_arms: ClassVar[bool] = True
 
     id: str | None = None
     control: ArmName | None = None
@@ -52,7 +54,7 @@ class Options(Section):
     guardrails: Names = ()
     lower_is_better: Names = ()
     segments: Names | None = None
-    split: Annotated[Any, BeforeValidator(_parse_split)] = None
+    split: Annotated[Any, BeforeValidator(parse_split)] = None
     window: Any = None
     start: Any = None
     end: Any = None
@@ -74,6 +76,12 @@ class Options(Section):
     @classmethod
     def _flag_names(cls, data: Document) -> Document:
         return {_REPEATED_FLAGS.get(key, key): value for key, value in data.items()}
+
+
+class HistoryOptions(Options):
+    """For data to plan with, which may be from before any experiment."""
+
+    needs_arms = False
 
 
 def is_spec_file(path: Path) -> bool:
@@ -99,7 +107,7 @@ def spec_from_file(path: Path, options: Options) -> Spec:
 
 def spec_from_table(name: str, options: Options) -> Spec:
     """The spec that flags describe for one table."""
-    if not options.variant:
+    if options.needs_arms and not options.variant:
         raise TrueliftError("Name the column that holds each row's arm: pass --variant COLUMN.")
     named = (*options.metrics, *options.primary, *options.guardrails, *options.lower_is_better)
     document = {
@@ -117,10 +125,22 @@ def _id_from(table: str, options: Options) -> str:
 
 
 def spec_from_document(document: Document, options: Options, source: object) -> Spec:
+    if not (options.needs_arms or options.variant):
+        document = _with_one_arm_at_least(document, options)
     if not (options.control or document.get("control") is not None):
         raise TrueliftError("Name the control arm: pass --control NAME, or add `control:` to the spec.")
     spec = validated(Spec, _with_options(document, options), source)
     return _with_metric_options(spec, options, source)
+
+
+def _with_one_arm_at_least(document: Document, options: Options) -> Document:
+    exposures, split = document.get("exposures"), document.get("split")
+    if not isinstance(exposures, dict) or exposures.get("variant"):
+        return document
+    if options.control:
+        raise TrueliftError("--control names an arm, so name the column that holds it too: pass --variant COLUMN.")
+    control = document.get("control") or next(iter(split if isinstance(split, dict) else ()), "control")
+    return document | {"exposures": exposures | {"variant": NO_ARMS}, "control": control}
 
 
 def _with_options(document: Document, options: Options) -> Document:

@@ -13,6 +13,7 @@ from truelift.spec.metrics import Metric, Missing
 from truelift.spec.tables import Exposures, Source, Spammers, Units
 from truelift.spec.values import Alpha, AnyCase, ArmName, Names, Share, When, Window, Zone
 
+MAX_ARMS = 50
 MAX_METRICS = 500
 MAX_SEGMENTS = 50
 

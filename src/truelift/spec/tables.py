@@ -9,6 +9,8 @@ from truelift.documents import Section
 from truelift.errors import quoted
 from truelift.spec.values import AnyCase
 
+NO_ARMS = "<no arms>"  # as `variant`, for data from before any experiment: every row is in control
+
 SpammerAction = Annotated[Literal["keep", "cap", "exclude"], AnyCase]
 
 

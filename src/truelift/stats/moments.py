@@ -64,12 +64,10 @@ class Moments:
         anchor = np.take_along_axis(self.mean, self.n.argmax(axis, keepdims=True)[..., None], axis)
         shift = (weight * (self.mean - anchor)).sum(axis, keepdims=True)
         offset = self.mean - anchor - shift
-        spread = offset[..., :, None] * offset[..., None, :]
-        covariance = (weight[..., None] * (self.covariance + spread)).sum(axis)
+        covariance = (weight[..., None] * (self.covariance + outer(offset))).sum(axis)
         third = None
         if self.third is not None:
-            cross = offset[..., :, None, None] * (self.covariance + spread / 3)[..., None, :, :]
-            about_pooled = self.third + cross + cross.swapaxes(-3, -2) + cross.swapaxes(-3, -1)
+            about_pooled = self.third + third_from_offset(offset, self.covariance)
             third = (weight[..., None, None] * about_pooled).sum(axis)
         mean = np.where(n[..., None] > 0, anchor + shift, 0)
         return Moments(n.squeeze(axis), mean.squeeze(axis), covariance, third)
@@ -92,3 +90,13 @@ class Moments:
         mean = np.einsum("...ai,...i->...a", weights, self.mean)
         covariance = weights @ self.covariance @ weights.swapaxes(-1, -2)
         return Moments(np.broadcast_to(self.n, mean.shape[:-1]), mean, covariance, third)
+
+
+def outer(offset: Floats) -> Floats:
+    return offset[..., :, None] * offset[..., None, :]
+
+
+def third_from_offset(offset: Floats, covariance: Floats) -> Floats:
+    """What a third moment gains when it is taken around a point that the mean is `offset` from."""
+    cross = offset[..., :, None, None] * (covariance + outer(offset) / 3)[..., None, :, :]
+    return cross + cross.swapaxes(-3, -2) + cross.swapaxes(-3, -1)

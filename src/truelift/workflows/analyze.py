@@ -29,9 +29,9 @@ class Subject:
     frame: object = None
 
 
-def subject_of(source: object, options: dict[str, object]) -> Subject:
+def subject_of(source: object, options: dict[str, object], model: type[Options] = Options) -> Subject:
     """From the path of a spec or a table, or from a data frame."""
-    given = validated(Options, options, "options")
+    given = validated(model, options, "options")
     if not isinstance(source, str | os.PathLike):
         if not hasattr(source, "columns") and not hasattr(source, "collect_schema"):
             raise TrueliftError(f"Cannot analyze a {type(source).__name__}. Pass a path, or a pandas or Polars frame.")

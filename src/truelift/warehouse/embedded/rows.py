@@ -53,6 +53,8 @@ class EmbeddedRows:
         return Reader(self._engine, self._table, self._relation, column, self._values[column])
 
     def _expression(self, want: Wanted) -> Sql:
+        if want.kind == "constant":
+            return want.column.sql
         reader = self._reader(want.column)
         if want.kind == "id" and want.column.family == "integer":
             return self._values[want.column]

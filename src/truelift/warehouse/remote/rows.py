@@ -49,7 +49,7 @@ class RemoteRows:
 
     def _expression(self, want: Wanted) -> Sql:
         column = want.column
-        if want.kind == "id" and column.family == "integer":
+        if want.kind == "constant" or (want.kind == "id" and column.family == "integer"):
             return column.sql
         if want.kind != "number":
             return self._label(column) if want.kind == "label" else Sql(f"NULLIF({self._label(column)}, '')")

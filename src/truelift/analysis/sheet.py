@@ -1,0 +1,50 @@
+"""An answer that reads as a headline, one table and some notes."""
+
+from abc import abstractmethod
+from html import escape
+from typing import Literal
+
+from truelift.console import printable
+from truelift.results import Record
+
+_WORD_COLUMNS = ("Metric", "Arm", "Verdict")
+
+
+class Sheet(Record):
+    format: Literal[1] = 1
+    notes: list[str]
+
+    @abstractmethod
+    def headline(self) -> str: ...
+
+    @abstractmethod
+    def table(self) -> list[dict[str, str]]: ...
+
+    def to_json(self) -> str:
+        return self.model_dump_json(indent=1)
+
+    def __str__(self) -> str:
+        return "\n".join(map(_one_line, [self.headline(), "", *self._aligned(), "", *self.notes]))
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        return f'<pre style="white-space: pre-wrap">{escape(str(self))}</pre>'
+
+    def _aligned(self) -> list[str]:
+        rows, columns = self.table(), []
+        for heading in rows[0]:
+            cells = [heading, *(_one_line(row[heading]) for row in rows)]
+            pad, width = str.ljust if heading in _WORD_COLUMNS else str.rjust, max(map(len, cells))
+            columns.append([pad(cell, width) for cell in cells])
+        return ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
+
+
+def as_ratio(split: dict[str, float]) -> str:
+    """`90/10`"""
+    return "/".join(f"{100 * share:.4g}" for share in split.values())
+
+
+def _one_line(text: str) -> str:
+    return printable(text).replace("\n", r"\n").replace("\t", r"\t")

@@ -10,10 +10,9 @@ from truelift.analysis.profiles import DayRow, Profile, in_reading_order
 from truelift.analysis.timeline import Timeline
 from truelift.errors import TrueliftError, listing, quoted, suggestion
 from truelift.spec import Spec
+from truelift.spec.model import MAX_ARMS
 from truelift.stats.arrays import Floats
 from truelift.warehouse.names import SUMMARY_WORDS
-
-MAX_ARMS = 50
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, PlainSerializer, PlainValidator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator
 
 from truelift.errors import near_miss, quoted
 
@@ -86,6 +86,13 @@ def parse_split(split: Any) -> Any:
     return shares
 
 
+def _within_reach(value: float) -> float:
+    """Further out, the powers that a test takes of it overflow."""
+    if value and not 1e-60 <= abs(value) <= 1e60:
+        raise ValueError(f"{value:g} is past the limits of 1e-60 and 1e60. Use another unit of measure.")
+    return value
+
+
 def _known_zone(name: str) -> str:
     if name.upper() == "UTC":
         return "UTC"
@@ -123,6 +130,8 @@ Window = Annotated[Duration, AfterValidator(_longer_than_nothing)]
 When = Annotated[date, PlainValidator(_parse_when), PlainSerializer(lambda when: when.isoformat())]
 Weight = Annotated[float, BeforeValidator(_parse_share)]
 Share = Annotated[Weight, BeforeValidator(_refuse_bare_percentage), PlainSerializer(_spell_share)]
+Alpha = Annotated[Share, Field(ge=1e-6, le=0.5)]
+Magnitude = Annotated[float, AfterValidator(_within_reach)]
 Filled = Annotated[str, AfterValidator(_filled)]
 Zone = Annotated[str, AfterValidator(_known_zone)]
 ArmName = Annotated[str, BeforeValidator(_as_text), AfterValidator(str.strip)]

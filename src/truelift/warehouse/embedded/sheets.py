@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.spec import Table
@@ -34,7 +34,8 @@ def _rows(sheet: "CalamineSheet", decimal_mark: str, *, merges: bool) -> Iterato
     from python_calamine import CellError
 
     top, left = sheet.start or (0, 0)
-    rows = [[]] * top + sheet.to_python(preserve_errors=True)  # or #DIV/0! would pass for an empty cell
+    rows: list[list[Any]] = [[]] * top
+    rows += sheet.to_python(preserve_errors=True)  # or #DIV/0! would pass for an empty cell
     for (first, column), (last, _) in sheet.merged_cell_ranges if merges else []:
         place = column - left
         if first < len(rows) and 0 <= place < len(rows[first]) and isinstance(label := rows[first][place], str):

@@ -14,7 +14,7 @@ from truelift.warehouse.templates import Sql, alias, literal
 
 UNIT, ARM, EVENT_ID, CLUSTER, SPAM_FLAG = map(Sql, ("unit", "arm", "id", "cluster", "spam_flag"))
 _TIME = Sql("ts")
-_NAMED_LIKE_AN_ID = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid|user|userid|unit))|.*[a-z]I[dD]|Unnamed: 0|__index.*__")
+NAMED_LIKE_AN_ID = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid|user|userid|unit))|.*[a-z]I[dD]|Unnamed: 0|__index.*__")
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class _Reading:
         discovers = spec.all_columns or not spec.metrics
         columns = exposures.columns + (exposures.spare_columns if discovers else [])
         rows = self._engine.read(exposures.table, columns, exposures.only)
-        id_like = [c.name for c in exposures.table.columns if _NAMED_LIKE_AN_ID.fullmatch(c.name)]
+        id_like = [c.name for c in exposures.table.columns if NAMED_LIKE_AN_ID.fullmatch(c.name)]
         if discovers:
             spec = self._with_column_metrics(rows, id_like)
         relations = {exposures.table.name: rows.relation(exposures.wanted)}

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from truelift.cli import analyze, calibrate, jab, power
+from truelift.cli import analyze, calibrate, init, jab, power
 from truelift.console import say
 from truelift.errors import TrueliftError
 from truelift.version import __version__
@@ -18,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (analyze.demo, analyze.analyze, analyze.report, power.power, calibrate.calibrate):
+for command in (analyze.demo, init.init, analyze.analyze, analyze.report, power.power, calibrate.calibrate):
     app.command()(command)
 app.add_typer(jab.app, name="jab")
 

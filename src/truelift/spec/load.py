@@ -184,7 +184,7 @@ def _with_parents(path: Path, options: Options) -> Document:
     in_warehouse = options.warehouse or next((own["warehouse"] for own in layers.values() if "warehouse" in own), None)
     for file, document in list(layers.items())[1:]:
         folder = Path(os.path.relpath(file.parent.resolve(), path.parent.resolve()))
-        _move_paths(document, folder, ("sql",) if in_warehouse else ("sql", "table"))
+        move_paths(document, folder, ("sql",) if in_warehouse else ("sql", "table"))
     return reduce(_laid_over, reversed(layers.values()))
 
 
@@ -234,7 +234,8 @@ def _tables(document: Mapping[str, Any]) -> Iterator[Document]:
     return (section for section in sections if isinstance(section, dict))
 
 
-def _move_paths(document: Document, folder: Path, keys: tuple[str, ...]) -> None:
+def move_paths(document: Document, folder: Path, keys: tuple[str, ...]) -> None:
+    """Put `folder` in front of each relative path, for which a table's `keys` count."""
     holders = {id(table): table for table in _tables(document)}.values()  # a YAML alias shares one mapping
     places = [(table, key) for table in holders for key in keys]
     if isinstance(document.get("prior"), dict):

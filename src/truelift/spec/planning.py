@@ -5,9 +5,8 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from truelift.documents import Section
-from truelift.spec.load import parse_split
 from truelift.spec.model import MAX_ARMS, Test
-from truelift.spec.values import Alpha, AnyCase, ArmName, Magnitude, Share
+from truelift.spec.values import Alpha, AnyCase, ArmName, Magnitude, Share, Weight, parse_split
 
 _MOST_UNITS = 10**15
 _LEAST_SHARE = 1e-6
@@ -42,9 +41,9 @@ def _not_zero(effect: float) -> float:
 
 
 Shares = Annotated[
-    dict[ArmName, Annotated[Share, Field(gt=0)]], BeforeValidator(_as_named_shares), AfterValidator(_as_shares_of_one)
+    dict[ArmName, Annotated[Weight, Field(gt=0)]], BeforeValidator(_as_named_shares), AfterValidator(_as_shares_of_one)
 ]
-Change = Annotated[Share, Field(ge=-1e60, le=1e60), AfterValidator(_not_zero)]
+Change = Annotated[Weight, Field(ge=-1e60, le=1e60), AfterValidator(_not_zero)]
 
 
 class _Allocated(Section):

@@ -45,7 +45,7 @@ def _longer_than_nothing(duration: timedelta) -> timedelta:
     return duration
 
 
-def _parse_when(value: object) -> date:
+def parse_when(value: object) -> date:
     """A date, or a datetime when a time of day is given. Only year-first spellings are unambiguous."""
     match = re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)([ T].+)?", str(value).strip())
     try:
@@ -127,7 +127,7 @@ def _without_repeats(names: tuple[str, ...]) -> tuple[str, ...]:
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Duration = Annotated[timedelta, PlainValidator(parse_duration), PlainSerializer(spell_duration)]
 Window = Annotated[Duration, AfterValidator(_longer_than_nothing)]
-When = Annotated[date, PlainValidator(_parse_when), PlainSerializer(lambda when: when.isoformat())]
+When = Annotated[date, PlainValidator(parse_when), PlainSerializer(lambda when: when.isoformat())]
 Weight = Annotated[float, BeforeValidator(_parse_share)]
 Share = Annotated[Weight, BeforeValidator(_refuse_bare_percentage), PlainSerializer(_spell_share)]
 Alpha = Annotated[Share, Field(ge=1e-6, le=0.5)]

@@ -1,0 +1,116 @@
+"""The sources and metrics that a set of tables offers."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from truelift.analysis import proposal
+from truelift.analysis.survey import Facts
+from truelift.workflows.init.tables import Part, unused
+
+_MOST_KINDS_OF_EVENT = 12
+
+
+@dataclass(frozen=True)
+class Events:
+    """A source: the rows of a table, or those of them that hold certain values."""
+
+    part: Part
+    only: dict[str, str]
+
+    @property
+    def where(self) -> str | None:
+        if not self.only:
+            return None
+        from sqlglot import exp
+
+        sides = [
+            exp.column(name, quoted=not re.fullmatch("[a-z_]+", name)).eq(text) for name, text in self.only.items()
+        ]
+        return exp.and_(*sides).sql(self.part.survey.engine.dialect)
+
+
+@dataclass
+class Offer:
+    sources: dict[str, Events] = field(default_factory=dict)
+    metrics: dict[str, dict[str, Any]] = field(default_factory=dict)
+    likely: list[str] = field(default_factory=list)  # the others may only describe the units
+
+    def add(self, name: str, metric: dict[str, Any], *, is_likely: bool = True) -> None:
+        if metric.get("source") and name in self.metrics:
+            name = f"{metric['source']}_{name}"
+        name = unused(name, list(self.metrics))
+        is_unwanted = proposal.lower_is_better(name) or proposal.lower_is_better(metric.get("source", ""))
+        self.metrics[name] = metric | ({"better": "lower"} if is_unwanted else {})
+        self.likely += [name] * is_likely
+
+
+def offer_of(parts: list[Part], experiment: str | None, taken: list[Facts]) -> Offer:
+    offer, exposures = Offer(), parts[0]
+    events = [part for part in parts if part.role == "events"]
+    if not events and _is_a_log_of_events(exposures, taken):
+        column = exposures.columns.get("experiment")
+        _add_events(offer, exposures, {column.name: experiment} if column and experiment else {}, taken)
+    else:
+        _add_columns(offer, exposures, taken, is_likely=not events)
+    for part in events:
+        _add_events(offer, part, {}, taken)
+    for part in parts:
+        if part.role == "units":
+            _add_columns(offer, part, taken, is_likely=not offer.likely)
+    return offer
+
+
+def _numbers(part: Part, taken: list[Facts]) -> list[Facts]:
+    return proposal.numbers(part.survey, [*part.columns.values(), *taken])
+
+
+def _is_a_log_of_events(exposures: Part, taken: list[Facts]) -> bool:
+    """One table with the arm on every event, whose rows are to be summed for each unit."""
+    unit, changing = (
+        exposures.columns.get("unit"),
+        _numbers(exposures, taken) + proposal.kinds_of_event(exposures.survey),
+    )
+    return unit is not None and exposures.survey.varies_within(unit, changing)
+
+
+def _add_columns(offer: Offer, part: Part, taken: list[Facts], *, is_likely: bool) -> None:
+    numbers, is_totals = _numbers(part, taken), "count" in part.columns
+    earlier = {} if is_totals else proposal.earlier_values(numbers)
+    for column in numbers:
+        if column not in earlier.values():
+            # With no kind, the whole column decides between a proportion and a mean, not its first rows.
+            metric = {"value": column.name} | ({"pre": earlier[column].name} if column in earlier else {})
+            is_outcome = proposal.may_count_units(column) if is_totals else not proposal.describes(column)
+            offer.add(column.name, metric, is_likely=is_likely and is_outcome)
+
+
+def _add_events(offer: Offer, part: Part, only: dict[str, str], taken: list[Facts]) -> None:
+    numbers = _numbers(part, taken)
+    kind = next(iter(proposal.kinds_of_event(part.survey)), None)
+    groups = part.survey.groups(kind, numbers, limit=_MOST_KINDS_OF_EVENT, whole=False) if kind else []
+    if kind is None or len(groups) < 2:
+        _add_source(offer, part.name, Events(part, only), numbers)
+        return
+    for group in groups:
+        filled = [column for column in numbers if group.filled[column.name]]
+        _add_source(offer, group.label, Events(part, only | {kind.name: group.label}), filled)
+
+
+def _add_source(offer: Offer, name: str, events: Events, numbers: list[Facts]) -> None:
+    source, part = unused(name, list(offer.sources)), events.part
+    offer.sources[source] = events
+    # Where rows only carry measurements or outcomes, having one says nothing.
+    is_carrier = any(proposal.is_waiting_time(column.name) for column in numbers) or (
+        "time" not in part.columns and any(column.is_flag for column in numbers)
+    )
+    is_everyone = part.role == "exposures" and not proposal.kinds_of_event(part.survey)
+    offer.add(f"any_{source}", {"kind": "proportion", "source": source}, is_likely=not (is_carrier or is_everyone))
+    offer.add(source, {"kind": "mean", "source": source}, is_likely=not (is_carrier or part.columns["unit"].is_unique))
+    for column in numbers:
+        own = {"source": source, "value": column.name}
+        if proposal.is_waiting_time(column.name):
+            offer.add(f"{column.name}_p95", {"kind": "quantile", **own, "q": 0.95})
+        else:
+            kind = "proportion" if column.is_flag else "mean"
+            offer.add(column.name, {"kind": kind, **own}, is_likely=not proposal.describes(column))

@@ -1,9 +1,9 @@
 import os
-from functools import partial
+from functools import cache, partial
 
 import pytest
 
-from tests import warehouses
+from tests import messy, warehouses
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -38,3 +38,17 @@ def load(request):
         return loader(tables, folder)
 
     return into
+
+
+@pytest.fixture(scope="session")
+def shop(tmp_path_factory):
+    """A folder with the messy experiment's tables as files."""
+    folder = tmp_path_factory.mktemp("shop")
+    messy.write_files(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def address_of(load, shop):
+    """The address of an engine that holds the same tables."""
+    return cache(lambda engine: load(engine, messy.tables(), shop))

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet
 import yaml
 
 UNITS = 2400
@@ -125,6 +126,11 @@ def frames():
 
 def tables():
     return {name: pa.Table.from_pandas(frame, preserve_index=False) for name, frame in frames().items()}
+
+
+def write_files(folder):
+    for name, table in tables().items():
+        pyarrow.parquet.write_table(table, folder / f"{name}.parquet")
 
 
 def _spread(random, n, first_day, last_day):

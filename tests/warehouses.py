@@ -20,11 +20,6 @@ def server_state():
     return servers.running() or pytest.skip("no servers: run `python -m tests.servers start`")
 
 
-def write_files(tables, folder):
-    for name, table in tables.items():
-        pyarrow.parquet.write_table(table, folder / f"{name}.parquet")
-
-
 def load_duckdb(tables, folder):
     with duckdb.connect(folder / "shop.duckdb") as connection:
         for name, table in tables.items():

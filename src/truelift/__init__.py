@@ -7,6 +7,7 @@ from truelift.errors import TrueliftError
 from truelift.version import __version__
 
 if TYPE_CHECKING:
+    from truelift.analysis.rejudging import rejudge
     from truelift.analysis.summaries import Summary, compare
     from truelift.results import Comparison, Results
     from truelift.workflows.analyze import analyze, reanalyze
@@ -24,6 +25,7 @@ __all__ = [
     "compare",
     "power",
     "reanalyze",
+    "rejudge",
 ]
 
 # Imported on first use, so that `import truelift` and `truelift --help` stay instant.
@@ -36,6 +38,7 @@ _HOMES = {
     "compare": "analysis.summaries",
     "power": "workflows.power",
     "reanalyze": "workflows.analyze",
+    "rejudge": "analysis.rejudging",
 }
 
 

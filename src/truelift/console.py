@@ -27,9 +27,14 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 
 
+def emit(text: str) -> None:
+    """Put text on stdout, unwrapped."""
+    emit_json(printable(text))
+
+
 def emit_json(document: str) -> None:
     """Put one JSON document on stdout, as UTF-8 whatever the locale."""
-    sys.stdout.buffer.write(document.encode() + b"\n")
+    sys.stdout.buffer.write(document.rstrip("\n").encode() + b"\n")
     sys.stdout.buffer.flush()
 
 

@@ -52,6 +52,19 @@ class Credible(Record):
     lift: Interval | None
 
 
+class Basis(Record):
+    """All that a test needs, so that another alpha or correction needs no data."""
+
+    diff: float | None
+    variance: float | None
+    df: float | None = Field(description="Satterthwaite's degrees of freedom.")
+    skew: float | None = Field(description="Of diff, if both arms had one distribution.")
+    base: float | None = Field(description="The control value.")
+    base_variance: float | None
+    covariance: float | None = Field(description="Of diff and base.")
+    pooled_ratio: float | None = Field(description="The variance if both arms had one distribution, over `variance`.")
+
+
 class Comparison(Record):
     """One treatment against control on one metric, overall or in one segment."""
 
@@ -72,6 +85,7 @@ class Comparison(Record):
     note: str | None = None
     within_margin: bool | None = Field(None, description="Whether a guardrail's margin is proven.")
     variance_reduction: float | None = Field(None, description="The share of variance that CUPED removed.")
+    basis: Basis | None = None
 
 
 class Check(Record):
@@ -109,6 +123,7 @@ class MetricSummary(Record):
     definition: str
     aliases: list[str] = Field(default_factory=list)
     margin: float | None = None
+    cuped: bool = Field(False, description="Whether values from before the experiment adjust the effect.")
     cap: float | None = Field(None, description="The value that units were capped at.")
     prior: tuple[float, float] | None = Field(None, description="Mean and sd of the normal prior on lift.")
 
@@ -132,6 +147,8 @@ class Series(Record):
     days: list[date]
     diff: list[Interval | None]
     lift: list[Interval | None]
+    units: list[tuple[int, int]] = Field(description="In control and in the treatment.")
+    bases: list[Basis]
 
 
 class SegmentTest(Record):
@@ -209,7 +226,7 @@ class Results(Record):
         return [row for row in self.comparisons if row.metric == metric and column in (row.segment or ())]
 
     def to_json(self) -> str:
-        return self.model_dump_json(indent=1)
+        return self.model_dump_json(indent=1) + "\n"
 
     @classmethod
     def load(cls, path: str | Path) -> "Results":

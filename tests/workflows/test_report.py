@@ -33,7 +33,7 @@ def test_an_edited_notebook_is_kept(readout, capsys):
     notebook = readout / "notebook.py"
     edited = notebook.read_bytes() + b"# mine \xff\n"
     notebook.write_bytes(edited)
-    assert report.redraw(readout) == [readout / "report.html"]
+    assert report.redraw(readout)[1] == [readout / "report.html"]
     assert notebook.read_bytes() == edited
     assert "Delete it to get a fresh one" in capsys.readouterr().err
 

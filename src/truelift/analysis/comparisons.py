@@ -1,12 +1,14 @@
 """From estimates to comparisons: tests, posteriors, corrections and one verdict each."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from truelift.analysis.estimates import Estimate, Slice
-from truelift.results import ArmValue, Comparison, Credible, Interval, MetricSummary, Verdict
+from truelift.results import ArmValue, Basis, Comparison, Credible, Interval, MetricSummary, Verdict
+from truelift.spec import Spec
 from truelift.stats import bayes, beta, frequentist, multiple
 from truelift.stats.arrays import Floats, quietly
 from truelift.stats.effects import Effect
@@ -24,6 +26,11 @@ class Rules:
     planned_effect: float | None = None
     clustered: bool = False
     has_periods: bool = False
+
+    @classmethod
+    def of(cls, spec: Spec, *, is_final: bool) -> "Rules":
+        has_periods = len(spec.split) > 1
+        return cls(spec.alpha, spec.correction, is_final, spec.planned_effect, spec.cluster is not None, has_periods)
 
     @quietly
     def infer(self, effect: Effect, n: Floats) -> frequentist.Inference:
@@ -70,6 +77,11 @@ def interval(at: tuple[int, int], estimate: Floats, low: Floats, high: Floats) -
     return None if value is None else Interval(estimate=value, low=number(low[at]), high=number(high[at]))
 
 
+def bases_of(effect: Effect) -> Callable[[tuple[int, int]], Basis]:
+    figures = np.stack(np.broadcast_arrays(*(getattr(effect, name) for name in Basis.model_fields)), -1)
+    return lambda at: Basis(**dict(zip(Basis.model_fields, map(number, figures[at].tolist()), strict=True)))
+
+
 class _Judged:
     """One metric's inference, for all slices and treatments at once."""
 
@@ -78,8 +90,9 @@ class _Judged:
         effect = estimate.effect
         self.inference = rules.infer(effect, estimate.n)
         self._lift, self._standard_error = effect.lift, effect.standard_error
+        self._basis = bases_of(effect)
         self._betas: tuple[beta.Beta, beta.Beta] | None = None
-        is_plain = not (rules.clustered or rules.has_periods or estimate.unadjusted or metric.prior)
+        is_plain = not (rules.clustered or rules.has_periods or metric.cuped or metric.prior)
         if metric.kind == "proportion" and is_plain:
             n, rate = estimate.n, estimate.value
             self._betas = beta.beta_posteriors(n[:, :1], rate[:, :1], n[:, 1:], rate[:, 1:])
@@ -109,9 +122,10 @@ class _Judged:
             chance_to_win=None if chance is None else min(max(chance if higher else 1 - chance, 0.0), 1.0),
             expected_loss=number((posterior.shortfall if higher else posterior.excess)[at]),
             verdict="no_data",
+            basis=self._basis(at),
         )
-        if unadjusted := self._estimate.unadjusted:
-            comparison.variance_reduction = number(1 - effect.variance[at] / unadjusted.variance[at])
+        if self._estimate.variance_reduction is not None:
+            comparison.variance_reduction = number(self._estimate.variance_reduction[at])
         comparison.verdict = self._verdict(comparison)
         comparison.within_margin = self._within_margin(comparison)
         comparison.note = " ".join(self._notes(comparison)) or None

@@ -6,6 +6,15 @@ from truelift.results import Check, Comparison, Decision, MetricSummary
 UNDERMINING_CHECKS = ("srm", "allocation", "spammers")
 
 
+def decide_all(
+    overall: list[Comparison], metrics: dict[str, MetricSummary], checks: list[Check], *, finished: bool
+) -> dict[str, Decision]:
+    return {
+        arm: decide([row for row in overall if row.variant == arm], metrics, checks, finished=finished)
+        for arm in dict.fromkeys(row.variant for row in overall)
+    }
+
+
 def decide(
     overall: list[Comparison], metrics: dict[str, MetricSummary], checks: list[Check], *, finished: bool
 ) -> Decision:

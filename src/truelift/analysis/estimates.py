@@ -29,7 +29,7 @@ class Estimate:
     value: Floats
     variance: Floats
     effect: Effect
-    unadjusted: Effect | None
+    variance_reduction: Floats | None = None  # by CUPED
 
 
 def slices(cells: Cells) -> list[Slice]:
@@ -69,14 +69,14 @@ def _estimate(cells: Cells, metric: MetricPlan, ranks: quantiles.OrderStatistics
 
     n, open_windows = units_in(pooled, metric), tally(metric.open_tally)
     dropped = np.concatenate([analyzed_units(cells, by) for by in plan.breakdowns]) - open_windows - n
-    unadjusted = None
+    reduction = None
     if ranks:
         value, variance, effect = _quantile_figures(ranks, len(plan.changes) + 1)
     else:
         (value, variance), effect = level(pooled, metric.layout), effect_of(moments, metric, plan)
         if metric.layout.covariates:
-            unadjusted = effect_of(moments, metric.unadjusted(), plan)
-    return Estimate(n, pooled.n, open_windows, dropped + tally(metric.zero_tally), value, variance, effect, unadjusted)
+            reduction = 1 - effect.variance / effect_of(moments, metric.unadjusted(), plan).variance
+    return Estimate(n, pooled.n, open_windows, dropped + tally(metric.zero_tally), value, variance, effect, reduction)
 
 
 def _quantile_figures(ranks: quantiles.OrderStatistics, periods: int) -> tuple[Floats, Floats, Effect]:

@@ -12,14 +12,23 @@ from truelift.warehouse.templates import Sql
 
 
 @dataclass(frozen=True)
-class Evidence:
-    study: Study
-    cells: Cells
-    estimates: dict[str, Estimate]
+class Verdicts:
+    """The part that results.json keeps."""
+
     metrics: dict[str, MetricSummary]
     rules: Rules
     overall: list[Comparison]
     with_spammers: list[Comparison]
+
+    def with_role(self, *roles: str) -> list[str]:
+        return [name for name, metric in self.metrics.items() if metric.role in roles]
+
+
+@dataclass(frozen=True)
+class Evidence(Verdicts):
+    study: Study
+    cells: Cells
+    estimates: dict[str, Estimate]
     excluded: Excluded
 
     @property
@@ -30,6 +39,3 @@ class Evidence:
     def assigned(self, by: Sql | None = None) -> Floats:
         """How many each arm got, before spammers are set aside: [level, arm, period]."""
         return self.cells.sum(f"{self.randomised}s", by)
-
-    def with_role(self, *roles: str) -> list[str]:
-        return [name for name, metric in self.metrics.items() if metric.role in roles]

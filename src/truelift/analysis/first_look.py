@@ -1,5 +1,6 @@
 """Profile every table, reading no more days of a warehouse's than the experiment can need."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -22,7 +23,7 @@ class FirstLook:
     timeline: Timeline
 
 
-def first_look(engine: Engine, inputs: Inputs) -> FirstLook:
+def first_look(engine: Engine, inputs: Inputs, profile_of: Callable[..., Profile] = profile) -> FirstLook:
     spec, declared = inputs.spec, declared_dates(inputs.spec)
     start, stop = (declared.day_of(instant) if instant else None for instant in (declared.start, declared.stop))
     profiles: dict[str, Profile] = {}
@@ -31,7 +32,7 @@ def first_look(engine: Engine, inputs: Inputs) -> FirstLook:
         engine.bound(table, first, last)
         if engine.is_remote or table.name not in profiles:  # a file is read to its end at the first look
             dates = (declared.start, declared.stop) if table is inputs.exposures else ()
-            profiles[table.name] = profile(engine, table, *dates)
+            profiles[table.name] = profile_of(engine, table, *dates)
         return profiles[table.name]
 
     def timeline() -> Timeline:

@@ -11,7 +11,7 @@ from truelift.analysis.arms import enrolled
 from truelift.analysis.cells import Cells
 from truelift.analysis.checks import run_checks
 from truelift.analysis.comparisons import Rules, compare_all
-from truelift.analysis.decision import decide
+from truelift.analysis.decision import decide_all
 from truelift.analysis.definitions import define
 from truelift.analysis.estimates import Estimate, analyzed_units, slices
 from truelift.analysis.evidence import Evidence
@@ -40,7 +40,7 @@ def _analyze(study: Study, priors: dict[str, tuple[float, float]]) -> Results:
     comparisons = compare_all(estimates, metrics, slices(cells), treatments, rules)
     overall = [row for row in comparisons if row.segment is None]
     excluded, with_spammers = _excluded(study, cells), _with_spammers(study, cells, metrics, rules)
-    checks = run_checks(Evidence(study, cells, estimates, metrics, rules, overall, with_spammers, excluded))
+    checks = run_checks(Evidence(metrics, rules, overall, with_spammers, study, cells, estimates, excluded))
     return Results(
         id=spec.id,
         control=study.arms.names[0],
@@ -48,10 +48,7 @@ def _analyze(study: Study, priors: dict[str, tuple[float, float]]) -> Results:
         excluded=excluded,
         checks=checks,
         comparisons=comparisons,
-        decision={
-            arm: decide([row for row in overall if row.variant == arm], metrics, checks, finished=rules.is_final)
-            for arm in treatments
-        },
+        decision=decide_all(overall, metrics, checks, finished=rules.is_final),
         alpha=spec.alpha,
         metrics=metrics,
         dates=_dates(study, cells, rules),
@@ -75,14 +72,7 @@ def rules_for(study: Study, estimates: dict[str, Estimate]) -> Rules:
     """Only what can still change a decision keeps an experiment unfinished."""
     spec = study.spec
     is_waiting = any(estimates[name].open_windows[0].any() for name in spec.metrics if spec.role(name) != "other")
-    return Rules(
-        alpha=spec.alpha,
-        correction=spec.correction,
-        is_final=spec.end is None or (study.timeline.enrolment_is_over and not is_waiting),
-        planned_effect=spec.planned_effect,
-        clustered=spec.cluster is not None,
-        has_periods=len(spec.split) > 1,
-    )
+    return Rules.of(spec, is_final=spec.end is None or (study.timeline.enrolment_is_over and not is_waiting))
 
 
 def _summary(study: Study, cells: Cells, name: str, prior: tuple[float, float] | None) -> MetricSummary:
@@ -96,6 +86,7 @@ def _summary(study: Study, cells: Cells, name: str, prior: tuple[float, float] |
         definition=" ".join(filter(None, [metric.description, define(spec, name, kind)])),
         aliases=list(metric.aliases),
         margin=metric.margin,
+        cuped=bool(cells.plan.metrics[name].layout.covariates),
         cap=caps[0] if len(caps) and caps[0] > 0 else None,
         prior=prior,
     )

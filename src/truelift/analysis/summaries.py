@@ -65,4 +65,4 @@ def _estimate(*arms: Summary) -> Estimate:
     by_period = pooled[:, :, None]
     effect = moment_effect(by_period[:, :1], by_period[:, 1:], Layout(), textbook=True)
     nobody = np.zeros_like(n)
-    return Estimate(n, n, nobody, nobody, *level(pooled, Layout()), effect, unadjusted=None)
+    return Estimate(n, n, nobody, nobody, *level(pooled, Layout()), effect)

@@ -1,17 +1,18 @@
 """How an effect varies: over the days of enrolment, and between segments."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 
 import numpy as np
 
 from truelift.analysis.cells import Cells
-from truelift.analysis.comparisons import Rules, interval
+from truelift.analysis.comparisons import Rules, bases_of, interval
 from truelift.analysis.estimates import Estimate, Slice, effect_of, units_in
 from truelift.analysis.plan import DAY_NUMBER
 from truelift.analysis.terms import MetricPlan
 from truelift.results import SegmentTest, Series
 from truelift.stats import counts, multiple
-from truelift.stats.arrays import Flags
+from truelift.stats.arrays import Flags, Floats
+from truelift.stats.effects import Effect
 from truelift.stats.moments import Moments
 
 _MAX_POINTS = 60
@@ -22,6 +23,26 @@ def pooled_days(cells: Cells, metric: MetricPlan, chosen: Flags) -> Moments:
     """Moments [group, arm, period] over the days that each row of `chosen[group, day]` marks."""
     days = np.where(chosen, np.arange(chosen.shape[1]), -1)
     return cells.moments(metric, DAY_NUMBER).take(days).pool(1)
+
+
+class Curve:
+    """Effects as [look, treatment], on units as [look, arm]."""
+
+    def __init__(self, effect: Effect, n: Floats, rules: Rules) -> None:
+        self._effect, self._n, self._inference, self._basis = effect, n, rules.infer(effect, n), bases_of(effect)
+
+    def series(self, metric: str, treatment: str, column: int, days: dict[int, date]) -> Series:
+        """At the looks that `days` names."""
+        diff, lift, inference = self._effect.diff, self._effect.lift, self._inference
+        return Series(
+            metric=metric,
+            variant=treatment,
+            days=list(days.values()),
+            diff=[interval((row, column), diff, *inference.diff) for row in days],
+            lift=[interval((row, column), lift, *inference.lift) for row in days],
+            units=[(round(self._n[row, 0]), round(self._n[row, column + 1])) for row in days],
+            bases=[self._basis((row, column)) for row in days],
+        )
 
 
 def over_time(cells: Cells, rules: Rules) -> list[Series]:
@@ -38,19 +59,11 @@ def over_time(cells: Cells, rules: Rules) -> list[Series]:
         moments = pooled_days(cells, metric, np.arange(len(numbers)) <= looks[:, None])
         n = units_in(moments.pool(2), metric)
         effect = effect_of(moments, metric, plan)
-        inference, lift = rules.infer(effect, n), effect.lift
+        curve = Curve(effect, n, rules)
         for column, treatment in enumerate(plan.arms[1:]):
             # A day that adds nobody, as when its windows are still open, is no new point.
             grown = np.flatnonzero(np.diff(n[:, 0] + n[:, column + 1], prepend=0)).tolist()
-            series.append(
-                Series(
-                    metric=name,
-                    variant=treatment,
-                    days=[days[row] for row in grown],
-                    diff=[interval((row, column), effect.diff, *inference.diff) for row in grown],
-                    lift=[interval((row, column), lift, *inference.lift) for row in grown],
-                )
-            )
+            series.append(curve.series(name, treatment, column, {row: days[row] for row in grown}))
     return series
 
 

@@ -1,5 +1,6 @@
 """The `truelift` command. Each subcommand parses, calls one function and prints; heavy imports wait."""
 
+import signal
 import sys
 from typing import Annotated
 
@@ -40,6 +41,10 @@ def _root(
 
 def main() -> None:
     """Exit 0: done. 1: done, and a gate failed. 2: could not run."""
+    # Only an orderly exit cancels a warehouse's query and ends a pipeline's stages.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="truelift")
     except TrueliftError as error:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from truelift import console
-from truelift.cli.options import AsJson, with_experiment_flags
+from truelift.cli.options import AsJson, flag, with_experiment_flags
 
 if TYPE_CHECKING:
     from truelift.results import Results
@@ -19,12 +19,17 @@ def analyze(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: readouts/<id>.")] = None,
     as_json: AsJson = False,
     no_report: Annotated[bool, typer.Option("--no-report", help="Write only results.json.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the SQL, and run none of the heavy part.")] = False,
     options: dict[str, object],
 ) -> None:
     """Turn an experiment's logs into results, a report and a notebook."""
     from truelift.workflows import analyze as workflow
 
     subject = workflow.subject_of(source, options)
+    if dry_run:
+        rehearsal = workflow.rehearse(subject)
+        console.emit_json(rehearsal.model_dump_json(indent=1)) if as_json else console.emit(rehearsal.script)
+        return
     results = workflow.compute(subject)
     folder = out or workflow.default_folder(results.id)
     written = workflow.save(results, subject, folder, report=not no_report)
@@ -33,11 +38,21 @@ def analyze(
         console.say(f"The report there is from an earlier run. `truelift report {folder}` draws it again.")
 
 
-def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Holds a results.json.")]) -> None:
-    """Draw the report and the notebook again from results.json."""
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Holds a results.json.")],
+    alpha: Annotated[str | None, flag("alpha")] = None,
+    correction: Annotated[str | None, flag("correction")] = None,
+    margin: Annotated[list[str] | None, typer.Option(metavar="METRIC=5%", help="A guardrail's margin.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Draw the report and the notebook again from results.json, also at other thresholds. No data is read."""
     from truelift.workflows.report import redraw
 
-    _say_written(redraw(folder))
+    margins = {metric: share for metric, _, share in (text.rpartition("=") for text in margin or ())}
+    given = {"alpha": alpha, "correction": correction, "margins": margins}
+    thresholds = {name: value for name, value in given.items() if value}
+    results, written = redraw(folder, **thresholds)
+    _print(results, written, as_json=as_json) if thresholds or as_json else _say_written(written)
 
 
 def demo(

@@ -58,6 +58,11 @@ def print_sheet(sheet: "Sheet", *, as_json: bool) -> None:
         print(str(sheet).encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
 
 
+def flag(name: str) -> Any:
+    spelled, shown, _, text = _FLAGS[name]
+    return typer.Option(spelled, metavar=shown, help=text)
+
+
 def with_experiment_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command those flags. It receives the ones that were passed in its `options` parameter."""
 
@@ -72,11 +77,9 @@ def with_experiment_flags(command: Callable[..., None]) -> Callable[..., None]:
             name,
             inspect.Parameter.KEYWORD_ONLY,
             default=None,
-            annotation=Annotated[
-                list[str] | None if repeats else str | None, typer.Option(flag, metavar=shown, help=text)
-            ],
+            annotation=Annotated[list[str] | None if repeats else str | None, flag(name)],
         )
-        for name, (flag, shown, repeats, text) in _FLAGS.items()
+        for name, (_, _, repeats, _) in _FLAGS.items()
     ]
     wrapper.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
     wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *shared]}

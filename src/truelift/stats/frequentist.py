@@ -11,6 +11,9 @@ from truelift.stats.skew import Skew
 
 Bounds = tuple[Floats, Floats]
 
+# In standard errors. An always-valid interval on a dozen units reaches this far, and its ends are then rounding noise.
+_AS_GOOD_AS_UNBOUNDED = 1e4
+
 
 @dataclass(frozen=True)
 class Inference:
@@ -32,6 +35,7 @@ def infer(effect: Effect, alpha: float, mixture: Floats | None = None) -> Infere
     if mixture is not None:
         p_value, level = _always_valid_p(p_value, mixture), _always_valid_level(alpha, mixture)
     critical = -stdtrit(effect.df, level / 2)
+    critical = np.where((critical > _AS_GOOD_AS_UNBOUNDED) & ~(p_value < alpha), np.nan, critical)
     above, below = skew.restored(critical), skew.restored(-critical)
     diff = effect.diff - above * effect.standard_error, effect.diff - below * effect.standard_error
     return Inference(p_value, diff, fieller(effect, above, below))

@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from truelift.documents import validated
 from truelift.errors import TrueliftError
@@ -18,6 +19,9 @@ from truelift.spec.load import (
     spec_from_file,
     spec_from_table,
 )
+
+if TYPE_CHECKING:
+    from truelift.analysis.rehearsal import Rehearsal
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,12 @@ def compute(subject: Subject) -> Results:
     return run_analysis(subject.spec, subject.folder, subject.frame)
 
 
+def rehearse(subject: Subject) -> "Rehearsal":
+    from truelift.analysis.rehearsal import rehearse_analysis
+
+    return rehearse_analysis(subject.spec, subject.folder, subject.frame)
+
+
 def default_folder(experiment: str) -> Path:
     return Path("readouts", re.sub(r"[^\w.-]+", "-", experiment).strip(".-")[:80] or "experiment")
 
@@ -82,7 +92,7 @@ def save(results: Results, subject: Subject, out: Path, *, report: bool) -> list
     """Write every file or none, and return their paths."""
     if subject.frame is None:
         results.spec_folder = Path(os.path.relpath(subject.folder.resolve(), out.resolve())).as_posix()
-    contents = {out / FILE_NAME: results.to_json() + "\n"}
+    contents = {out / FILE_NAME: results.to_json()}
     if report:
         from truelift.workflows.report import pages
 

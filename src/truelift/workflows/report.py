@@ -1,6 +1,7 @@
 """Draw the report and the notebook from results."""
 
 from pathlib import Path
+from typing import Any
 
 from truelift.console import progress, say
 from truelift.errors import TrueliftError
@@ -10,14 +11,21 @@ from truelift.report.readout import readout_page
 from truelift.results import FILE_NAME, Results
 
 
-def redraw(readout: Path) -> list[Path]:
-    """From a results.json or its folder. No data is read."""
+def redraw(readout: Path, **thresholds: Any) -> tuple[Results, list[Path]]:
+    """From a results.json or its folder. With `thresholds`, results.json is judged and written again too."""
     readout = readout.expanduser()
     if readout.is_file() and readout.name != FILE_NAME:  # the notebook would show another file's results
         raise TrueliftError(f"{readout} is not named {FILE_NAME}. Pass the folder that holds one, or rename it.")
-    contents = pages(Results.load(readout), readout if readout.is_dir() else readout.parent)
+    results, folder = Results.load(readout), readout if readout.is_dir() else readout.parent
+    contents = {}
+    if thresholds:
+        from truelift.analysis.rejudging import rejudge
+
+        results = rejudge(results, **thresholds)
+        contents[folder / FILE_NAME] = results.to_json()
+    contents |= pages(results, folder)
     write_files(contents)
-    return list(contents)
+    return results, list(contents)
 
 
 def pages(results: Results, folder: Path) -> dict[Path, str]:

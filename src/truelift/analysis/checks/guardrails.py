@@ -2,19 +2,19 @@
 
 from truelift import wording
 from truelift.analysis.checks.outcome import Outcome, skipped, warn_of
-from truelift.analysis.evidence import Evidence
+from truelift.analysis.evidence import Verdicts
 
 
-def check(evidence: Evidence) -> Outcome:
-    names = evidence.with_role("guardrail")
+def check(verdicts: Verdicts) -> Outcome:
+    names = verdicts.with_role("guardrail")
     if not names:
         return skipped("There are no guardrails.")
     problems = []
-    for row in (row for row in evidence.overall if row.metric in names):
+    for row in (row for row in verdicts.overall if row.metric in names):
         if row.diff is None:
             problems.append(f"The guardrail {row.metric} has no data in {row.variant}.")
-        elif row.p_value is not None and row.p_value < evidence.rules.alpha and row.verdict == "inconclusive":
-            points_the_right_way = (row.diff.estimate > 0) == (evidence.metrics[row.metric].better == "higher")
+        elif row.p_value is not None and row.p_value < verdicts.rules.alpha and row.verdict == "inconclusive":
+            points_the_right_way = (row.diff.estimate > 0) == (verdicts.metrics[row.metric].better == "higher")
             if not points_the_right_way:
                 p = wording.p_equals(row.p_value)
                 problems.append(f"The guardrail {row.metric} may be harmed in {row.variant}: {p} before correction.")

@@ -36,7 +36,8 @@ def check(evidence: Evidence) -> Outcome:
             own = rows["metric"] == list(means).index(narrowed.variables[variables[name]])
             problems += _flips(evidence, name, arms[name], rows["arm"][own], rows["y"][own])
     advice = "A `cap` on the metric would steady it."
-    return warn_of(problems and [*problems, advice], "No verdict hangs on a handful of extreme units.", {})
+    values = {"alpha": evidence.rules.alpha, "correction": evidence.rules.correction}
+    return warn_of(problems and [*problems, advice], "No verdict hangs on a handful of extreme units.", values)
 
 
 def _outcome_by_arm(evidence: Evidence, name: str) -> Moments:

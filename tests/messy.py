@@ -55,23 +55,23 @@ EVERY_KIND = BASE["metrics"] | {
 }
 
 
-def _some(*names):
+def some(*names):
     return {name: EVERY_KIND[name] for name in names}
 
 
 _TIMES = ("ordered_at", "ordered_zoned", "ordered_on", "ordered_ms", "ordered_text", "ordered_local", "ordered_ymd")
 _PER_UNIT = {"table": "people.parquet", "variant": "variant"}
-_ONE_TABLE = dict.fromkeys(("units", "start", "end", "as_of", "window", "sources", "split"))
+ONE_TABLE = dict.fromkeys(("units", "start", "end", "as_of", "window", "sources", "split"))
 CHANGES = {
     "every kind": {"metrics": EVERY_KIND, "guardrails": ["load_p90"], "segments": ["viewport", "country"]},
     "cuped": {
         "lookback": "10d",
-        "metrics": _some("conversion", "revenue", "orders", "order_value", "capped")
+        "metrics": some("conversion", "revenue", "orders", "order_value", "capped")
         | {"score": {"kind": "mean", "value": "score", "pre": "past_score", "missing": "drop"}},
     },
     "ramp": {
         "split": [{"from": day, "split": BASE["split"]} for day in ("2026-03-01", "2026-03-06")],
-        "metrics": _some("revenue", "load_p90"),
+        "metrics": some("revenue", "load_p90"),
     },
     "no dates": dict.fromkeys(("start", "end", "as_of", "split", "window")),
     "no as_of": {"as_of": None, "end": "2026-03-05", "window": "2d"},
@@ -83,16 +83,16 @@ CHANGES = {
     },
     "spammers excluded": {"spammers": {"action": "exclude", "column": "is_bot", "source": "loads", "max_events": 9}},
     "spammers capped": {"spammers": {"action": "cap", "ids": {"table": "bots.parquet", "unit": "id"}}},
-    "clusters": {"cluster": "team", "metrics": _some("conversion", "revenue", "load_p90"), "segments": ["country"]},
+    "clusters": {"cluster": "team", "metrics": some("conversion", "revenue", "load_p90"), "segments": ["country"]},
     "wide segments": {"segments": ["viewport", "city", "age", "is_bot", "height", ODD_COLUMN]},
     "text ids": {
         "units": {"table": "users.parquet", "unit": "text_id"},
         "segments": ["country"],
         "metrics": BASE["metrics"] | {"age": {"value": "age_text", "missing": "drop"}},
     },
-    "one table": _ONE_TABLE | {"exposures": _PER_UNIT, "metrics": None, "missing": "zero"},
-    "whales": _ONE_TABLE | {"exposures": _PER_UNIT, "metrics": {"spend": {"value": "spend"}}},
-    "totals": _ONE_TABLE
+    "one table": ONE_TABLE | {"exposures": _PER_UNIT, "metrics": None, "missing": "zero"},
+    "whales": ONE_TABLE | {"exposures": _PER_UNIT, "metrics": {"spend": {"value": "spend"}}},
+    "totals": ONE_TABLE
     | {
         "exposures": {"table": "totals.parquet", "variant": "variant", "count": "visitors", "time": "day"},
         "metrics": {"bought": {"value": "bought"}, "spend": {"kind": "mean", "value": "spend", "sd": "spend_sd"}},
@@ -119,6 +119,7 @@ def frames():
         "orders": _orders(random, users.id, first),
         "loads": _loads(random, users.id, first),
         "bots": users.loc[users.is_bot, ["id"]].iloc[[0, 0, 1, 2, 3, 4, 5, 6]],
+        "padded": pd.DataFrame({"id": users.text_id.str.zfill(6)}),
         "people": _people(random, arm),
         "totals": _totals(random),
     }
@@ -128,8 +129,8 @@ def tables():
     return {name: pa.Table.from_pandas(frame, preserve_index=False) for name, frame in frames().items()}
 
 
-def write_files(folder):
-    for name, table in tables().items():
+def write_files(folder, other_tables=None):
+    for name, table in (other_tables or tables()).items():
         pyarrow.parquet.write_table(table, folder / f"{name}.parquet")
 
 

@@ -50,10 +50,11 @@ def load_postgres(tables, _folder):
     return f"postgresql://{servers.USER}:{state['password']}@127.0.0.1:{state['ports']['postgres']}/{database}"
 
 
-def trino(sql):
+def trino(sql, schema=None):
     import trino
 
-    with trino.dbapi.connect("127.0.0.1", server_state()["ports"]["trino"], servers.USER, timezone="UTC") as connection:
+    place = {"port": server_state()["ports"]["trino"], "catalog": "hive", "schema": schema}
+    with trino.dbapi.connect("127.0.0.1", user=servers.USER, timezone="UTC", **place) as connection:
         return connection.cursor().execute(sql).fetchall()
 
 

@@ -1,7 +1,5 @@
 """`truelift jab`: the commands that test a pipeline and keep its record."""
 
-import signal
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 

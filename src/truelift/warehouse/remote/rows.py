@@ -58,7 +58,7 @@ class RemoteRows:
                 f"The column {quoted(column.name)} of {self._table.label} does not hold numbers. "
                 "Name another, or convert it in a `sql:` query."
             )
-        return self._native("number", column.sql, column.family)
+        return self._native("number", column.sql, column.family, column.name)
 
     def _label(self, column: Column) -> Sql:
         return self._native("label", column.sql, column.family)

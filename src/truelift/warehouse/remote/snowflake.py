@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import redirect_stdout
+from pathlib import Path
 from typing import Any
 
 import snowflake.connector
@@ -64,7 +65,7 @@ class Snowflake(Remote):
         }
         typed |= {"database": database, "schema": schema, "connection_name": options.pop("connection", None)}
         if "private_key_file" in options:
-            options["private_key_file"] = os.path.expanduser(options["private_key_file"])  # noqa: PTH111
+            options["private_key_file"] = str(Path(options["private_key_file"]).expanduser())
         if not (address.host or typed["connection_name"]):
             typed["connection_name"] = snowflake.connector.config_manager.CONFIG_MANAGER["default_connection_name"]
         arguments = {key: value for layer in (ambient, typed, options) for key, value in layer.items() if value}

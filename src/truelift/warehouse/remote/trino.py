@@ -2,8 +2,10 @@
 
 import os
 from getpass import getuser
+from pathlib import Path
 from typing import Any
 
+import requests
 import trino
 from sqlglot import exp
 
@@ -25,6 +27,18 @@ _FAMILIES: dict[str, Family] = {
 _LOGIN_ADVICE = "Check the user, and TRINO_PASSWORD or TRINO_JWT; for single sign-on add ?auth=oauth."
 
 
+class _Session(requests.Session):
+    """Left to itself, requests lets REQUESTS_CA_BUNDLE overrule the certificate that the address names."""
+
+    def __init__(self, verify: bool | str) -> None:
+        super().__init__()
+        self.verify = verify
+
+    def request(self, *arguments: Any, **options: Any) -> requests.Response:
+        options.setdefault("verify", self.verify)
+        return super().request(*arguments, **options)
+
+
 class Trino(Remote):
     dialect = "trino"
     errors = (trino.exceptions.Error, trino.exceptions.HttpError, OSError, ValueError)
@@ -39,6 +53,7 @@ class Trino(Remote):
         auth = self._authentication(user or getuser())
         catalog, _, schema = address.path.partition("/")
         verify = options.get("verify", "true")
+        trusted = {"true": True, "false": False}.get(verify.lower(), str(Path(verify).expanduser()))
         connection = trino.dbapi.Connection(
             f"[{address.host}]" if ":" in address.host else address.host,
             address.port,
@@ -49,7 +64,7 @@ class Trino(Remote):
             schema=schema or None,
             http_scheme="https" if self._uses_tls(has_credentials=auth is not None) else "http",
             auth=auth,
-            verify={"true": True, "false": False}.get(verify.lower(), verify),
+            http_session=_Session(trusted),
             roles=options.get("role"),
             timezone=self.timezone,
         )

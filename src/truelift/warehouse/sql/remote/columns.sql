@@ -22,10 +22,13 @@
 {{ float_as_text(v) if family == "float" else trimmed(v) }}{% if dialect == "postgres" %} COLLATE "C"{% endif %}
 {%- endmacro %}
 
-{% macro number(v, family) -%}
+{#- Text that is no number makes the cast fail, with a message that names the column. #}
+{% macro number(v, family, name) -%}
 {% if family == "boolean" %}{{ double(sql("CASE WHEN ") ~ v ~ sql(" THEN 1 WHEN NOT ") ~ v ~ sql(" THEN 0 END")) }}
 {%- elif family == "integer" %}{{ double(v) }}
-{%- elif family == "text" %}CASE WHEN UPPER({{ trimmed(v) }}) IN ({{ BLANKS }}, 'NONE') THEN NULL WHEN LOWER({{ trimmed(v) }}) IN ({{ YES }}) THEN 1 WHEN LOWER({{ trimmed(v) }}) IN ({{ NO }}) THEN 0 ELSE {{ double(trimmed(v)) }} END
+{%- elif family == "text" %}CASE WHEN UPPER({{ trimmed(v) }}) IN ({{ BLANKS }}, 'NONE') THEN NULL WHEN LOWER({{ trimmed(v) }}) IN ({{ YES }}) THEN 1 WHEN LOWER({{ trimmed(v) }}) IN ({{ NO }}) THEN 0
+    WHEN {{ without_trailing("0123456789.+-eE", trimmed(v)) }} = '' THEN {{ double(trimmed(v)) }}
+    ELSE {% set complaint %}{{ "not a number in the column " ~ name ~ ": " }} || {{ trimmed(v) }}{% endset %}{{ double(complaint) }} END
 {%- else %}{{ not_nan(double(v)) }}{% endif %}
 {%- endmacro %}
 

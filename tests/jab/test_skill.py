@@ -15,7 +15,7 @@ from truelift.jab.skill import Skill, init_skill
 from truelift.jab.status import accept, status
 from truelift.jab.stones import BUILT_IN
 from truelift.jab.sweep import sweep
-from truelift.workflows.crash_test import crash_test
+from truelift.workflows.crash_test import crash_test, crash_test_sample
 
 EFFORT = Effort(workers=2)
 
@@ -214,6 +214,33 @@ def test_a_slow_pipeline_is_inconclusive_and_passes_no_gate(tmp_path):
     assert {stone["class"] for stone in result["stones"]} == {"inconclusive"}
     assert not result["passed"]
     assert not result["jabbed"]
+
+
+def test_a_dose_that_time_did_not_reach_keeps_the_pipeline_from_being_jabbed(jabbed):
+    rounds.new_round(Skill(jabbed / "skill"))
+    options = {"level": 0.5, "seed": None, "after_stage": None, "doses": None}
+    rounds.plant_stones(Skill(jabbed / "skill"), None, ["rare_category"], **options)
+    assert run_round(Skill(jabbed / "skill"), None, Effort(budget=1e-6))["class"] == "inconclusive"
+    assert not standing(jabbed)["jabbed"]
+    assert run_round(Skill(jabbed / "skill"), None, EFFORT)["class"] == "harmless"
+    assert standing(jabbed)["jabbed"]
+
+
+def test_one_slow_run_is_not_taken_for_growth(tmp_path):
+    once = f"test $(wc -l < {{in}}) -lt 1000 || ! mkdir {tmp_path}/was-slow || sleep 2"
+    project(tmp_path / "p", f"{once}; cp {{in}} {{out}}")
+    assert baseline(tmp_path / "p")["timing"]["stages"]["clean"]["measured"][-1]["seconds"] < 2
+    assert (tmp_path / "was-slow").exists()
+
+
+def test_the_sample_shows_four_classes_and_overwrites_no_edit(tmp_path):
+    classes = {stone["stone"]: stone["class"] for stone in crash_test_sample(tmp_path)["stones"]}
+    shown = [classes[name] for name in ("unit_mix", "type_corruption", "mnar_missing", "rare_category")]
+    assert shown == ["silent", "crashed", "caught", "harmless"]
+    lay(tmp_path, {"fit.py": "mine"})
+    with pytest.raises(TrueliftError, match="would overwrite"):
+        crash_test_sample(tmp_path)
+    assert (tmp_path / "fit.py").read_text() == "mine"
 
 
 def test_setting_up_again_loses_nothing(jabbed):

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 from truelift.errors import TrueliftError
 from truelift.jab.stones.throws import Catalogue, land
 from truelift.jab.table import Aim, as_table
-from truelift.jab.table_files import read_table, write_table
+from truelift.jab.table_files import read_table, require_readable_amounts, write_table
 
 AS_WRITTEN = {
     "pandas.csv": b",id,x,ok\n0,007,1.50,True\n1,12345678901234567890,,False\n",
@@ -40,6 +42,7 @@ def test_a_byte_order_mark_and_empty_rows_change_nothing(tmp_path):
         ("t.csv", b"1,2\n3,4\n", "needs a line of column names"),
         ("t.csv", b"My export\nx,y\n1,2\n", "first line must name every column"),
         ("t.csv", b"x,y\n1,2\n3\n", "line 3"),
+        ("t.csv", b"My export,,\nx,y,z\n1,2,3\n", "remove any title"),
         ("t.csv", b"x,x\n1,2\n", "two columns named 'x'"),
         ("t.csv", b'x,y\n"1,2\n', "not a CSV table"),
         ("t.csv", "x,y\n1,2\n".encode("utf-16"), "not UTF-8"),
@@ -50,6 +53,21 @@ def test_a_file_that_is_no_table_is_refused(tmp_path, name, content, says):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(TrueliftError, match=says):
         read_table(tmp_path / name)
+
+
+def test_other_spellings_of_numbers_and_of_nothing(tmp_path):
+    (tmp_path / "t.csv").write_text("x,y\n−1.5,n/a\n-Inf,#N/A\n2,3\n", encoding="utf-8")
+    np.testing.assert_equal(read_table(tmp_path / "t.csv")[0], {"x": [-1.5, -np.inf, 2], "y": [np.nan, np.nan, 3]})
+
+
+@pytest.mark.parametrize("odd", ["(1.5)", "1.5-", "#DIV/0!", "kg"])
+def test_an_odd_cell_among_aimed_amounts_is_named(tmp_path, odd):
+    file = tmp_path / "t.csv"
+    file.write_text(f"size,x,y\n4+,{odd},0\n" + "".join(f"{row % 3 + 1},{row}.5,1\n" for row in range(20)))
+    table = read_table(file)[0]
+    require_readable_amounts(table, Aim("y", ("size",)), file)
+    with pytest.raises(TrueliftError, match=re.escape(f"'x' holds numbers, but '{odd}'")):
+        require_readable_amounts(table, Aim("y", ("size", "x")), file)
 
 
 @pytest.mark.parametrize("stone", ["unit_mix", "target_leakage", "type_corruption"])

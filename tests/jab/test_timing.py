@@ -40,3 +40,9 @@ def test_memory_is_flagged_against_the_real_machine():
 def test_one_size_is_not_enough():
     with pytest.raises(TrueliftError, match="two sizes"):
         fit_timing(runs(lambda n: 1, rows=(400, 400)), 1000)
+
+
+def test_a_slow_first_run_does_not_hide_the_growth():
+    # Start-up takes 0.2 s and a row 9 µs, but the first run waited for the disk.
+    forecast = extrapolate([400, 1200, 4000], [0.27, 0.211, 0.236], 200_000, jitter=0.1, floor=0.005)
+    assert forecast.low < 0.2 + 200_000 * 9e-6 < forecast.high

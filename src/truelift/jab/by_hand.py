@@ -22,7 +22,7 @@ from truelift.jab.skill import Skill
 from truelift.jab.stones.throws import Catalogue, Landing, Throw, land
 from truelift.jab.storage import Document, now, read_stored, to_json, write_json
 from truelift.jab.table import Aim, row_count
-from truelift.jab.table_files import read_table, write_table
+from truelift.jab.table_files import read_table, require_readable_amounts, write_table
 
 
 def simulate(spec: Path, out: Path, *, size: float, seed: int | None) -> Document:
@@ -49,6 +49,7 @@ def inject(data: Path, manifest: Path, out: Path, *, spec: Path | None) -> list[
         raise TrueliftError(f"--out would replace {data} with a damaged copy. Choose another name.")
     throws, aim = _throws_and_aim(manifest, data, Design.read(spec) if spec else None)
     table, layout = read_table(data)
+    require_readable_amounts(table, aim, data)
     damaged, landings = land(Stones(throws).after(None), table, aim)
     with staged(out) as (draft,):
         write_table(draft, damaged, layout)
@@ -105,14 +106,15 @@ def _fresh_work_folder(out: Path, data: Path) -> Path:
     for folder in (work, previous):
         if os.path.lexists(folder) and not (folder / WORK_MARK).exists():
             raise TrueliftError(f"{folder} is not from an earlier run of truelift. Move it, or choose another --out.")
-    with staged(out / f"{WORK_MARK}.input") as (draft,):  # copied first, since the data may lie in the old folder
+    incoming = out / f"{WORK_MARK}.input"
+    with staged(incoming) as (draft,):  # copied first, since the data may lie in the old folder
         shutil.copyfile(data, draft)
     if work.exists():
         remove(previous)
         work.rename(previous)
     work.mkdir()
     (work / WORK_MARK).touch()
-    (out / f"{WORK_MARK}.input").rename(work / INPUT_NAME)
+    incoming.rename(work / INPUT_NAME)
     if (out / "run.json").exists() and previous.exists():
         (out / "run.json").rename(previous / "run.json")
     return work

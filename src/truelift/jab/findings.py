@@ -40,8 +40,7 @@ def record_findings(folder: Path, fingerprint: Fingerprint, verdicts: Iterable["
     """Add to what is known. Nothing is removed, so that a luckier run cannot hide a silent one."""
     findings = read_findings(folder)
     for verdict in verdicts:
-        never_ran = verdict.found is Class.INCONCLUSIVE and not verdict.evidence.after
-        if not never_ran and (finding := _finding(verdict, fingerprint)) not in findings:
+        if (finding := _finding(verdict, fingerprint)) not in findings:
             findings.append(finding)
     write_json(folder / FILE_NAME, _Findings(findings=findings))
 

@@ -13,7 +13,7 @@ from truelift.jab.grading.trial import Throws, Verdict, run_trials
 from truelift.jab.lab import Job, Lab, Observation
 from truelift.jab.skill import BaselineRecord, Fingerprint, Skill
 from truelift.jab.storage import Document, Stored, read_stored, write_json
-from truelift.jab.timing import RunCost, StageCost, fit_timing
+from truelift.jab.timing import RunCost, StageCost, fit_timing, grows_faster_than_the_data
 from truelift.version import __version__
 
 
@@ -81,23 +81,33 @@ class Session:
     def timing(self, sizes: Sequence[float] = (), target_n: int | None = None, ram_mb: float | None = None) -> Document:
         """Run cold at each size and extrapolate. Trouble at a larger size is reported and fails nothing."""
         self.lab.activity = "Timing"
-        design, costs, trouble = self.skill.design, [], []
-        for size in sorted(set(sizes or design.spec.sizes)):
+        spec = self.skill.spec
+        costs, trouble = self._measure(sorted(set(sizes or spec.sizes)))
+        if grows_faster_than_the_data(list(costs.values())):
+            # One slow run on a busy machine looks just the same, so it has to be slow twice.
+            again, _ = self._measure([max(costs)])
+            costs |= {size: costs[size].or_quicker(cost) for size, cost in again.items()}
+        for size, cost in costs.items():
+            write_json(self.skill.history / "sizes" / f"{size:g}x" / "run.json", cost)
+        try:
+            timing = fit_timing(list(costs.values()), target_n or spec.target_n or 100 * spec.n, ram_mb)
+        except TrueliftError as error:
+            timing = {"message": "" if trouble else str(error)}
+        timing["message"] = "\n".join(filter(None, [timing["message"], trouble]))
+        write_json(self.skill.history / "timing.json", timing)
+        return timing
+
+    def _measure(self, sizes: Sequence[float]) -> tuple[dict[float, RunCost], str]:
+        """The cost at each size, up to the first that has none, and why it has none."""
+        costs: dict[float, RunCost] = {}
+        for size in sizes:
             outcome = self.bench.measure(size)
             if outcome is None or outcome.run.failure:
                 why = outcome.run.failure if outcome else "The time budget ended."
-                trouble.append(f"There is no timing at {design.rows(size):,} rows. {why}")
-                break
+                return costs, f"There is no timing at {self.skill.design.rows(size):,} rows. {why}"
             stages = [StageCost.model_validate(stage, from_attributes=True) for stage in outcome.run.stages]
-            costs.append(RunCost(n_rows=outcome.observation.n_rows, stages=stages))
-            write_json(self.skill.history / "sizes" / f"{size:g}x" / "run.json", costs[-1])
-        try:
-            timing = fit_timing(costs, target_n or design.spec.target_n or 100 * design.spec.n, ram_mb)
-        except TrueliftError as error:
-            timing = {"message": "" if trouble else str(error)}
-        timing["message"] = "\n".join(filter(None, [timing["message"], *trouble]))
-        write_json(self.skill.history / "timing.json", timing)
-        return timing
+            costs[size] = RunCost(n_rows=outcome.observation.n_rows, stages=stages)
+        return costs, ""
 
     def costs(self) -> Document:
         notes = [*self.skill.notes(), *self.bench.notes]

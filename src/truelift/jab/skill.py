@@ -174,9 +174,8 @@ class Skill:
         helpers |= set(fingerprint.files_under(self.folder.resolve() / "checks"))
         placement = {stage: [checker.name for checker in listed] for stage, listed in checkers.items()}
         history = self.history.resolve()
-        user_files = [
-            find_file(name, (self.spec_file.parent, self._spec_source.parent)) for name in self.spec.user_code
-        ]
+        spec_homes = (self.spec_file.parent, self._spec_source.parent)
+        user_files = [find_file(name, spec_homes) for name in self.spec.user_code]
         return {
             "pipeline": fingerprint.hash_of(file for file in files if not file.is_relative_to(history)),
             "spec": fingerprint.hash_of(user_files, self.spec.model_dump_json(exclude_unset=True)),

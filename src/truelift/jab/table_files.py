@@ -13,13 +13,14 @@ from typing import Any
 import numpy as np
 
 from truelift.errors import TrueliftError, quoted
-from truelift.jab.table import Column, Table, cells, is_numeric
+from truelift.jab.table import Aim, Column, Table, cells, is_numeric
 
 MAX_BYTES = 500_000_000
 _SEPARATORS = ",;\t|"
-_EMPTY = {"", "na", "nan", "null"}
+_EMPTY = {"", "na", "n/a", "#n/a", "nan", "null"}
+_NAMES_FIRST = "The first line must name every column: remove any title or second header."
 # Leading zeros and very long integers mark an identifier, which stays text.
-_NUMBER = re.compile(r"[+-]?(?!0\d|\d{16,}$)(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+_NUMBER = re.compile(r"[+-]?(?!0\d|\d{16,}$)((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?)", re.IGNORECASE | re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,20 @@ def read_table(path: Path) -> tuple[Table, Layout]:
         raise TrueliftError(f"{path} is not a CSV table: {error}.") from None
     except OSError as error:
         raise TrueliftError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def require_readable_amounts(table: Table, aim: Aim, path: Path) -> None:
+    """Refuse a column of amounts that one odd cell has turned into text: stones would take it for labels."""
+    for name in (aim.within(table).outcome, *aim.features):
+        if name not in table or is_numeric(table[name]):
+            continue
+        texts = [text.strip() for text in table[name] if text.strip().lower() not in _EMPTY]
+        if len(set(filter(_NUMBER.fullmatch, texts))) > max(len(texts) / 4, 2):
+            odd = next(text for text in texts if not _NUMBER.fullmatch(text))
+            raise TrueliftError(
+                f"{path}: the column {quoted(name)} holds numbers, but {quoted(odd)} is not a plain one. "
+                "Write it like -1234.5, or leave the cell empty."
+            )
 
 
 def write_table(path: Path, table: Table, layout: Layout | None = None) -> None:
@@ -86,12 +101,13 @@ def _rows(text: str, separator: str, path: Path) -> list[list[str]]:
             continue
         if rows and len(row) != len(rows[0]):
             raise TrueliftError(
-                f"{path}, line {reader.line_num}: {len(row)} cells under a header of {len(rows[0])}. "
-                "The first line must name every column."
+                f"{path}, line {reader.line_num}: {len(row)} cells under a header of {len(rows[0])}. " + _NAMES_FIRST
             )
         rows.append(row)
     if len(rows) < 2 or all(map(_NUMBER.fullmatch, rows[0])):
         raise TrueliftError(f"{path} is not a table: it needs a line of column names, then rows.")
+    if rows[0].count("") > 1:
+        raise TrueliftError(f"{path} has columns with no name. {_NAMES_FIRST}")
     if repeated := [name for name in rows[0] if rows[0].count(name) > 1]:
         raise TrueliftError(f"{path} has two columns named {quoted(repeated[0])}. Rename one.")
     return rows
@@ -100,7 +116,7 @@ def _rows(text: str, separator: str, path: Path) -> list[list[str]]:
 def _column(texts: Sequence[str], decimal: str) -> Column:
     numbers = []
     for text in texts:
-        bare = text.strip().replace(decimal, ".")
+        bare = text.strip().replace(decimal, ".").replace("−", "-")
         if _NUMBER.fullmatch(bare):
             numbers.append(float(bare))
         elif bare.lower() in _EMPTY:

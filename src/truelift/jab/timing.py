@@ -29,6 +29,11 @@ class RunCost(Stored):
     crashed: bool = False
     stages: list[StageCost] = Field(min_length=1)
 
+    def or_quicker(self, other: "RunCost") -> "RunCost":
+        """Each stage from the run in which it was quicker."""
+        pairs = zip(self.stages, other.stages, strict=True)
+        return self.model_copy(update={"stages": [min(pair, key=lambda stage: stage.seconds) for pair in pairs]})
+
 
 @dataclass(frozen=True)
 class Forecast:
@@ -58,7 +63,9 @@ def extrapolate(rows: Sequence[int], costs: Sequence[float], target: int, *, jit
 
     value = at_target(growth, power)
     least = at_target(growth - noise, max(1, power - 0.5), 1 / _GROWTH_MARGIN)
-    ends = (least, value, at_target(growth + noise, power, _GROWTH_MARGIN))
+    # A slow first run, as from a cold disk, must not hide the growth after it.
+    most = at_target(last - float(measured.min()) + noise, power, _GROWTH_MARGIN)
+    ends = (least, value, most)
     model = _MODELS[power] if growth > noise else "constant"
     return Forecast(model, value, max(min(ends) - noise, 0), max(ends) + noise)
 
@@ -90,6 +97,11 @@ def fit_timing(runs: Sequence[RunCost], target_n: int, ram_mb: float | None = No
             f"from runs of {rows[0]:,} to {rows[-1]:,} rows: it misses costs that show only at scale."
         ),
     }
+
+
+def grows_faster_than_the_data(runs: Sequence[RunCost]) -> bool:
+    sizes = {run.n_rows for run in runs}
+    return len(sizes) > 2 and any(fit["superlinear"] for fit in fit_timing(runs, max(sizes))["stages"].values())
 
 
 def _fit_stage(rows: Sequence[int], costs: Sequence[StageCost], target: int, ram_mb: float) -> Document:

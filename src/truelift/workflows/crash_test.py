@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from truelift.console import ticker
 from truelift.errors import TrueliftError
 from truelift.jab.design import Design
 from truelift.jab.findings import record_findings
@@ -12,11 +13,13 @@ from truelift.jab.grading.baseline import Baseline
 from truelift.jab.grading.classes import Class
 from truelift.jab.grading.trial import Verdict
 from truelift.jab.pipeline import Pipeline
+from truelift.jab.sample import write_sample
 from truelift.jab.session import Effort, Session, baseline_summary, open_session
 from truelift.jab.skill import Skill
 from truelift.jab.status import status
 from truelift.jab.stones.throws import LEVELS
 from truelift.jab.storage import Document, write_json
+from truelift.wording import plural
 
 
 def crash_test(
@@ -42,6 +45,13 @@ def crash_test(
         result |= {"jabbed": standing["jabbed"], "missing": standing["missing"], "skill_dir": folder}
         write_json(skill.history / "crash-test.json", result)
     return result
+
+
+def crash_test_sample(folder: Path) -> Document:
+    """Write a small pipeline into `folder` and crash-test it, keeping the record in `folder`/skill."""
+    pipeline, spec = write_sample(folder)
+    with ticker() as tick:
+        return crash_test(pipeline, spec, folder / "skill", Effort(progress=tick))
 
 
 def _adopt(skill: Skill, pipeline: Pipeline, spec: Path | None) -> None:
@@ -75,7 +85,7 @@ def _throw_catalogue(session: Session, baseline: Baseline) -> dict[str, list[Ver
     names = list(by_stone)
     for level in LEVELS:
         trials = [(catalogue.throw(name, level),) for name in names]
-        verdicts = session.trials(baseline, trials, f"{len(names)} stones at level {level:g}")
+        verdicts = session.trials(baseline, trials, f"{plural(len(names), 'stone')} at level {level:g}")
         for name, verdict in zip(names, verdicts, strict=True):
             by_stone[name].append(verdict)
         names = [name for name in names if by_stone[name][-1].found not in (Class.SILENT, Class.NOT_APPLIED)]

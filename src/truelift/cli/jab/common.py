@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from truelift.console import emit_json, show, ticker
+from truelift.console import emit_json, ticker
 from truelift.errors import TrueliftError
 
 if TYPE_CHECKING:
@@ -52,18 +52,14 @@ def json_option(text: str | None, option: str) -> Any:
 
 def finish(result: Any, as_json: bool, *, view: str = "plain", passed: bool = True, always_show: bool = False) -> None:
     """JSON for a program, and a view for a person. With `always_show`, a log gets the view on stderr too."""
-    import json
-
     from truelift.jab.storage import to_json
 
-    document = to_json(result)
     for_a_program = as_json or not sys.stdout.isatty()
     if always_show or not for_a_program:
-        from truelift.cli.jab.views import VIEWS
+        from truelift.cli.jab.views import show_view
 
-        for part in VIEWS[view](json.loads(document)):
-            show(part, stderr=for_a_program)
+        show_view(view, result, stderr=for_a_program)
     if for_a_program:
-        emit_json(document)
+        emit_json(to_json(result))
     if not passed:
         raise typer.Exit(1)

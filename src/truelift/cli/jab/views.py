@@ -1,5 +1,6 @@
 """What a person at a terminal sees in place of JSON."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -9,9 +10,10 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from truelift.console import printable
+from truelift.console import printable, show
+from truelift.jab.storage import Document, to_json
+from truelift.wording import amount, plural
 
-Document = dict[str, Any]
 View = Iterator[RenderableType]
 
 _STYLES = {
@@ -22,6 +24,12 @@ _STYLES = {
     "harmless": "green",
     "not_applied": "dim",
 }
+
+
+def show_view(view: str, result: object, *, stderr: bool = False) -> None:
+    """Views read the JSON form, so a person and a program are told the same."""
+    for part in _VIEWS[view](json.loads(to_json(result))):
+        show(part, stderr=stderr)
 
 
 def _plain(result: Any) -> View:
@@ -37,12 +45,14 @@ def _crash_test(result: Document) -> View:
     yield from map(_text, result["notes"])
     open_risks = [stone["class"] for stone in result["stones"] if not stone["accepted"]]
     counts = [f"{open_risks.count(found)} {found}" for found in ("silent", "inconclusive") if found in open_risks]
+    runs = plural(result["runs"], "run")
     if result["passed"]:
-        yield _text(f"Passed after {result['runs']} runs: no stone is silent, but for any that you accepted.", "green")
+        yield _text(f"Passed after {runs}: no stone is silent, but for any that you accepted.", "green")
     else:
-        yield _text(f"Failed after {result['runs']} runs: {', '.join(counts) or 'see the baseline'}.", "bold red")
+        yield _text(f"Failed after {runs}: {', '.join(counts) or 'see the baseline'}.", "bold red")
     if counts:
-        yield _text("Fix the pipeline, add a checker, or record a known risk with `truelift jab accept`.")
+        needs = "" if result["skill_dir"] else " That needs a record of this test: run it with --skill DIR."
+        yield _text(f"Fix the pipeline, add a checker, or record a known risk with `truelift jab accept`.{needs}")
     if result["passed"] and not result["jabbed"]:
         yield from _status(result)
 
@@ -146,7 +156,7 @@ def _stone_table(stones: Sequence[Document]) -> Table:
         return (
             stone["stone"],
             _class(stone["class"]),
-            _number(stone.get("level")),
+            f"{stone['level']:g}" if "level" in stone else "",
             stone["message"] + accepted,
         )
 
@@ -171,7 +181,7 @@ def _class(name: str) -> Text:
 
 
 def _number(value: float | None) -> str:
-    return "" if value is None else f"{value:.4g}"
+    return "" if value is None else amount(value)
 
 
 def _range(ends: Sequence[float] | None) -> str:
@@ -182,7 +192,7 @@ def _bounds(bounded: Document | None) -> str:
     return f"{_number(bounded['low'])} to {_number(bounded['high'])}" if bounded else ""
 
 
-VIEWS: dict[str, Callable[[Any], View]] = {
+_VIEWS: dict[str, Callable[[Any], View]] = {
     "plain": _plain,
     "crash_test": _crash_test,
     "baseline": _baseline,

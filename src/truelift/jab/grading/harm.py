@@ -67,7 +67,8 @@ class Harm:
     def __str__(self) -> str:
         if self.lost:
             return f"{self.name} or its interval is not a number in {self.lost} of {len(self.harmed)} runs"
-        moves = f"{self.name} moves by {self.change} against a tolerance of {self.tolerance.estimate:.3g}"
+        verb = "rises" if self.movement.low > 0 else "falls" if self.movement.high < 0 else "moves"
+        moves = f"{self.name} {verb} by {self.change} against a tolerance of {self.tolerance.estimate:.3g}"
         if self.moves_estimate or self.coverage is None or self.coverage.low >= self.least_coverage:
             return moves
         share = f"{self.coverage.estimate:.0%} ({self.coverage.low:.0%} to {self.coverage.high:.0%})"

@@ -16,7 +16,7 @@ from truelift.jab.runner.processes import Exit, in_shell
 from truelift.jab.stones.throws import Landing, Throw, land
 from truelift.jab.storage import read_json
 from truelift.jab.table import Aim
-from truelift.jab.table_files import read_table, write_table
+from truelift.jab.table_files import read_table, require_readable_amounts, write_table
 
 _LONGEST_TAIL = 2_000
 
@@ -72,6 +72,7 @@ class Stones:
         if not (throws := self.after(stage_id)):
             return []
         table, layout = read_table(file)
+        require_readable_amounts(table, self.aim, file)
         damaged, landings = land(throws, table, self.aim, self.draw)
         if any(landing.changes for landing in landings):
             file.unlink()  # it may be a link to one of the user's files

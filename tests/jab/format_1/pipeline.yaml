@@ -1,0 +1,3 @@
+stages:
+  - id: fit
+    cmd: awk -F, -f fit.awk {in} > {out}

@@ -8,11 +8,10 @@ import numpy as np
 from truelift.stats.arrays import Floats, quietly
 from truelift.stats.moments import Moments
 
-# Past this the expansion behind the skew correction overshoots (benchmarks/calibration.py).
-_MAX_SKEW = 0.75
 # A perfect fit leaves rounding noise, which must not pass for a tiny variance.
 _ROUNDING_NOISE = 1e-12
 _UNITS_PER_COVARIATE = 5
+_ROUNDING_DF = 1e-6
 
 
 @dataclass(frozen=True)
@@ -50,9 +49,10 @@ class Effect:
     base: Floats
     base_variance: Floats
     covariance: Floats  # of diff and base
+    pooled_ratio: Floats | float = 1.0  # the variance if both arms had one distribution, over `variance`
 
     def __getitem__(self, index: Any) -> "Effect":
-        return Effect(*(getattr(self, field.name)[index] for field in fields(self)))
+        return Effect(*(np.broadcast_to(getattr(self, field.name), self.diff.shape)[index] for field in fields(self)))
 
     @property
     def standard_error(self) -> Floats:
@@ -89,8 +89,10 @@ def moment_effect(control: Moments, treatment: Moments, layout: Layout, *, textb
 @quietly
 def combine(periods: Contrast, base: Floats, base_variance: Floats) -> Effect:
     """Average the periods with Cochran-Mantel-Haenszel weights, so arms are never pooled across them."""
-    smaller = np.where(np.isfinite(periods.diff), np.minimum(periods.n_control, periods.n_treatment), 0)
-    used = smaller >= np.where(smaller.max(-1, keepdims=True) >= 2, 2, 1)
+    has_data = np.isfinite(periods.diff) & (np.minimum(periods.n_control, periods.n_treatment) > 0)
+    # A period too thin to have a variance is left out, unless all are: then there is an estimate but no test.
+    testable = has_data & np.isfinite(periods.control_variance + periods.treatment_variance)
+    used = np.where(testable.any(-1, keepdims=True), testable, has_data)
     weight = np.where(used, 1 / (1 / periods.n_control + 1 / periods.n_treatment), 0)
     weight = weight / weight.sum(-1, keepdims=True)
 
@@ -101,7 +103,8 @@ def combine(periods: Contrast, base: Floats, base_variance: Floats) -> Effect:
     variance = total(control + treatment, 2)
     variance = np.where(variance > 0, variance, np.nan)
     satterthwaite = variance**2 / total(control**2 / periods.control_df + treatment**2 / periods.treatment_df, 4)
-    skew = np.nan_to_num(total(periods.third_cumulant, 3) / total(periods.pooled_variance, 2) ** 1.5)
+    pooled = total(periods.pooled_variance, 2)
+    skew = np.where(pooled > 0, total(periods.third_cumulant, 3) / pooled**1.5, 0)
     control_share = periods.n_control / periods.n_control.sum(-1, keepdims=True)
     covariance = -total(control_share * control, 1)
     diff = total(periods.diff, 1)
@@ -109,10 +112,11 @@ def combine(periods: Contrast, base: Floats, base_variance: Floats) -> Effect:
         diff=diff,
         variance=variance,
         df=satterthwaite,
-        skew=np.clip(skew, -_MAX_SKEW, _MAX_SKEW),
+        skew=skew,
         base=np.broadcast_to(base, diff.shape),
         base_variance=np.fmax(base_variance, total(control * control_share**2, 0)),
         covariance=covariance,
+        pooled_ratio=pooled / variance,
     )
 
 
@@ -124,11 +128,11 @@ def _contrast(control: Moments, treatment: Moments, layout: Layout, textbook: bo
     if layout.covariates:
         correction, shift, fitted, inflation = _cuped(control, treatment, weights_c, weights_t, layout)
         weights_c, weights_t, diff = weights_c - correction, weights_t - correction, diff - shift
-    df_c = _effective_n(control, layout, textbook) - 1 - fitted * n_c / (n_c + n_t)
-    df_t = _effective_n(treatment, layout, textbook) - 1 - fitted * n_t / (n_c + n_t)
-    df_c, df_t = np.where(n_c > 1, df_c, np.nan), np.where(n_t > 1, df_t, np.nan)
     spread_c, spread_t = _variance_along(control, weights_c), _variance_along(treatment, weights_t)
-    variance_c, variance_t = inflation * spread_c / df_c, inflation * spread_t / df_t
+    worth_c, worth_t = (np.ones_like(diff) if textbook else _worth(arm, layout) for arm in (control, treatment))
+    slopes_per_unit = fitted / (n_c + n_t)
+    df_c, df_t = _df(n_c * worth_c, slopes_per_unit), _df(n_t * worth_t, slopes_per_unit)
+    variance_c, variance_t = inflation * spread_c * worth_c / df_c, inflation * spread_t * worth_t / df_t
     pooled = (n_c * spread_c + n_t * spread_t) / (n_c + n_t - 2)
     per_unit = 1 / n_c + 1 / n_t
     third = (n_c * _third_along(control, weights_c) + n_t * _third_along(treatment, weights_t)) / (n_c + n_t)
@@ -208,12 +212,20 @@ def _cuped(
     )
 
 
-def _effective_n(arm: Moments, layout: Layout, textbook: bool) -> Floats:
-    """Clusters of unequal size are worth fewer than their number (Kish 1965)."""
-    size = layout.cluster_size
-    if size is None or textbook:
-        return arm.n
-    return arm.n / (1 + arm.covariance[..., size, size] / arm.mean[..., size] ** 2)
+def _worth(arm: Moments, layout: Layout) -> Floats:
+    """The share of the units that count (Kish 1965): a ratio rests on those that carry its denominator.
+
+    A mean over clusters is such a ratio, so clusters of unequal size are worth fewer than their number.
+    """
+    if layout.denominator is None:
+        return np.ones_like(arm.n)
+    at = layout.denominator
+    return 1 / (1 + arm.covariance[..., at, at] / arm.mean[..., at] ** 2)
+
+
+def _df(units: Floats, slopes_per_unit: Floats) -> Floats:
+    df = units * (1 - slopes_per_unit) - 1
+    return np.where(df > _ROUNDING_DF, df, np.nan)
 
 
 def _variance_along(arm: Moments, weights: Floats) -> Floats:

@@ -15,7 +15,7 @@ from truelift.jab.skill import Skill, init_skill
 from truelift.jab.status import accept, status
 from truelift.jab.stones import BUILT_IN
 from truelift.jab.sweep import sweep
-from truelift.workflows.crash_test import crash_test, crash_test_sample
+from truelift.workflows.crash_test import crash_test
 
 EFFORT = Effort(workers=2)
 
@@ -233,16 +233,6 @@ def test_one_slow_run_is_not_taken_for_growth(tmp_path):
     assert (tmp_path / "was-slow").exists()
 
 
-def test_the_sample_shows_four_classes_and_overwrites_no_edit(tmp_path):
-    classes = {stone["stone"]: stone["class"] for stone in crash_test_sample(tmp_path)["stones"]}
-    shown = [classes[name] for name in ("unit_mix", "type_corruption", "mnar_missing", "rare_category")]
-    assert shown == ["silent", "crashed", "caught", "harmless"]
-    lay(tmp_path, {"fit.py": "mine"})
-    with pytest.raises(TrueliftError, match="would overwrite"):
-        crash_test_sample(tmp_path)
-    assert (tmp_path / "fit.py").read_text() == "mine"
-
-
 def test_setting_up_again_loses_nothing(jabbed):
     edited = SPEC + "\n# edited by hand"
     lay(jabbed, {"skill/sim/spec.yaml": edited})
@@ -257,11 +247,8 @@ def test_setting_up_again_loses_nothing(jabbed):
 def test_a_folder_of_format_1_opens(tmp_path):
     folder = shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "project")
     found = standing(folder)
-    assert (found["baseline_ok"], found["silent"], list(found["accepted"])) == (
-        True,
-        ["unit_mix"],
-        ["mnar_missing"],
-    )
+    assert (found["baseline_ok"], list(found["accepted"])) == (True, ["mnar_missing"])
+    assert found["silent"] == ["unit_mix", "unit_mix + rare_category"]
     assert "rare_category" not in found["untried"]
     assert rounds.show_round(Skill(folder / "skill"), 1, reveal=True)["stones"][0]["class"] == "silent"
     assert run_round(Skill(folder / "skill"), 1, EFFORT)["classes"] == ["silent", "harmless"]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from truelift.errors import TrueliftError
-from truelift.jab.timing import RunCost, fit_timing
+from truelift.jab.timing import RunCost, extrapolate, fit_timing
 
 ROWS = (400, 1200, 4000)
 

@@ -1,9 +1,11 @@
+import json
+
 import pytest
 from typer.testing import CliRunner
 
 from truelift import Results, TrueliftError
 from truelift.cli import app
-from truelift.workflows.demo import SHOP, write_project
+from truelift.workflows.demo import SHOP, crash_test_sample, write_project
 
 
 @pytest.fixture(scope="module")
@@ -52,3 +54,22 @@ def test_it_never_overwrites_a_file_of_the_users(tmp_path, name):
     with pytest.raises(TrueliftError, match=name):
         write_project(tmp_path)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "mine")]
+
+
+def test_its_crash_test_shows_four_classes_and_says_where_the_result_is(demo):
+    folder, run = demo
+    file = folder / "crash-test/skill/history/crash-test.json"
+    classes = {stone["stone"]: stone["class"] for stone in json.loads(file.read_text())["stones"]}
+    shown = [classes[name] for name in ("unit_mix", "type_corruption", "mnar_missing", "rare_category")]
+    assert shown == ["silent", "crashed", "caught", "harmless"]
+    assert "unit_mix" in run.stdout
+    assert str(file) in run.stderr
+
+
+def test_it_never_overwrites_an_edit_to_the_sample_pipeline(tmp_path):
+    edited = tmp_path / "crash-test/fit.py"
+    edited.parent.mkdir()
+    edited.write_text("mine")
+    with pytest.raises(TrueliftError, match="would overwrite"):
+        crash_test_sample(tmp_path)
+    assert edited.read_text() == "mine"

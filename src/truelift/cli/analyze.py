@@ -43,12 +43,17 @@ def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Holds a r
 def demo(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write it.")] = Path("truelift-demo"),
 ) -> None:
-    """Simulate a shop's logs with a known effect, write their spec, and analyze them."""
-    from truelift.workflows.demo import run_demo
+    """Simulate a shop's logs with a known effect, analyze them, and crash-test a small pipeline."""
+    from truelift.cli.jab.views import show_view
+    from truelift.workflows.demo import crash_test_sample, run_demo
 
     results, written, truth = run_demo(folder)
     _print(results, written, as_json=False)
     console.say(truth)
+    console.show("\nCrash test of a naive regression, which is meant to fail:")
+    crash_test, written = crash_test_sample(folder)
+    show_view("crash_test", crash_test)
+    _say_written(written)
 
 
 def _print(results: "Results", written: list[Path], *, as_json: bool) -> None:

@@ -87,6 +87,7 @@ class Skill:
         self.folder = folder
         self.history = folder / "history"
         self.spec_file = folder / "sim" / "spec.yaml"
+        self.crash_test_file = self.history / "crash-test.json"
         self._state_file = self.history / "state.json"
         self._antibodies_file = folder / "antibodies.json"
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from truelift.console import ticker
 from truelift.errors import TrueliftError
 from truelift.jab.design import Design
 from truelift.jab.findings import record_findings
@@ -13,7 +12,6 @@ from truelift.jab.grading.baseline import Baseline
 from truelift.jab.grading.classes import Class
 from truelift.jab.grading.trial import Verdict
 from truelift.jab.pipeline import Pipeline
-from truelift.jab.sample import write_sample
 from truelift.jab.session import Effort, Session, baseline_summary, open_session
 from truelift.jab.skill import Skill
 from truelift.jab.status import status
@@ -43,15 +41,8 @@ def crash_test(
         result = _run(stack.enter_context(open_session(skill, effort or Effort())), target_n)
         standing = status(skill)
         result |= {"jabbed": standing["jabbed"], "missing": standing["missing"], "skill_dir": folder}
-        write_json(skill.history / "crash-test.json", result)
+        write_json(skill.crash_test_file, result)
     return result
-
-
-def crash_test_sample(folder: Path) -> Document:
-    """Write a small pipeline into `folder` and crash-test it, keeping the record in `folder`/skill."""
-    pipeline, spec = write_sample(folder)
-    with ticker() as tick:
-        return crash_test(pipeline, spec, folder / "skill", Effort(progress=tick))
 
 
 def _adopt(skill: Skill, pipeline: Pipeline, spec: Path | None) -> None:

@@ -1,14 +1,23 @@
 """A sample project with a known answer."""
 
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from truelift.console import progress
+from truelift.console import progress, ticker
 from truelift.errors import TrueliftError
 from truelift.files import staged
+from truelift.jab.sample import write_sample
+from truelift.jab.session import Effort
+from truelift.jab.skill import Skill
+from truelift.jab.storage import Document
 from truelift.results import Results
 from truelift.simulate.shop import Shop, Treatment, Visitors
 from truelift.simulate.tables import write_table
 from truelift.workflows import analyze
+from truelift.workflows.crash_test import crash_test
 
 SHOP = Shop(
     units=90_000,
@@ -57,3 +66,24 @@ def write_project(folder: Path) -> Path:
         for name, draft in zip(_FILES, drafts, strict=True):
             write_table(logs[name], draft)
     return spec
+
+
+def crash_test_sample(folder: Path) -> tuple[Document, list[Path]]:
+    """Write a naive pipeline and crash-test it. Returns the result, and the files to look at."""
+    home = folder / "crash-test"
+    pipeline, spec = write_sample(home)
+    skill = Skill(home / "skill")
+    with _own_python_first(), ticker() as tick:
+        result = crash_test(pipeline, spec, skill.folder, Effort(progress=tick))
+    return result, [pipeline, skill.crash_test_file]
+
+
+@contextmanager
+def _own_python_first() -> Iterator[None]:
+    """The sample calls `python3`, and truelift's own may be the only one on the machine."""
+    path = os.environ.get("PATH", os.defpath)
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{path}"
+    try:
+        yield
+    finally:
+        os.environ["PATH"] = path

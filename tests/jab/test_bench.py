@@ -1,6 +1,7 @@
 """The real runner on real files."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -142,6 +143,19 @@ def test_a_timeout_or_the_budget_ends_the_whole_process_group(tmp_path, extra, b
     done = perform(skill, series(1), budget)[1]
     assert [seen.failure.reason for seen in done.values()] == (["timed out after 1 s and was ended."] if extra else [])
     assert eventually(lambda: has_ended(int((tmp_path / "pid").read_text())))
+
+
+@pytest.mark.parametrize(("patience", "is_noted"), [(0, True), (600, False)])
+def test_a_stone_that_hangs_a_stage_until_the_budget_ends_is_told_from_a_slow_run(
+    tmp_path, monkeypatch, patience, is_noted
+):
+    monkeypatch.setattr("truelift.jab.bench._patience", lambda seconds: patience)
+    skill = project(tmp_path, f"! grep -q x_score {{in}} || {{ touch {tmp_path}/hung; sleep 600; }}; {COPY}")
+    leak = (skill.design.catalogue.throw("target_leakage", 1),)
+    with open_bench(skill.subject(), budget=120, workers=1) as bench, ThreadPoolExecutor(1) as pool:
+        pool.submit(lambda: (eventually((tmp_path / "hung").exists), bench.stop()))
+        bench.perform(series(1, leak))
+    assert any("`timeout`" in note for note in bench.notes) == is_noted
 
 
 def test_a_stone_lands_after_a_stage_once_its_checkers_have_looked(tmp_path):

@@ -46,3 +46,9 @@ def test_a_slow_first_run_does_not_hide_the_growth():
     # Start-up takes 0.2 s and a row 9 µs, but the first run waited for the disk.
     forecast = extrapolate([400, 1200, 4000], [0.27, 0.211, 0.236], 200_000, jitter=0.1, floor=0.005)
     assert forecast.low < 0.2 + 200_000 * 9e-6 < forecast.high
+
+
+def test_a_machine_that_grew_busy_is_not_taken_for_growth():
+    # Measured while other work started. The true time is about 4.5 s at every size.
+    forecast = extrapolate([200, 600, 2000], [4.25, 5.54, 5.92], 20_000, jitter=0.1, floor=0.005)
+    assert forecast.low < 4.5 < forecast.high

@@ -4,6 +4,7 @@ import os
 import queue
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -25,6 +26,10 @@ from truelift.jab.table_files import write_table
 
 _FIRST = Job(0)
 _QUICK_RUN_SECONDS = 2
+_HANG_NOTE = (
+    "A run with a stone seemed to hang, and held up the others. Give each stage a `timeout`, "
+    "so that a hang counts as a crash."
+)
 
 
 @dataclass(frozen=True)
@@ -118,7 +123,7 @@ class Bench:
         callable_steps = self._workers[0].runner.python_calls()
         steps = {stage.id: stage.seconds for stage in cold.run.stages}
         steps |= {check.script: check.seconds for check in cold.observation.checks}
-        mode = Mode({step: 3 + 5 * seconds for step, seconds in steps.items() if step in callable_steps})
+        mode = Mode({step: _patience(seconds) for step, seconds in steps.items() if step in callable_steps})
         if not mode.patience:
             return mode
         for worker in self._staff(self._size):
@@ -178,14 +183,25 @@ class Bench:
     def _run(self, worker: _Worker, job: Job, mode: Mode, size: float, digest: bool) -> Outcome:
         self._supervisor.raise_if_stopped()
         miniature = self._subject.design.miniature(job.draw, varied=job.varied, size=size)
+        started = time.perf_counter()
         try:
             outcome = worker.run(job, miniature, mode, check=size == 1 and not job.varied, digest=digest)
         except Hung:
             return self._run(worker, job, mode, size, digest)
+        except Stopped:
+            if job.throws:
+                self._note_a_hang(time.perf_counter() - started)
+            raise
         with self._counting:
             self.runs += bool(outcome.run.stages)
             self.on_run()
         return outcome
+
+    def _note_a_hang(self, seconds: float) -> None:
+        """A larger budget is no cure for a stage that a stone sends into an endless loop."""
+        usual = sum(self.first.observation.seconds.values()) if self.first else 0
+        if seconds > _patience(usual) and _HANG_NOTE not in self.notes:
+            self.notes.append(_HANG_NOTE)
 
     def _staff(self, count: int) -> list[_Worker]:
         while len(self._workers) < count:
@@ -205,6 +221,11 @@ def open_bench(subject: Subject, *, budget: float, workers: int | None = None) -
         stack.callback(alarm.cancel)
         alarm.start()
         yield bench
+
+
+def _patience(usual_seconds: float) -> float:
+    """How long a step may take before it seems to hang."""
+    return 3 + 5 * usual_seconds
 
 
 def _usable_cores() -> int:

@@ -13,8 +13,9 @@ from truelift.jab.grading.trial import Throws, Verdict, run_trials
 from truelift.jab.lab import Job, Lab, Observation
 from truelift.jab.skill import BaselineRecord, Fingerprint, Skill
 from truelift.jab.storage import Document, Stored, read_stored, write_json
-from truelift.jab.timing import RunCost, StageCost, fit_timing, grows_faster_than_the_data
+from truelift.jab.timing import RunCost, StageCost, fit_timing, is_worth_repeating
 from truelift.version import __version__
+from truelift.wording import plural
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Session:
         self.lab = Lab(skill.design, bench.perform)
         self._effort = effort
         self._clean_runs_file = skill.history / "clean-runs.json"
-        bench.on_run = lambda: effort.progress(f"{self.lab.activity}: {bench.runs} runs made")
+        bench.on_run = lambda: effort.progress(f"{self.lab.activity}: {plural(bench.runs, 'run')} made")
 
     @cached_property
     def fingerprint(self) -> Fingerprint:
@@ -83,8 +84,7 @@ class Session:
         self.lab.activity = "Timing"
         spec = self.skill.spec
         costs, trouble = self._measure(sorted(set(sizes or spec.sizes)))
-        if grows_faster_than_the_data(list(costs.values())):
-            # One slow run on a busy machine looks just the same, so it has to be slow twice.
+        if is_worth_repeating(list(costs.values())):
             again, _ = self._measure([max(costs)])
             costs |= {size: costs[size].or_quicker(cost) for size, cost in again.items()}
         for size, cost in costs.items():

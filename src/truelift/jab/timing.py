@@ -14,6 +14,7 @@ from truelift.jab.storage import Document, Stored
 _MODELS = {1.0: "linear", 1.5: "superlinear", 2.0: "quadratic", 3.0: "cubic"}
 _GROWTH_MARGIN = 1.5
 _CHECKPOINT_SHARE = 0.25
+_LONGEST_STALL = 5
 
 
 class StageCost(Stored):
@@ -53,7 +54,7 @@ def extrapolate(rows: Sequence[int], costs: Sequence[float], target: int, *, jit
     Start-up dwarfs the work in a small run, so growth counts only as far as it stands out from that noise.
     """
     sizes, measured = np.array(rows, dtype=float), np.array(costs)
-    noise = max(jitter * float(measured.min()), floor, float(np.max(measured[:-1] - measured[1:])))
+    noise = max(jitter * float(measured.min()), floor, _noise_shown(sizes, measured))
     growth, last = float(measured[-1] - measured[0]), float(measured[-1])
     power = _power(sizes / sizes[-1], measured, noise)
 
@@ -99,9 +100,13 @@ def fit_timing(runs: Sequence[RunCost], target_n: int, ram_mb: float | None = No
     }
 
 
-def grows_faster_than_the_data(runs: Sequence[RunCost]) -> bool:
-    sizes = {run.n_rows for run in runs}
-    return len(sizes) > 2 and any(fit["superlinear"] for fit in fit_timing(runs, max(sizes))["stages"].values())
+def is_worth_repeating(runs: Sequence[RunCost]) -> bool:
+    """Whether the largest run shows growth that one stall of the machine could explain."""
+    if len({run.n_rows for run in runs}) < 2:
+        return False
+    fits = fit_timing(runs, runs[-1].n_rows)["stages"].values()
+    is_quick = sum(stage.seconds for stage in runs[-1].stages) < _LONGEST_STALL
+    return any(fit["superlinear"] or (is_quick and fit["model"] != "constant") for fit in fits)
 
 
 def _fit_stage(rows: Sequence[int], costs: Sequence[StageCost], target: int, ram_mb: float) -> Document:
@@ -127,6 +132,12 @@ def _fit_stage(rows: Sequence[int], costs: Sequence[StageCost], target: int, ram
             for count, cost in zip(rows, costs, strict=True)
         ],
     }
+
+
+def _noise_shown(sizes: np.ndarray, costs: np.ndarray) -> float:
+    """True cost neither falls nor levels off as the rows grow, so either of those is the machine's doing."""
+    above_a_line = costs - np.interp(sizes, sizes[[0, -1]], costs[[0, -1]])
+    return float(max(np.max(costs[:-1] - costs[1:]), 2 * above_a_line.max()))
 
 
 def _power(sizes: np.ndarray, costs: np.ndarray, noise: float) -> float:

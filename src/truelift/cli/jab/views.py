@@ -50,7 +50,7 @@ def _crash_test(result: Document) -> View:
         yield _text(f"Passed after {runs}: no stone is silent, but for any that you accepted.", "green")
     else:
         yield _text(f"Failed after {runs}: {', '.join(counts) or 'see the baseline'}.", "bold red")
-    if counts:
+    if "silent" in open_risks:
         needs = "" if result["skill_dir"] else " That needs a record of this test: run it with --skill DIR."
         yield _text(f"Fix the pipeline, add a checker, or record a known risk with `truelift jab accept`.{needs}")
     if result["passed"] and not result["jabbed"]:
@@ -112,12 +112,14 @@ def _round(result: Document) -> View:
     yield from (
         _text(f"Checker {name!r} counts for nothing: it {why}.") for name, why in result["bad_checkers"].items()
     )
+    yield from map(_text, result["notes"])
 
 
 def _sweep(result: Document) -> View:
     yield _stone_table(result["levels"])
     knee = result["knee_level"]
     yield _text("It was not shown to bite at any level." if knee is None else f"It bites from level {knee:g}.")
+    yield from map(_text, result["notes"])
 
 
 def _status(result: Document) -> View:

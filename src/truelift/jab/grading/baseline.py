@@ -159,7 +159,8 @@ class _Estimand:
             self.baseline.faults.append(f"{quoted(self.name)} does not follow the planted truth: {finding}.")
         elif slope.low <= _LEAST_SLOPE:
             self.baseline.wants_varied = True
-            self.baseline.doubts.append(f"{quoted(self.name)} is too noisy to judge: {finding}. Raise `n`.")
+            advice = "If noise is the cause, raise `n`."
+            self.baseline.doubts.append(f"{quoted(self.name)} is not shown to follow the truth: {finding}. {advice}")
         return slope
 
     def _pairs_with_different_truths(self) -> tuple[Runs, Runs] | None:

@@ -153,7 +153,7 @@ def _read_answer(run: Run, file: Path) -> str | None:
         run.result = read_json(file)
         run.answer = Answer.of(run.result)
     except TrueliftError as error:
-        return f"wrote a result that cannot be read. {error}"
+        return f"wrote a result that cannot be read. {error}".replace(str(file), file.name)
     return None
 
 

@@ -35,12 +35,12 @@ def side_by_side(commands: Mapping[str, Sequence[object]], repeats: int) -> dict
     }
 
 
-def run(command: Sequence[object]) -> Cost:
+def run(command: Sequence[object], exit_code: int = 0) -> Cost:
     started = time.perf_counter()
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) != exit_code:
         sys.exit(f"failed: {command}")
     return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024, output)
 

@@ -10,6 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+from harness import print_row
 from jab_in_process import altered, design_of, difference_of_rates, lab_of, least_squares, logistic
 
 from truelift.jab.grading.baseline import run_baseline
@@ -91,7 +92,7 @@ def rates(outcomes):
 
 
 def report(name, found, limit):
-    print(f"| {name} | " + " | ".join("" if rate is None else f"{rate:.1%}" for rate in found) + " |")
+    print_row(name, *("" if rate is None else f"{rate:.1%}" for rate in found))
     return all(rate is None or rate <= limit for rate in found)
 
 

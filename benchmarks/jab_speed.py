@@ -8,12 +8,13 @@ Install SkillJab in an environment of its own. Both tools run the stages with th
 import argparse
 import json
 import os
-import subprocess
 import sys
 import tempfile
-import time
+from contextlib import chdir
 from pathlib import Path
 from statistics import median
+
+from harness import TRUELIFT, print_row, run
 
 from truelift.jab.stones import BUILT_IN
 
@@ -51,50 +52,28 @@ with open(sys.argv[2], "w") as out:
     json.dump({"estimates": {f"beta_{name}": beta for name, beta in zip(names, betas)}}, out)
 """,
 }
+BASELINE_RUNS = 4
 SWEEP_LEVELS = 10
 GOALS = {"runs a second, to SkillJab's sweep": 15, "time to test the whole catalogue": 2}
 
 
-def timed(folder, env, *commands):
-    """The seconds that the commands take together, and what the last one printed."""
-    started = time.perf_counter()
-    for command in commands:
-        done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, check=False)
-        if done.returncode not in (0, 1) or not done.stdout:
-            sys.exit(f"{command} failed:\n{done.stderr}")
-    return time.perf_counter() - started, json.loads(done.stdout)
-
-
 def measure(skilljab):
-    env = os.environ | {"PATH": f"{skilljab.parent}{os.pathsep}{os.environ['PATH']}"}
-    theirs, ours, skill = [str(skilljab)], [sys.executable, "-m", "truelift", "jab"], ["--skill", "theirs"]
-    rounds = [
-        [*theirs, "round", *step, *skill]
-        for stone in BUILT_IN
-        for step in (["new"], ["stones", stone, "--level", "0.6"], ["run"])
-    ]
-    init = [
-        "init",
-        "--name",
-        "toy",
-        "--pipeline",
-        "pipeline.yaml",
-        "--spec",
-        "spec.yaml",
-        "--skill-dir",
-        "theirs",
-    ]
-    sweep = ["sweep", "--stone", "outliers", "--levels", str(SWEEP_LEVELS)]
-    with tempfile.TemporaryDirectory() as folder:
+    def theirs(*lines):
+        return sum(run([skilljab, *line.split()]).seconds for line in lines)
+
+    steps = (step for stone in BUILT_IN for step in ("new", f"stones {stone} --level 0.6", "run"))
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for name, text in FILES.items():
-            Path(folder, name).write_text(text)
-        timed(folder, env, [*theirs, *init])
-        their_baseline, _ = timed(folder, env, [*theirs, "baseline", *skill])
-        their_rounds, _ = timed(folder, env, *rounds)
-        their_sweep, _ = timed(folder, env, [*theirs, *sweep, *skill])
+            Path(name).write_text(text)
+        theirs("init --name toy --pipeline pipeline.yaml --spec spec.yaml --skill-dir theirs")
+        their_seconds = theirs("baseline --skill theirs", *(f"round {step} --skill theirs" for step in steps))
+        their_sweep = theirs(f"sweep --stone outliers --levels {SWEEP_LEVELS} --skill theirs")
         crash_test = ["crash-test", "pipeline.yaml", "--spec", "spec.yaml", "--skill", "ours"]
-        our_seconds, result = timed(folder, env, [*ours, *crash_test])
-    their_seconds, their_runs = their_baseline + their_rounds, 4 + len(BUILT_IN)
+        ours = run([TRUELIFT, "jab", *crash_test], exit_code=1)  # the pipeline is naive, so stones are silent
+    result, our_seconds = json.loads(ours.output), ours.seconds
+    if len(result["stones"]) != len(BUILT_IN):
+        sys.exit(f"The crash test threw no stones. {result['baseline']['message']}")
+    their_runs = BASELINE_RUNS + len(BUILT_IN)
     our_rate = result["runs"] / our_seconds
     return {
         "SkillJab: baseline and a round for each stone, s": their_seconds,
@@ -114,13 +93,15 @@ def main():
     parser.add_argument("--skilljab", type=Path, required=True)
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
-    repeats = [measure(arguments.skilljab.absolute()) for _ in range(arguments.repeats)]
+    skilljab = arguments.skilljab.absolute()
+    os.environ["PATH"] = f"{skilljab.parent}{os.pathsep}{os.environ['PATH']}"
+    repeats = [measure(skilljab) for _ in range(arguments.repeats)]
     print("| Measure | Median | Range |\n|---|---|---|")
     medians = {}
     for name in repeats[0]:
         values = [repeat[name] for repeat in repeats]
         medians[name] = median(values)
-        print(f"| {name} | {medians[name]:.3g} | {min(values):.3g} to {max(values):.3g} |")
+        print_row(name, f"{medians[name]:.3g}", f"{min(values):.3g} to {max(values):.3g}")
     sys.exit(any(medians[f"ratio: {name}"] < goal for name, goal in GOALS.items()))
 
 

@@ -87,6 +87,7 @@ class Skill:
         self.folder = folder
         self.history = folder / "history"
         self.spec_file = folder / "sim" / "spec.yaml"
+        self.crash_test_file = self.history / "crash-test.json"
         self._state_file = self.history / "state.json"
         self._antibodies_file = folder / "antibodies.json"
 
@@ -174,9 +175,8 @@ class Skill:
         helpers |= set(fingerprint.files_under(self.folder.resolve() / "checks"))
         placement = {stage: [checker.name for checker in listed] for stage, listed in checkers.items()}
         history = self.history.resolve()
-        user_files = [
-            find_file(name, (self.spec_file.parent, self._spec_source.parent)) for name in self.spec.user_code
-        ]
+        spec_homes = (self.spec_file.parent, self._spec_source.parent)
+        user_files = [find_file(name, spec_homes) for name in self.spec.user_code]
         return {
             "pipeline": fingerprint.hash_of(file for file in files if not file.is_relative_to(history)),
             "spec": fingerprint.hash_of(user_files, self.spec.model_dump_json(exclude_unset=True)),

@@ -17,6 +17,7 @@ from truelift.jab.skill import Skill
 from truelift.jab.status import status
 from truelift.jab.stones.throws import LEVELS
 from truelift.jab.storage import Document, write_json
+from truelift.wording import plural
 
 
 def crash_test(
@@ -40,7 +41,7 @@ def crash_test(
         result = _run(stack.enter_context(open_session(skill, effort or Effort())), target_n)
         standing = status(skill)
         result |= {"jabbed": standing["jabbed"], "missing": standing["missing"], "skill_dir": folder}
-        write_json(skill.history / "crash-test.json", result)
+        write_json(skill.crash_test_file, result)
     return result
 
 
@@ -75,7 +76,7 @@ def _throw_catalogue(session: Session, baseline: Baseline) -> dict[str, list[Ver
     names = list(by_stone)
     for level in LEVELS:
         trials = [(catalogue.throw(name, level),) for name in names]
-        verdicts = session.trials(baseline, trials, f"{len(names)} stones at level {level:g}")
+        verdicts = session.trials(baseline, trials, f"{plural(len(names), 'stone')} at level {level:g}")
         for name, verdict in zip(names, verdicts, strict=True):
             by_stone[name].append(verdict)
         names = [name for name in names if by_stone[name][-1].found not in (Class.SILENT, Class.NOT_APPLIED)]

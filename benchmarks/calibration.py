@@ -39,6 +39,12 @@ def power(trials: int) -> Rows:
         yield {"Scenario": name, "Default test": _percent(default), "Welch": _percent(welch)}
 
 
+def planned_power(trials: int) -> Rows:
+    for name, share in (("50/50", 0.5), ("90/10", 0.1)):
+        found = {metric: suite.planned_power(metric, share, trials, SEED) for metric in scenarios.METRICS}
+        yield {"Split": name} | {metric: _percent(power) for metric, power in found.items()}
+
+
 def sample_ratio(trials: int) -> Rows:
     for name, shares in scenarios.SPLITS.items():
         lowest = partial(suite.lowest_daily_p, shares=shares, trials=trials, seed=SEED)
@@ -56,6 +62,7 @@ TABLES = {
     "false-positives": lambda trials: false_positives(scenarios.with_no_effect(), trials),
     "coverage": coverage,
     "power": power,
+    "planned-power": planned_power,
     "sample-ratio": sample_ratio,
     "limits": lambda trials: false_positives(scenarios.at_the_limits(), trials),
     "quantiles": lambda trials: false_positives(scenarios.with_hard_quantiles(), trials),

@@ -1,20 +1,25 @@
 """Repeat a scenario, judge each trial with the product's own functions, and count the errors."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from benchmarks.calibration_metrics import Arms, Measured, MeasuredMoments, joined
-from benchmarks.calibration_scenarios import DAYS, Scenario
+from benchmarks.calibration_scenarios import DAYS, METRICS, Scenario, changed, split, usual
 from truelift.analysis.comparisons import Rules
+from truelift.simulate.trials import Group
 from truelift.stats.arrays import Floats
 from truelift.stats.effects import Effect
 from truelift.stats.frequentist import Inference
 from truelift.stats.multiple import adjust
+from truelift.stats.power import Baseline, Design
 
 _UNITS_IN_A_BATCH = 100_000  # few enough to stay in the processor's cache
 _UNITS_A_DAY = 5000
+_HISTORY = 100_000
+_SHAPES = {"Proportion": "rate"} | dict.fromkeys(("Mean", "Capped mean", "CUPED, mean"), "total")
 
 Looks = list[Measured]
 
@@ -83,6 +88,19 @@ def power(measured: MeasuredMoments) -> tuple[float, float]:
     found = (rules.infer(measured.effect(textbook=textbook), measured.moments.n.sum(-1)) for textbook in (False, True))
     default, welch = (float((inference.p_value < rules.alpha).mean()) for inference in found)
     return default, welch
+
+
+def planned_power(name: str, share: float, trials: int, seed: int) -> float:
+    """How often a real change is found at the size that `truelift power` gives for 80%."""
+    metric, people = METRICS[name], (usual(), changed())
+    (history,) = measure(Scenario(split(_HISTORY, _HISTORY), metrics={name: metric}), min(trials, 20), seed)[name]
+    before, after = (float(metric.truth(population, history).mean()) for population in people)
+    baseline = Baseline(before, history.effect().variance.mean() * _HISTORY / 2, _SHAPES.get(name, "free"))
+    n = Design(baseline, 1 - share, share, Rules.alpha).units_for(after - before, 0.8)
+    arms = [[Group(population, math.ceil(n * own))] for population, own in zip(people, (1 - share, share), strict=True)]
+    scenario = Scenario(arms, metrics={name: metric})
+    ((_, inference),) = judged(scenario, measure(scenario, trials, seed)[name])
+    return float((inference.p_value < Rules.alpha).mean())
 
 
 def lowest_daily_p(

@@ -16,7 +16,7 @@ TRIALS = 20_000
 
 
 def rate(value):
-    return Baseline(value, value * (1 - value), is_rate=True)
+    return Baseline(value, value * (1 - value), "rate")
 
 
 @pytest.mark.parametrize(("n", "diff", "alpha"), [(4, 3, 0.05), (20, -2, 0.1), (400, 0.5, 0.01), (60_000, 0.03, 0.05)])

@@ -12,6 +12,9 @@ from typer.testing import CliRunner
 import truelift
 from truelift import TrueliftError
 from truelift.cli import app
+from truelift.stats.effects import Layout, moment_effect
+from truelift.stats.frequentist import infer
+from truelift.stats.moments import Moments
 
 METRICS = {
     "bought": {"value": "bought"},
@@ -89,7 +92,7 @@ def test_few_events_get_a_caution():
         ({"rate": 5, "lift": 0.1}, "`rate`"),
         ({"mean": 5, "lift": 0.1}, "`mean` and `sd`"),
         ({"mean": 0, "sd": 1, "lift": 0.1}, "--diff"),
-        ({"rate": 0.5, "lift": 5}, "take the rate to 300"),
+        ({"rate": 0.5, "lift": 5}, "past 100%"),
         ({"rate": 0.5, "lift": 0}, "effect of 0"),
         ({"rate": 0.5, "lift": 1e-12}, "No number of units"),
         ({"rate": 0.5, "lift": 0.1, "diff": 0.1}, "not both"),
@@ -140,6 +143,18 @@ def test_one_arm_no_arm_and_totals_give_the_same_plan():
     totals = pd.DataFrame({"n": [len(history)], "bought": [history.bought.sum()]})
     plans = [only(history), only(history.assign(arm="a"), **arms), only(totals, count="n")]
     assert [plan.diff for plan in plans] == pytest.approx([only(rate=history.bought.mean(), units=4000).diff] * 3, 1e-3)
+
+
+@pytest.mark.parametrize(("lift", "share"), [(0.5, 0.5), (-0.4, 0.5), (0.5, 0.2)])
+def test_a_count_has_the_planned_power_though_its_variance_moves_with_it(lift, share):
+    random = np.random.default_rng(1)
+    history = pd.DataFrame({"orders": random.poisson(0.5, 200_000)})
+    sizes = only(history, lift=lift, split=[1 - share, share]).arms.values()
+    control, treatment = (
+        Moments.of(random.poisson(mean, (4000, 1, n, 1))) for mean, n in zip((0.5, 0.5 + lift / 2), sizes, strict=True)
+    )
+    found = infer(moment_effect(control, treatment, Layout(), textbook=False), 0.05).p_value < 0.05
+    assert found.mean() == pytest.approx(0.8, abs=0.025)
 
 
 def test_a_diff_is_for_one_metric(tmp_path):

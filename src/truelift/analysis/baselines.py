@@ -12,8 +12,9 @@ from truelift.analysis.estimates import Estimate, analyzed_units, effect_of
 from truelift.analysis.power import Ground, Known
 from truelift.analysis.refusals import settle_kind
 from truelift.analysis.study import Study
+from truelift.spec.metrics import Kind
 from truelift.stats.arrays import quietly
-from truelift.stats.power import Baseline
+from truelift.stats.power import Baseline, Shape
 
 _DAY = timedelta(days=1)
 
@@ -47,7 +48,7 @@ def _known(study: Study, cells: Cells, name: str, estimate: Estimate) -> Known:
     return Known(
         name=name,
         kind=kind,
-        baseline=Baseline(value, variance, kind == "proportion", worth),
+        baseline=Baseline(value, variance, _shape(cells, name, kind), worth),
         family=families[spec.role(name)],
         direction=1 if spec.metrics[name].better == "higher" else -1,
         units_each=float((analyzed_units(cells)[0, 0] - estimate.open_windows[0, 0]) / independent),
@@ -64,6 +65,13 @@ def _spread(cells: Cells, name: str, estimate: Estimate) -> tuple[float, float]:
     effect = effect_of(cells.moments(metric)[:, [0, 0]], metric, cells.plan)[0, 0]
     is_weighted = metric.layout.denominator is not None
     return float(effect.variance / 2 * n), min(float((effect.df / 2 + 1) / n), 1.0) if is_weighted else 1.0
+
+
+def _shape(cells: Cells, name: str, kind: Kind) -> Shape:
+    if kind == "proportion":
+        return "rate"
+    starts_at_zero = not cells.plan.size and cells.extremes(cells.plan.metrics[name].outcome)[0] == 0
+    return "total" if kind == "mean" and starts_at_zero else "free"
 
 
 def _caveats(study: Study) -> list[str]:

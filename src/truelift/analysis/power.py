@@ -90,7 +90,7 @@ class Ground:
 
 def stated(figures: Figures) -> Ground:
     if figures.rate:
-        known = Known("rate", "proportion", Baseline(figures.rate, figures.rate * (1 - figures.rate), is_rate=True))
+        known = Known("rate", "proportion", Baseline(figures.rate, figures.rate * (1 - figures.rate), "rate"))
     else:
         known = Known("mean", "mean", Baseline(figures.mean or 0.0, (figures.sd or 0.0) ** 2))
     return Ground([known], figures.alpha, textbook=figures.test == "welch")
@@ -168,10 +168,10 @@ class _Planner:
             return "An arm would be too small for a test."
         if self._unknown == "effect":
             return None
-        if not self._diff(known):
+        if not (diff := self._diff(known)):
             return "The baseline is 0, so there is no relative lift. Give the effect as --diff."
-        if baseline.is_rate and not 0 <= (rate := baseline.value + self._diff(known)) <= 1:
-            return f"This effect would take the rate to {wording.percent(rate)}. Write a lift of 5% as 5% or 0.05."
+        if abs(diff) > baseline.room(diff):
+            return f"This effect would take it {'past 100%' if diff > 0 else 'below 0'}. Write 5% as 5% or 0.05."
         return None
 
     def _solve(self, row: MetricPower, known: Known, design: Design) -> str | None:
@@ -199,7 +199,7 @@ class _Planner:
 
     def _caution(self, known: Known, in_smallest_arm: float) -> str | None:
         rate = known.baseline.value
-        if known.baseline.is_rate and in_smallest_arm * known.units_each * min(rate, 1 - rate) < _ENOUGH:
+        if known.kind == "proportion" and in_smallest_arm * known.units_each * min(rate, 1 - rate) < _ENOUGH:
             return f"An arm would expect fewer than {_ENOUGH} events, so these figures are rough."
         if self._ground.clustered and in_smallest_arm < _ENOUGH:
             return f"An arm would have fewer than {_ENOUGH} clusters, so these figures are rough."

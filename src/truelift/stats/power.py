@@ -3,9 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from scipy.optimize import brentq
 from scipy.special import nctdtr, ndtr, stdtrit
+
+# A rate lies between 0 and 1. A total of events, such as revenue, is 0 for a unit that has none.
+Shape = Literal["rate", "total", "free"]
 
 MOST_UNITS = 1e15
 _NORMAL_DF = 1e6
@@ -18,15 +22,21 @@ class Baseline:
 
     value: float
     variance: float
-    is_rate: bool = False
+    shape: Shape = "free"
     worth: float = 1.0  # in degrees of freedom, of one unit: less than 1 where units weigh unequally
 
     def variance_at(self, diff: float) -> float:
-        """A rate's variance moves with the rate. Any other metric is taken to keep its own."""
-        if not self.is_rate:
+        """A total is taken to change by having more or fewer events, so its variance grows as it does."""
+        if self.shape == "free":
             return self.variance
-        rate = self.value + diff
-        return self.variance * max(rate * (1 - rate), 0) / (self.value * (1 - self.value))
+        growth = (1 + diff / self.value) * (1 - diff / (1 - self.value) if self.shape == "rate" else 1)
+        return self.variance * max(growth, 0)
+
+    def room(self, direction: float) -> float:
+        """How far it can go up or down."""
+        if direction < 0:
+            return math.inf if self.shape == "free" else self.value
+        return 1 - self.value if self.shape == "rate" else math.inf
 
 
 @dataclass(frozen=True)
@@ -51,7 +61,7 @@ class Design:
         variance = control + treatment
         share = control / variance
         df = 1 / (share**2 / (n_c * baseline.worth - 1) + (1 - share) ** 2 / (n_t * baseline.worth - 1))
-        # Corrected for skew, the test of a rate is close to the one that uses the variance of the pooled rate.
+        # Corrected for skew, the test is close to one that takes the variance at the pooled value.
         pooled = baseline.variance_at(diff * n_t / (n_c + n_t)) * (1 / n_c + 1 / n_t)
         critical = -float(stdtrit(df, self.alpha / 2)) * (1 if self.textbook else math.sqrt(pooled / variance))
         shift = abs(diff) / math.sqrt(variance)
@@ -65,8 +75,7 @@ class Design:
         """The least difference, up or down, that has this power. NaN if none has."""
         baseline = self.baseline
         error = math.sqrt(baseline.variance / n * (1 / self.control_share + 1 / self.treatment_share))
-        room = 1 - baseline.value if sign > 0 else baseline.value
-        most = room if baseline.is_rate else _MOST_STANDARD_ERRORS * error
+        most = min(baseline.room(sign), _MOST_STANDARD_ERRORS * error)
         return sign * _reaching(lambda size: self.power(n, sign * size), power, min(error, most) * 1e-6, most)
 
 

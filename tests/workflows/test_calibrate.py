@@ -154,6 +154,7 @@ def test_what_has_no_test_has_no_rate():
     frame = pd.DataFrame({"constant": [0.1] * 300, "once": [1] + [0] * 299})
     constant, _, once, _ = truelift.calibrate(frame, arms=3).metrics
     assert (constant.false_positives, constant.verdict) == (None, "untested")
+    assert "no metric had a test" in str(truelift.calibrate(frame, metric="constant"))
     assert once.false_positives.estimate == 0
     assert once.untested == pytest.approx(1 / 3, abs=0.05)
 

@@ -67,6 +67,7 @@ class Calibration(Sheet):
         shares = ", then ".join(map(as_ratio, self.split))
         what = wording.plural(self.units, "unit") + (f" in {self.clusters:,} clusters" if self.clusters else "")
         found = f"too high for {wording.joined(self.too_high)}" if self.too_high else "none is shown to be too high"
+        found = found if any(row.false_positives for row in self.metrics) else "no metric had a test"
         promise = wording.setting(self.alpha)
         return f"{self.splits:,} A/A splits of {what} at {shares}. False positives should be {promise}; {found}."
 
@@ -204,7 +205,9 @@ def _notes(spec: Spec, rows: list[MetricCalibration]) -> list[str]:
     groups = {
         f"Do not trust the p-values and intervals of {{}} at this size and split. {remedy}": _named(rows, "too_high"),
         "The rate of {} may be too high. More splits would tell: pass --splits 10000.": _named(rows, "unclear"),
-        "No split had a test of {}: there are too few units, or the values do not vary.": _named(rows, "untested"),
+        "No split had a test of {}: too few units count (or have closed windows), or their values do not vary.": _named(
+            rows, "untested"
+        ),
         "Some splits had no test of {}, for want of events or units. They count as no false positive.": _named(
             [row for row in rows if _MANY_UNTESTED <= row.untested < 1]
         ),

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from truelift import console
+from truelift.wording import UNKNOWN
 
 if TYPE_CHECKING:
     from truelift.analysis.sheet import Sheet
@@ -55,7 +56,8 @@ def print_sheet(sheet: "Sheet", *, as_json: bool) -> None:
     if as_json:
         console.emit_json(sheet.to_json())
     else:
-        print(str(sheet).encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+        text, encoding = str(sheet).replace(UNKNOWN, "-"), sys.stdout.encoding
+        print(text.encode(encoding, "backslashreplace").decode(encoding))
 
 
 def with_experiment_flags(command: Callable[..., None]) -> Callable[..., None]:

@@ -56,7 +56,12 @@ class Snowflake(Remote):
         database, _, schema = address.path.partition("/")
         ambient = {key: os.environ.get(variable) for key, variable in _ENVIRONMENT.items()}
         self.secrets += filter(None, ambient.values())
-        typed: dict[str, Any] = {"account": address.host, "port": address.port, "user": address.user, "password": address.password}
+        typed: dict[str, Any] = {
+            "account": address.host,
+            "port": address.port,
+            "user": address.user,
+            "password": address.password,
+        }
         typed |= {"database": database, "schema": schema, "connection_name": options.pop("connection", None)}
         if "private_key_file" in options:
             options["private_key_file"] = os.path.expanduser(options["private_key_file"])  # noqa: PTH111

@@ -216,6 +216,23 @@ def test_a_slow_pipeline_is_inconclusive_and_passes_no_gate(tmp_path):
     assert not result["jabbed"]
 
 
+def test_a_dose_that_time_did_not_reach_keeps_the_pipeline_from_being_jabbed(jabbed):
+    rounds.new_round(Skill(jabbed / "skill"))
+    options = {"level": 0.5, "seed": None, "after_stage": None, "doses": None}
+    rounds.plant_stones(Skill(jabbed / "skill"), None, ["rare_category"], **options)
+    assert run_round(Skill(jabbed / "skill"), None, Effort(budget=1e-6))["class"] == "inconclusive"
+    assert not standing(jabbed)["jabbed"]
+    assert run_round(Skill(jabbed / "skill"), None, EFFORT)["class"] == "harmless"
+    assert standing(jabbed)["jabbed"]
+
+
+def test_one_slow_run_is_not_taken_for_growth(tmp_path):
+    once = f"test $(wc -l < {{in}}) -lt 1000 || ! mkdir {tmp_path}/was-slow || sleep 2"
+    project(tmp_path / "p", f"{once}; cp {{in}} {{out}}")
+    assert baseline(tmp_path / "p")["timing"]["stages"]["clean"]["measured"][-1]["seconds"] < 2
+    assert (tmp_path / "was-slow").exists()
+
+
 def test_setting_up_again_loses_nothing(jabbed):
     edited = SPEC + "\n# edited by hand"
     lay(jabbed, {"skill/sim/spec.yaml": edited})
@@ -230,11 +247,8 @@ def test_setting_up_again_loses_nothing(jabbed):
 def test_a_folder_of_format_1_opens(tmp_path):
     folder = shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "project")
     found = standing(folder)
-    assert (found["baseline_ok"], found["silent"], list(found["accepted"])) == (
-        True,
-        ["unit_mix"],
-        ["mnar_missing"],
-    )
+    assert (found["baseline_ok"], list(found["accepted"])) == (True, ["mnar_missing"])
+    assert found["silent"] == ["unit_mix", "unit_mix + rare_category"]
     assert "rare_category" not in found["untried"]
     assert rounds.show_round(Skill(folder / "skill"), 1, reveal=True)["stones"][0]["class"] == "silent"
     assert run_round(Skill(folder / "skill"), 1, EFFORT)["classes"] == ["silent", "harmless"]

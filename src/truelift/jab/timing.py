@@ -14,6 +14,7 @@ from truelift.jab.storage import Document, Stored
 _MODELS = {1.0: "linear", 1.5: "superlinear", 2.0: "quadratic", 3.0: "cubic"}
 _GROWTH_MARGIN = 1.5
 _CHECKPOINT_SHARE = 0.25
+_LONGEST_STALL = 5
 
 
 class StageCost(Stored):
@@ -28,6 +29,11 @@ class RunCost(Stored):
     n_rows: int = Field(ge=1)
     crashed: bool = False
     stages: list[StageCost] = Field(min_length=1)
+
+    def or_quicker(self, other: "RunCost") -> "RunCost":
+        """Each stage from the run in which it was quicker."""
+        pairs = zip(self.stages, other.stages, strict=True)
+        return self.model_copy(update={"stages": [min(pair, key=lambda stage: stage.seconds) for pair in pairs]})
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ def extrapolate(rows: Sequence[int], costs: Sequence[float], target: int, *, jit
     Start-up dwarfs the work in a small run, so growth counts only as far as it stands out from that noise.
     """
     sizes, measured = np.array(rows, dtype=float), np.array(costs)
-    noise = max(jitter * float(measured.min()), floor, float(np.max(measured[:-1] - measured[1:])))
+    noise = max(jitter * float(measured.min()), floor, _noise_shown(sizes, measured))
     growth, last = float(measured[-1] - measured[0]), float(measured[-1])
     power = _power(sizes / sizes[-1], measured, noise)
 
@@ -58,7 +64,9 @@ def extrapolate(rows: Sequence[int], costs: Sequence[float], target: int, *, jit
 
     value = at_target(growth, power)
     least = at_target(growth - noise, max(1, power - 0.5), 1 / _GROWTH_MARGIN)
-    ends = (least, value, at_target(growth + noise, power, _GROWTH_MARGIN))
+    # A slow first run, as from a cold disk, must not hide the growth after it.
+    most = at_target(last - float(measured.min()) + noise, power, _GROWTH_MARGIN)
+    ends = (least, value, most)
     model = _MODELS[power] if growth > noise else "constant"
     return Forecast(model, value, max(min(ends) - noise, 0), max(ends) + noise)
 
@@ -92,6 +100,15 @@ def fit_timing(runs: Sequence[RunCost], target_n: int, ram_mb: float | None = No
     }
 
 
+def is_worth_repeating(runs: Sequence[RunCost]) -> bool:
+    """Whether the largest run shows growth that one stall of the machine could explain."""
+    if len({run.n_rows for run in runs}) < 2:
+        return False
+    fits = fit_timing(runs, runs[-1].n_rows)["stages"].values()
+    is_quick = sum(stage.seconds for stage in runs[-1].stages) < _LONGEST_STALL
+    return any(fit["superlinear"] or (is_quick and fit["model"] != "constant") for fit in fits)
+
+
 def _fit_stage(rows: Sequence[int], costs: Sequence[StageCost], target: int, ram_mb: float) -> Document:
     time = extrapolate(rows, [cost.seconds for cost in costs], target, jitter=0.1, floor=0.005)
     peaks = [cost.peak_mem_mb for cost in costs if cost.peak_mem_mb]
@@ -115,6 +132,12 @@ def _fit_stage(rows: Sequence[int], costs: Sequence[StageCost], target: int, ram
             for count, cost in zip(rows, costs, strict=True)
         ],
     }
+
+
+def _noise_shown(sizes: np.ndarray, costs: np.ndarray) -> float:
+    """True cost neither falls nor levels off as the rows grow, so either of those is the machine's doing."""
+    above_a_line = costs - np.interp(sizes, sizes[[0, -1]], costs[[0, -1]])
+    return float(max(np.max(costs[:-1] - costs[1:]), 2 * above_a_line.max()))
 
 
 def _power(sizes: np.ndarray, costs: np.ndarray, noise: float) -> float:

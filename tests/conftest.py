@@ -6,6 +6,20 @@ import pytest
 from tests import messy, warehouses
 
 
+def pytest_terminal_summary(terminalreporter):
+    if _forbidden_skips(terminalreporter):
+        terminalreporter.write_line("TRUELIFT_NO_SKIPS is set, so a skipped test is a failure.", red=True)
+
+
+def pytest_sessionfinish(session):
+    if _forbidden_skips(session.config.pluginmanager.get_plugin("terminalreporter")):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+def _forbidden_skips(reporter):
+    return os.environ.get("TRUELIFT_NO_SKIPS") and reporter and reporter.stats.get("skipped")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _no_outside_settings(tmp_path_factory):
     """No driver may find the contributor's own logins, and Snowflake's may not probe for a cloud."""

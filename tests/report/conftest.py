@@ -13,13 +13,7 @@ def readout_of(tmp_path_factory):
     """The folder of a scenario's readout, made once. Tests that change it work on a copy."""
     parent = tmp_path_factory.mktemp("scenarios")
 
-    @cache
-    def readout(scenario):
-        if scenario in scenarios.PUBLIC and not scenarios.PUBLIC_DATA.is_dir():
-            pytest.skip("the public data sets are not in ../shared/data")
-        return scenarios.analyzed(scenario, parent)
-
-    return readout
+    return cache(lambda scenario: scenarios.analyzed(scenario, parent))
 
 
 @pytest.fixture(scope="session")

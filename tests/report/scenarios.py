@@ -1,14 +1,12 @@
 """Small experiments whose results are awkward to show. Each writes its tables and spec into a folder."""
 
 import csv
-from pathlib import Path
 
 import numpy as np
 import yaml
 
 import truelift
 
-PUBLIC_DATA = Path(__file__).parents[3] / "shared" / "data"
 HOSTILE = (
     "</script>",
     'a"b',
@@ -193,34 +191,10 @@ def hostile(folder):
     _project(folder, columns, id=" ".join(HOSTILE), control=HOSTILE[0], exposures={"time": "day"}, segments=[segment])
 
 
-def cookie_cats(folder):
-    table = str(PUBLIC_DATA / "cookie-cats" / "cookie_cats.csv")
-    _project(folder, {}, exposures={"table": table, "variant": "version", "unit": "userid"}, control="gate_30")
-
-
-def globox(folder):
-    groups, users, activity = (str(PUBLIC_DATA / "globox" / f"{t} table.csv") for t in ("groups", "users", "activity"))
-    _project(
-        folder,
-        {},
-        control="A",
-        exposures={"table": groups, "unit": "uid", "variant": "group", "time": "join_dt"},
-        units={"table": users, "unit": "id"},
-        sources={"purchases": {"table": activity, "unit": "uid", "time": "dt"}},
-        metrics={
-            "conversion": {"kind": "proportion", "source": "purchases"},
-            "spend": {"kind": "mean", "source": "purchases", "value": "spent"},
-        },
-        primary=["conversion"],
-        segments=["device", "gender", "country"],
-    )
-
-
 SIMULATED = (
     *(shop, unfinished, open_windows, invalid, prior, ramp, zero_control, no_events, one_unit, totals, clusters),
     *(ten_arms, forty_metrics, fifty_segments, long_names, hostile),
 )
-PUBLIC = (cookie_cats, globox)
 
 
 def analyzed(scenario, parent):

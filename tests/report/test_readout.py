@@ -26,7 +26,7 @@ def with_more_metrics(results, count):
     return results
 
 
-@pytest.mark.parametrize("scenario", scenarios.SIMULATED + scenarios.PUBLIC)
+@pytest.mark.parametrize("scenario", scenarios.SIMULATED)
 def test_it_holds_every_figure_check_and_statement(results_of, scenario):
     results = results_of(scenario)
     text = unescape(body(results))

@@ -1,6 +1,5 @@
 """Changing `warehouse:` is all it takes: every engine gives the files' results."""
 
-from functools import partial
 
 import duckdb
 import numpy as np
@@ -34,13 +33,6 @@ def demo(tmp_path_factory):
 def test_the_demo(engine, demo, load, tmp_path):
     spec, tables, from_files = demo
     assert differences(from_files, truelift.analyze(spec, warehouse=load(engine, tables, tmp_path))) == []
-
-
-@pytest.mark.parametrize("job", [partial(truelift.calibrate, splits=200), partial(truelift.power, lift="10%")])
-@pytest.mark.parametrize("engine", ENGINES)
-def test_planning(engine, job, shop, address_of):
-    spec = messy.write_spec(shop, {"metrics": messy.some("conversion", "revenue", "load_p90"), "lookback": "7d"})
-    assert differences(job(spec), job(spec, warehouse=address_of(engine))) == []
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 import truelift
-from tests import warehouses
+from tests import messy, warehouses
 
 METRICS = {
     "spend": {"kind": "mean", "source": "orders", "value": "amount", "cap": 0.99},
@@ -54,7 +54,7 @@ def written(spec, path, warehouse=None):
 
 @pytest.mark.parametrize("name", SPECS)
 def test_the_same_answers(name, address, tables, tmp_path):
-    warehouses.write_files(tables, tmp_path)
+    messy.write_files(tmp_path, tables)
     specs = written(SPECS[name], tmp_path / "remote.yaml", address), written(SPECS[name], tmp_path / "files.yaml")
     found, expected = ([row.diff for row in truelift.power(spec).metrics] for spec in specs)
     assert found == pytest.approx(expected, rel=1e-7)

@@ -4,12 +4,12 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import redirect_stdout
-from pathlib import Path
 from typing import Any
 
 import snowflake.connector
 from snowflake.connector.constants import FIELD_ID_TO_NAME
 
+from truelift.files import expanded
 from truelift.warehouse.relations import Family
 from truelift.warehouse.remote.engine import Remote
 
@@ -65,7 +65,7 @@ class Snowflake(Remote):
         }
         typed |= {"database": database, "schema": schema, "connection_name": options.pop("connection", None)}
         if "private_key_file" in options:
-            options["private_key_file"] = str(Path(options["private_key_file"]).expanduser())
+            options["private_key_file"] = str(expanded(options["private_key_file"]))
         if not (address.host or typed["connection_name"]):
             typed["connection_name"] = snowflake.connector.config_manager.CONFIG_MANAGER["default_connection_name"]
         arguments = {key: value for layer in (ambient, typed, options) for key, value in layer.items() if value}

@@ -2,7 +2,6 @@
 
 import os
 from getpass import getuser
-from pathlib import Path
 from typing import Any
 
 import requests
@@ -11,6 +10,7 @@ from sqlglot import exp
 
 from truelift.console import say
 from truelift.errors import TrueliftError
+from truelift.files import expanded
 from truelift.warehouse.relations import Family
 from truelift.warehouse.remote.engine import Remote
 
@@ -53,7 +53,7 @@ class Trino(Remote):
         auth = self._authentication(user or getuser())
         catalog, _, schema = address.path.partition("/")
         verify = options.get("verify", "true")
-        trusted = {"true": True, "false": False}.get(verify.lower(), str(Path(verify).expanduser()))
+        trusted = {"true": True, "false": False}.get(verify.lower(), str(expanded(verify)))
         connection = trino.dbapi.Connection(
             f"[{address.host}]" if ":" in address.host else address.host,
             address.port,

@@ -1,9 +1,23 @@
 import os
-from functools import partial
+from functools import cache, partial
 
 import pytest
 
-from tests import warehouses
+from tests import messy, warehouses
+
+
+def pytest_terminal_summary(terminalreporter):
+    if _forbidden_skips(terminalreporter):
+        terminalreporter.write_line("TRUELIFT_NO_SKIPS is set, so a skipped test is a failure.", red=True)
+
+
+def pytest_sessionfinish(session):
+    if _forbidden_skips(session.config.pluginmanager.get_plugin("terminalreporter")):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+def _forbidden_skips(reporter):
+    return os.environ.get("TRUELIFT_NO_SKIPS") and reporter and reporter.stats.get("skipped")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -38,3 +52,17 @@ def load(request):
         return loader(tables, folder)
 
     return into
+
+
+@pytest.fixture(scope="session")
+def shop(tmp_path_factory):
+    """A folder with the messy experiment's tables as files."""
+    folder = tmp_path_factory.mktemp("shop")
+    messy.write_files(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def address_of(load, shop):
+    """The address of an engine that holds the same tables."""
+    return cache(lambda engine: load(engine, messy.tables(), shop))

@@ -20,11 +20,6 @@ def server_state():
     return servers.running() or pytest.skip("no servers: run `python -m tests.servers start`")
 
 
-def write_files(tables, folder):
-    for name, table in tables.items():
-        pyarrow.parquet.write_table(table, folder / f"{name}.parquet")
-
-
 def load_duckdb(tables, folder):
     with duckdb.connect(folder / "shop.duckdb") as connection:
         for name, table in tables.items():
@@ -55,10 +50,11 @@ def load_postgres(tables, _folder):
     return f"postgresql://{servers.USER}:{state['password']}@127.0.0.1:{state['ports']['postgres']}/{database}"
 
 
-def trino(sql):
+def trino(sql, schema=None):
     import trino
 
-    with trino.dbapi.connect("127.0.0.1", server_state()["ports"]["trino"], servers.USER, timezone="UTC") as connection:
+    place = {"port": server_state()["ports"]["trino"], "catalog": "hive", "schema": schema}
+    with trino.dbapi.connect("127.0.0.1", user=servers.USER, timezone="UTC", **place) as connection:
         return connection.cursor().execute(sql).fetchall()
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from truelift import console
+from truelift.wording import UNKNOWN
 
 if TYPE_CHECKING:
     from truelift.analysis.sheet import Sheet
@@ -55,7 +56,13 @@ def print_sheet(sheet: "Sheet", *, as_json: bool) -> None:
     if as_json:
         console.emit_json(sheet.to_json())
     else:
-        print(str(sheet).encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+        text, encoding = str(sheet).replace(UNKNOWN, "-"), sys.stdout.encoding
+        print(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def flag(name: str) -> Any:
+    spelled, shown, _, text = _FLAGS[name]
+    return typer.Option(spelled, metavar=shown, help=text)
 
 
 def with_experiment_flags(command: Callable[..., None]) -> Callable[..., None]:
@@ -72,11 +79,9 @@ def with_experiment_flags(command: Callable[..., None]) -> Callable[..., None]:
             name,
             inspect.Parameter.KEYWORD_ONLY,
             default=None,
-            annotation=Annotated[
-                list[str] | None if repeats else str | None, typer.Option(flag, metavar=shown, help=text)
-            ],
+            annotation=Annotated[list[str] | None if repeats else str | None, flag(name)],
         )
-        for name, (flag, shown, repeats, text) in _FLAGS.items()
+        for name, (_, _, repeats, _) in _FLAGS.items()
     ]
     wrapper.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
     wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *shared]}

@@ -4,10 +4,11 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from truelift.documents import validated
 from truelift.errors import TrueliftError
-from truelift.files import write_files
+from truelift.files import expanded, write_files
 from truelift.results import FILE_NAME, Results
 from truelift.spec import Spec
 from truelift.spec.load import (
@@ -18,6 +19,9 @@ from truelift.spec.load import (
     spec_from_file,
     spec_from_table,
 )
+
+if TYPE_CHECKING:
+    from truelift.analysis.rehearsal import Rehearsal
 
 
 @dataclass(frozen=True)
@@ -33,10 +37,10 @@ def subject_of(source: object, options: dict[str, object], model: type[Options] 
     """From the path of a spec or a table, or from a data frame."""
     given = validated(model, options, "options")
     if not isinstance(source, str | os.PathLike):
-        if not hasattr(source, "columns") and not hasattr(source, "collect_schema"):
+        if not hasattr(source, "collect_schema") and not hasattr(source, "columns"):
             raise TrueliftError(f"Cannot analyze a {type(source).__name__}. Pass a path, or a pandas or Polars frame.")
         return Subject(spec_from_table(FRAME, given), Path(), source)
-    path = Path(source).expanduser()
+    path = expanded(source)
     if is_spec_file(path):
         return Subject(spec_from_file(path, given), path.parent)
     return Subject(spec_from_table(str(path), given), Path())
@@ -53,7 +57,7 @@ def analyze(
     subject = subject_of(source, options)
     results = compute(subject)
     if out is not None:
-        save(results, subject, Path(out).expanduser(), report=report)
+        save(results, subject, expanded(out), report=report)
     return results
 
 
@@ -74,6 +78,12 @@ def compute(subject: Subject) -> Results:
     return run_analysis(subject.spec, subject.folder, subject.frame)
 
 
+def rehearse(subject: Subject) -> "Rehearsal":
+    from truelift.analysis.rehearsal import rehearse_analysis
+
+    return rehearse_analysis(subject.spec, subject.folder, subject.frame)
+
+
 def default_folder(experiment: str) -> Path:
     return Path("readouts", re.sub(r"[^\w.-]+", "-", experiment).strip(".-")[:80] or "experiment")
 
@@ -82,7 +92,7 @@ def save(results: Results, subject: Subject, out: Path, *, report: bool) -> list
     """Write every file or none, and return their paths."""
     if subject.frame is None:
         results.spec_folder = Path(os.path.relpath(subject.folder.resolve(), out.resolve())).as_posix()
-    contents = {out / FILE_NAME: results.to_json() + "\n"}
+    contents = {out / FILE_NAME: results.to_json()}
     if report:
         from truelift.workflows.report import pages
 

@@ -1,6 +1,5 @@
 """Changing `warehouse:` is all it takes: every engine gives the files' results."""
 
-
 import duckdb
 import numpy as np
 import pyarrow as pa

@@ -5,9 +5,8 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from truelift.documents import Section
-from truelift.spec.load import parse_split
 from truelift.spec.model import MAX_ARMS, Test
-from truelift.spec.values import Alpha, AnyCase, ArmName, Magnitude, Share
+from truelift.spec.values import Alpha, AnyCase, ArmName, Magnitude, Share, parse_split
 
 _MOST_UNITS = 10**15
 _LEAST_SHARE = 1e-6

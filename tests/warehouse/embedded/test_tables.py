@@ -1,6 +1,7 @@
 import gzip
 import json
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone
+from decimal import Decimal
 
 import pandas as pd
 import polars as pl
@@ -117,6 +118,16 @@ def test_an_odd_object_deep_in_a_frame_is_not_rounded_or_lost():
     assert summary(frame)[1] == {"v": (1, pytest.approx(1 + 0.5 / 5000, abs=1e-12))}
     frame.loc[9997, "v"] = "refunded"
     assert "'refunded'" in refusal(summary, frame)
+    assert frame.v.dtype == object
+
+
+def test_objects_of_other_kinds():
+    times = [datetime(2026, 3, 1, 23, tzinfo=timezone(timedelta(hours=-5)))] * 4
+    columns = {"arm": [False, False, True, True], "at": times, "paid": [True, None, True, False], "tags": [[1]] * 4}
+    frame = pd.DataFrame(columns | {"v": [Decimal("1.5"), 2, 3, 4.0]}, dtype=object)
+    results = truelift.analyze(frame, variant="arm", control=False, time="at", missing="zero")
+    assert {row.metric: row.control.value for row in results.overall} == {"paid": 0.5, "v": 1.75}
+    assert str(results.dates.first_exposure) == "2026-03-02"
 
 
 def test_names_that_differ_in_case_alone_are_two_columns(tmp_path):

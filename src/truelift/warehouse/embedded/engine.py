@@ -10,7 +10,7 @@ import duckdb
 
 from truelift.errors import TrueliftError
 from truelift.spec import Spec, Table
-from truelift.warehouse.embedded import tables
+from truelift.warehouse.embedded import frames, tables
 from truelift.warehouse.embedded.rows import EmbeddedRows
 from truelift.warehouse.engine import Answer, Engine
 from truelift.warehouse.relations import Column, OpenTable, Relation, RowFilter, Rows
@@ -31,7 +31,6 @@ class Embedded(Engine):
                 "temp_directory": str(self.scratch / "spill"),
                 "autoinstall_known_extensions": False,
                 "python_enable_replacements": False,
-                "pandas_analyze_sample": 2**40,  # typed by a sample, a late 1.5 among whole numbers would be rounded
             }
         )
         self._connection.execute(f"SET enable_progress_bar = false; SET TimeZone = {literal(spec.timezone)}")
@@ -50,14 +49,14 @@ class Embedded(Engine):
         return tables.open_files(self, name, declared, folder, expected)
 
     def open_frame(self, name: Sql, declared: Table, frame: object) -> OpenTable:
-        relation, frame = Sql(f"{name}_frame"), tables.with_index_as_columns(frame)
+        relation, frame = Sql(f"{name}_frame"), frames.readable(frame)
         try:
             self._connection.register(relation, frame)
         except (duckdb.Error, ImportError) as error:
             problem = f"Cannot read this {type(frame).__name__}: {_first_line(error)}."
             raise TrueliftError(f"{problem} Pass only the columns you need, as text, numbers or times.") from None
         table = tables.typed(self, name, declared, "the data frame", relation)
-        return tables.as_written(table, tables.column_names(frame))
+        return tables.as_written(table, frames.column_names(frame))
 
     def read(self, table: OpenTable, columns: Sequence[Column], only: RowFilter) -> Rows:
         return EmbeddedRows(self, table, columns, only)

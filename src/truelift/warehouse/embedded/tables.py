@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from truelift.errors import TrueliftError, listing, quoted
@@ -115,19 +115,6 @@ def open_files(engine: "Embedded", name: Sql, declared: Table, folder: Path, exp
     files = [delimited.examine(path, declared, expected) for path in paths]
     columns = [Column(column, "text", alias("cell", index)) for index, column in enumerate(files[0].header)]
     return TextTable(name, label, declared, columns, Sql(), files)
-
-
-def with_index_as_columns(frame: Any) -> Any:
-    """DuckDB does not see a pandas index, where the unit or the arm often is."""
-    levels = [name for name in getattr(getattr(frame, "index", None), "names", ()) if name and name not in frame]
-    return frame.reset_index(levels) if levels else frame
-
-
-def column_names(frame: Any) -> set[str]:
-    """Of a Polars frame, an Arrow table or a pandas frame."""
-    if hasattr(type(frame), "collect_schema"):
-        return set(frame.collect_schema())
-    return set(map(str, frame.column_names if hasattr(type(frame), "column_names") else frame.columns))
 
 
 def as_written(table: OpenTable, names: Collection[str]) -> OpenTable:

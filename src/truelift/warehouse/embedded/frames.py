@@ -1,0 +1,25 @@
+"""Data frames, before DuckDB sees them."""
+
+from importlib import import_module
+from typing import Any
+
+
+def readable(frame: Any) -> Any:
+    """A pandas frame with nothing that DuckDB would miss or misread. The caller's own is not changed."""
+    if not hasattr(type(frame), "iloc"):
+        return frame
+    levels = [name for name in frame.index.names if name and name not in frame]  # often the unit or the arm
+    frame = frame.reset_index(levels) if levels else frame.copy(deep=False)
+    infer_dtype = import_module("pandas.api.types").infer_dtype
+    for place, (_, column) in enumerate(frame.items()):
+        # DuckDB types objects by a sample, and would round a late 1.5 among whole numbers. Text is checked whole.
+        if column.dtype == object and infer_dtype(column) != "string":
+            frame.isetitem(place, column.astype("string"))
+    return frame
+
+
+def column_names(frame: Any) -> set[str]:
+    """Of a Polars frame, an Arrow table or a pandas frame."""
+    if hasattr(type(frame), "collect_schema"):
+        return set(frame.collect_schema())
+    return set(map(str, frame.column_names if hasattr(type(frame), "column_names") else frame.columns))

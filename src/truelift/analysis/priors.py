@@ -8,7 +8,6 @@ from truelift.errors import TrueliftError
 from truelift.files import expanded
 from truelift.results import FILE_NAME, Results
 from truelift.spec import Spec
-from truelift.stats.bayes import fit_prior_sd
 
 _FEWEST_PAST_EFFECTS = 5
 
@@ -19,6 +18,8 @@ def priors_for(spec: Spec, folder: Path) -> dict[str, tuple[float, float]]:
         return {}
     if spec.prior.sd is not None:
         return dict.fromkeys(spec.metrics, (spec.prior.mean, spec.prior.sd))
+    from truelift.stats.bayes import fit_prior_sd
+
     place = folder / expanded(spec.prior.folder or "")
     past = _past_lifts(place, spec.id)
     everything = [effect for effects in past.values() for effect in effects]

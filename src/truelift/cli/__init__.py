@@ -1,5 +1,6 @@
 """The `truelift` command. Each subcommand parses, calls one function and prints; heavy imports wait."""
 
+import gc
 import signal
 import sys
 from typing import Annotated
@@ -10,6 +11,9 @@ from truelift.cli import analyze, calibrate, init, jab, power
 from truelift.console import say
 from truelift.errors import TrueliftError
 from truelift.version import __version__
+
+# Imports make many objects and no garbage. Looking through them, then and at exit, is a tenth of a short run.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 app = typer.Typer(
     help="Stops wrong numbers that look right.",
@@ -45,8 +49,11 @@ def main() -> None:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         app(prog_name="truelift")
     except TrueliftError as error:
         say(f"truelift: {error}")
         sys.exit(2)
+    finally:
+        gc.freeze()

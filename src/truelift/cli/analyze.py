@@ -1,5 +1,6 @@
 """`truelift analyze`, `report` and `demo`."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,6 +24,7 @@ def analyze(
     options: dict[str, object],
 ) -> None:
     """Turn an experiment's logs into results, a report and a notebook."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on cores that the queries need
     from truelift.workflows import analyze as workflow
 
     subject = workflow.subject_of(source, options)

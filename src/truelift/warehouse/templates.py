@@ -5,10 +5,11 @@ from datetime import date, datetime, timedelta
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from truelift.errors import TrueliftError, quoted
+from truelift.version import __version__
 
 # Jinja marks what its macros return as Markup, so that type is the one that may pass unquoted.
 Sql = Markup
@@ -92,6 +93,8 @@ def _environment(dialect: str, *, native: bool = False) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
         optimized=False,
+        # Compiling the templates takes longer than most queries on a file.
+        bytecode_cache=FileSystemBytecodeCache(pattern=f"truelift-{__version__}-{dialect}-{native}-%s.cache"),
     )
     environment.globals.update(dialect=dialect, sql=Sql, all_of=_all_of, any_of=_any_of, only_if=_only_if)
     environment.globals.update(BLANKS=BLANKS, YES=YES, NO=NO)

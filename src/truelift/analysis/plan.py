@@ -74,7 +74,7 @@ class Plan:
         return {
             name
             for variable, name in self.variables.items()
-            if variable.form == "any" or (variable.measure and variable.measure.column in flags)
+            if variable.form in ("any", "present") or (variable.measure and variable.measure.column in flags)
         }
 
     def narrowed(self, variables: list[Variable]) -> "Plan":

@@ -16,8 +16,15 @@ def run_analysis(spec: Spec, folder: Path, frame: object = None) -> Results:
     with connect(spec, folder) as engine, ThreadPoolExecutor(1) as meanwhile:
         study = open_study(engine, spec, folder, frame)
         priors = priors_for(study.spec, folder)
-        meanwhile.submit(import_module, "scipy.special")  # the slowest import, while the engine works
+        loading = meanwhile.submit(_load_statistics)
         cells, estimates = study.measure()
+        loading.result()
         from truelift.analysis.findings import results_of
 
         return results_of(study, cells, estimates, priors)
+
+
+def _load_statistics() -> None:
+    """SciPy takes as long to import as a query on a large file takes to run."""
+    import_module("truelift.analysis.findings")
+    Results.model_rebuild()

@@ -5,6 +5,7 @@
 {%- endmacro %}
 {% set keys = plan.always + sets | sum(start=[]) %}
 {% set capped = plan.variables | selectattr("cap") | list %}
+{% set binary = plan.binary %}
 {% set rows = sql("bucketed" if plan.buckets else "variables") %}
 {% include "variables.sql" %}
 {% if plan.buckets %}{% include "buckets.sql" %}{% endif %}
@@ -42,7 +43,7 @@ SELECT
   COUNT({{ name }}) AS n_{{ name }},
   {% if plan.clustered %}
   MIN(min_{{ name }}) AS min_{{ name }}, MAX(max_{{ name }}) AS max_{{ name }}, SUM(fractional_{{ name }}) AS fractional_{{ name }},
-  {% elif name not in plan.binary %}
+  {% elif name not in binary %}
   MIN({{ name }}) AS min_{{ name }}, MAX({{ name }}) AS max_{{ name }},
   {% endif %}
   {% endfor %}
@@ -50,7 +51,9 @@ SELECT
   AVG({{ centred(name) }}) AS mean_{{ name }},
   {% endfor %}
   {% for a, b in plan.products(2) %}
-  {% if a == b %}
+  {% if a == b and a in binary and not plan.clustered %}
+  AVG({{ a }}) * (1 - AVG({{ a }})) AS cov_{{ a }}_{{ b }},
+  {% elif a == b %}
   VAR_POP({{ centred(a) }}) AS cov_{{ a }}_{{ b }},
   {% else %}
   COVAR_POP({{ centred(a) }}, {{ centred(b) }}) AS cov_{{ a }}_{{ b }},

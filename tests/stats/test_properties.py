@@ -106,3 +106,8 @@ def test_groups_can_be_pooled_in_any_order(arms, cuts, random):
     whole, pooled = periods(arms[0])[0], periods(*parts).pool(0)
     for name in vars(whole):
         assert_allclose(getattr(pooled, name), getattr(whole, name), rtol=1e-9, atol=1e-10)
+
+
+def test_a_treatment_of_zero_has_no_sure_lift_while_the_difference_is_unbounded():
+    inference = infer(effect_of([0.9, 1.1], [0, 0], textbook=True), 1e-6)
+    assert np.isnan([*inference.diff, *inference.lift]).all()

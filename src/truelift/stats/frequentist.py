@@ -56,7 +56,7 @@ def fieller(effect: Effect, above: Floats | float, below: Floats | float) -> Bou
 
     low, high = nearest_root(above, -1), nearest_root(below, 1)
     # A treatment that is exactly 0 has a lift of exactly -100%, whatever control is.
-    exact = np.isnan(effect.lift_variance) & np.isfinite(effect.variance)
+    exact = np.isnan(effect.lift_variance) & np.isfinite(effect.variance + above)
     low, high = np.where(exact, effect.lift, low), np.where(exact, effect.lift, high)
     # When control may be 0 the set is two rays. If the far one holds 0, the near one's end would hide that.
     statistic = effect.diff / effect.standard_error

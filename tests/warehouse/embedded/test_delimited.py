@@ -43,6 +43,7 @@ SAME = {
     "a trailing separator": CLEAN.replace("\n", ",\n"),
     "a trailing separator in the rows only": HEADER + BODY.replace("\n", ",\n"),
     "a trailing separator in the header only": HEADER.replace("\n", ",\n") + BODY,
+    "empty columns first": "".join("," * 9 + line for line in (HEADER, *LINES)),
     "header case and spaces": " User ID , ARM ,revenue\n" + BODY,
     "two files joined": HEADER + "".join(LINES[:2]) + HEADER + "".join(LINES[2:]),
     "two files joined, each with a BOM": "\ufeff".join(["", HEADER + "".join(LINES[:2]), HEADER + "".join(LINES[2:])]),

@@ -139,7 +139,8 @@ class Reader:
         return spelling == "yyyymmdd" or (spelling not in _EPOCHS and self.example(self._holds_any(":")) is None)
 
     def _holds_any(self, characters: str) -> Sql:
-        return Sql(" OR ".join(f"CONTAINS({self._text}, {literal(character)})" for character in characters))
+        """Untrimmed, since this is asked of every row of a clean file."""
+        return Sql(" OR ".join(f"CONTAINS(CAST({self._value} AS VARCHAR), {literal(one)})" for one in characters))
 
     def _time(self, value: Sql, *, is_utc: bool, is_date: bool) -> Time:
         zone = self._engine.timezone

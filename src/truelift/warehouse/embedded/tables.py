@@ -65,7 +65,7 @@ class TextTable(OpenTable):
                 file = delimited.write_tidy_copy(file, engine.scratch / f"{self.name}_{index}.csv")
             layouts.setdefault((file.delimiter, file.header), []).append(as_pattern(file.path))
         scans = [
-            {"paths": paths, "delimiter": delimiter, "header": header, "cells": cells[header]}
+            {"paths": paths, "delimiter": delimiter, "cells": cells[header], "titles": _titles(header, cells[header])}
             for (delimiter, header), paths in layouts.items()
         ]
         sql = render("files/load", name=raw, scans=scans, relation=self.relation, kept=kept, columns=self.columns)
@@ -100,6 +100,11 @@ class TextTable(OpenTable):
                 raise TrueliftError(f"{path} needs one column {quoted(column.name)}, like the other files.")
             cells[found[0]] = column.sql
         return cells
+
+
+def _titles(header: Sequence[str], cells: list[Sql]) -> list[tuple[Sql, str]]:
+    """Enough of the header to know it again among the rows."""
+    return [(cell, title) for cell, title in zip(cells, header, strict=True) if title][:8]
 
 
 def open_files(engine: "Embedded", name: Sql, declared: Table, folder: Path, expected: Sequence[str]) -> OpenTable:

@@ -1,7 +1,7 @@
 {#- Text cells, trimmed, with empty ones as NULL. A row with nothing in it is no row, and nor is the header again,
     as joining files leaves it. With no spelling for NULL, DuckDB also refuses a row with an empty cell too many. #}
 {% macro cell(name) -%}
-NULLIF(CASE WHEN CONTAINS({{ name }}, chr(9)) OR strlen({{ name }}) <> LENGTH({{ name }}) THEN regexp_replace({{ name }}, '^[\s\pZ\x{200B}\x{FEFF}]+|[\s\pZ\x{200B}\x{FEFF}]+$', '', 'g') WHEN CONTAINS({{ name }}, ' ') THEN TRIM({{ name }}) ELSE {{ name }} END, '')
+CASE WHEN {{ name }} < '!' OR strlen({{ name }}) <> LENGTH({{ name }}) OR suffix({{ name }}, ' ') OR suffix({{ name }}, chr(9)) THEN NULLIF(regexp_replace(NULLIF({{ name }}, ''), '^[\s\pZ\x{200B}\x{FEFF}]+|[\s\pZ\x{200B}\x{FEFF}]+$', '', 'g'), '') ELSE {{ name }} END
 {%- endmacro %}
 {% macro select(cells) %}
 SELECT
@@ -18,8 +18,8 @@ CREATE TEMP TABLE {{ name }} AS
   auto_detect = false, strict_mode = true, hive_partitioning = false,
   columns = { {%- for name in scan.cells %}{{ name }}: 'VARCHAR'{% if not loop.last %}, {% endif %}{% endfor -%} }
 ){% endcall +%}
-  AND NOT ({% for name in scan.cells[:8] %}CONTAINS({{ name }}, {{ scan.header[loop.index0] }}) AND {% endfor %}
-  {%- for name in scan.cells[:8] %}COALESCE({{ cell(name) }}, '') = {{ scan.header[loop.index0] }}{% if not loop.last %} AND {% endif %}{% endfor %})
+  AND NOT ({% for name, title in scan.titles %}CONTAINS({{ name }}, {{ title }}) AND {% endfor %}
+  {%- for name, title in scan.titles %}COALESCE({{ cell(name) }}, '') = {{ title }}{% if not loop.last %} AND {% endif %}{% endfor %})
 {% if not loop.last %}
 UNION ALL
 {% endif %}

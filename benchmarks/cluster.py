@@ -1,7 +1,7 @@
 """truelift beside one hand-written query, on a Trino coordinator with a worker.
 
-    python -m tests.servers start --worker
-    python -m benchmarks.cluster [--events 20000000]
+python -m tests.servers start --worker
+python -m benchmarks.cluster [--events 20000000]
 """
 
 import argparse

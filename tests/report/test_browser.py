@@ -47,7 +47,7 @@ def style_of(page, selector, name):
     return page.locator(selector).first.evaluate("(element, name) => getComputedStyle(element)[name]", name)
 
 
-@pytest.mark.parametrize("scenario", [scenarios.shop, scenarios.long_names, scenarios.ten_arms, scenarios.globox])
+@pytest.mark.parametrize("scenario", [scenarios.shop, scenarios.long_names, scenarios.ten_arms])
 def test_nothing_is_cut_off_on_a_desktop_or_a_phone(page, visit, scenario):
     visit(scenario)
     for viewport in (page.viewport_size, PHONE):

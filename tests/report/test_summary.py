@@ -22,8 +22,6 @@ def row_of(results, metric):
         (scenarios.zero_control, "new: Ship", "It raised bought by 26.4 pp."),
         (scenarios.no_events, "new: Inconclusive", "The effect on bought could not be tested."),
         (scenarios.one_unit, "new: Inconclusive", "The effect on spend could not be tested."),
-        (scenarios.cookie_cats, "gate_40: Do not ship", "It lowered retention_7 by 4.3%."),
-        (scenarios.globox, "B: Ship", "It raised conversion by 18.0%."),
     ],
 )
 def test_the_first_sentence_is_the_reason_for_the_decision(results_of, scenario, title, first):

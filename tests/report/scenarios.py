@@ -150,7 +150,7 @@ def clusters(folder):
 
 
 def ten_arms(folder):
-    _logs(folder, ("old", *(f"design_{number}" for number in range(1, 10))), 0.4)
+    _logs(folder, ("old", *(f"design_{number}" for number in range(1, 10))), 0.7)
 
 
 def forty_metrics(folder):

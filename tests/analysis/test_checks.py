@@ -107,6 +107,7 @@ def pre_experiment_bias(it):
 
 
 def novelty(it):
+    it.spec["metrics"] = {"late": {"kind": "mean", "source": "orders", "delay": "3d"}} | it.spec["metrics"]
     it.add_orders(2000, 0, 2)
 
 

@@ -22,7 +22,18 @@ def test_the_public_address_holds_all_but_the_secret(text, public, secret):
     assert secret in address.secrets
 
 
-@pytest.mark.parametrize("text", ["mysql://ana:s3cret@localhost", "ana:s3cret@localhost", "trino://ana:s3cret"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mysql://ana:s3cret@localhost",
+        "ana:s3cret@localhost",
+        "trino://ana:s3cret",
+        "postgresql://ana:2024?a=s3cret@localhost/shop",
+        "trino://localhost?user=ana;password=s3cret",
+        "trino://localhost?verify=true?password=s3cret",
+        "duckdb://shop?token=s3cret",
+    ],
+)
 def test_a_bad_address_is_not_repeated(text):
     document = {"id": "x", "exposures": {"table": "t", "variant": "arm"}, "control": "a", "warehouse": text}
     with pytest.raises(TrueliftError, match="write it like") as caught:

@@ -120,6 +120,20 @@ def test_snowflake_is_asked_for_browser_sign_in_and_prints_on_stderr(spec, addre
     assert (asked, "open a browser" in capsys.readouterr().err) == (["externalbrowser"], True)
 
 
+@pytest.mark.parametrize(
+    ("address", "is_sent"),
+    [("ana@acme/shop", True), ("?connection=review", False), ("ana@acme/shop?host=proxy.invalid&protocol=http", False)],
+)
+def test_snowflakes_password_goes_only_where_it_belongs(address, is_sent, spec, monkeypatch):
+    def refuse(**arguments):
+        raise ValueError(f"sent: {'password' in arguments}")
+
+    monkeypatch.setenv("SNOWFLAKE_PASSWORD", SECRET)
+    monkeypatch.setattr("snowflake.connector.connect", refuse)
+    with pytest.raises(TrueliftError, match=f"sent: {is_sent}"):
+        units(spec, f"snowflake://{address}")
+
+
 def test_a_typed_password_reaches_no_output(shop, address_of, tmp_path):
     spec = messy.write_spec(shop, ONE_TABLE | {"warehouse": address_of("postgres")})
     results = truelift.analyze(spec, out=tmp_path)

@@ -44,7 +44,7 @@ def _known(study: Study, cells: Cells, name: str, estimate: Estimate) -> Known:
     value, independent = float(estimate.value[0, 0]), estimate.independent[0, 0]
     variance, worth = _spread(cells, name, estimate)
     families = Counter(map(spec.role, spec.metrics))
-    reach = max((part.delay or timedelta()) + (part.window or timedelta()) for part in spec.parts(name))
+    reach = max(part.reach for part in spec.parts(name))
     return Known(
         name=name,
         kind=kind,

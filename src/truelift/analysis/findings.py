@@ -1,6 +1,7 @@
 """From what was measured to the results."""
 
 import platform
+from dataclasses import replace
 
 import numpy as np
 import scipy
@@ -86,7 +87,8 @@ def _with_spammers(study: Study, cells: Cells, metrics: dict[str, MetricSummary]
     rule = study.spec.spammers
     if rule is None or rule.action == "keep" or not cells.total("is_spammer"):
         return []
-    _, estimates = study.with_spec(spammers=rule.model_copy(update={"action": "keep"})).measure()
+    keeping = study.with_spec(spammers=rule.model_copy(update={"action": "keep"}))
+    _, estimates = replace(keeping, filled=cells.plan.filled).measure()
     return compare_all(estimates, metrics, [None], study.arms.treatments, rules)
 
 

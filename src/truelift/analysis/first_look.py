@@ -40,6 +40,8 @@ def first_look(engine: Engine, inputs: Inputs, profile_of: Callable[..., Profile
 
     exposed_until = _last_day_needed(declared, stop)
     exposures = look(inputs.exposures, start, exposed_until)
+    if not exposures.rows:
+        engine.refuse_unknown_experiment(inputs.exposures)
     days = [row.day for row in exposures.rows if row.day and row.in_dates]
     if days:  # else the rows outside the dates go into the message
         exposures = exposures.between(start, exposed_until)
@@ -77,5 +79,5 @@ def _last_day_needed(declared: Timeline, last_exposure: date | None) -> date | N
         return None
     if spec.spammers and spec.spammers.source and not spec.window:
         return None
-    reaches = [(part.delay or timedelta()) + (part.window or timedelta()) for part in parts]
+    reaches = [part.reach for part in parts]
     return last_exposure + timedelta(max([spec.window or timedelta(), *reaches]).days) + 4 * _DAY

@@ -14,7 +14,7 @@ from truelift.warehouse.templates import Sql, alias, literal
 
 UNIT, ARM, EVENT_ID, CLUSTER, SPAM_FLAG = map(Sql, ("unit", "arm", "id", "cluster", "spam_flag"))
 _TIME = Sql("ts")
-NAMED_LIKE_AN_ID = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid|user|userid|unit))|.*[a-z]I[dD]|Unnamed: 0|__index.*__")
+NAMED_LIKE_AN_ID = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid|userid)|user|unit)|.*[a-z]I[dD]|Unnamed: 0|__index.*__")
 
 
 @dataclass(frozen=True)

@@ -148,8 +148,7 @@ class MetricPlanner:
     def _gate(self, parts: list[Metric]) -> Gate:
         instants, days, cutoff = set(), set(), self._timeline.cutoff
         for part in parts:
-            span = self._span(part)
-            if cutoff and (reach := span.ends or span.begins):
+            if cutoff and (reach := part.reach):
                 if part.source and self._inputs.sources[part.source].is_dated:
                     days.add(self._timeline.day_of(cutoff) - reach)
                 else:
@@ -166,8 +165,7 @@ class MetricPlanner:
 
     @staticmethod
     def _span(part: Metric) -> Span:
-        delay = part.delay or timedelta()
-        return Span(delay, delay + part.window if part.window else None)
+        return Span(part.delay or timedelta(), part.reach if part.window else None)
 
     def _refuse_hours_on_dates(self, name: str, part: Metric) -> None:
         if part.source and self._inputs.sources[part.source].is_dated:

@@ -2,7 +2,7 @@
 
 from copy import copy
 from dataclasses import replace
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, islice
 from typing import TYPE_CHECKING, ClassVar
 
 from truelift.analysis.arms import Arms
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 DAY_NUMBER, PERIOD, BUCKET = Sql("day_number"), Sql("period"), Sql("bucket")
 _CELLS_IN_A_SET = 10_000
+_HALVED = 5  # primary metrics whose windows are also measured in two parts
 # In large arms of nearly one size the skew correction is nil, and its third moments are not worth reading.
 _LARGE, _NEARLY_EQUAL = 200_000, 1.05
 
@@ -48,8 +49,8 @@ class Plan:
 
         planner = MetricPlanner(inputs, timeline, self.filled)
         self.metrics = {name: planner.plan(name) for name in spec.metrics}
-        primary = [name for name in spec.metrics if spec.role(name) == "primary"]
-        self.halves = next(({name: pair} for name in primary if (pair := planner.early_and_late(name))), {})
+        watched = [name for name in spec.metrics if spec.role(name) == "primary" and study.is_checked and not buckets]
+        self.halves = dict(islice(((name, two) for name in watched if (two := planner.early_and_late(name))), _HALVED))
         self.size = planner.column(spec.exposures.count) if spec.exposures.count else None
         self._plan_spammers(inputs, planner)
         self.measures, self.variables = planner.measures, planner.variables
@@ -135,7 +136,7 @@ class Plan:
 
     @property
     def _unit_tallies(self) -> list[Sql]:
-        names = ["repeats", *(f"conflicts_{name}" for name in self.must_agree)] if self.merges_repeats else []
+        names = ["repeats"] * self.merges_repeats + [f"conflicts_{name}" for name in self.must_agree]
         return [Sql(name) for name in names + (["disagrees", "unlisted"] if self.attributes else [])]
 
     def _is_large_and_even(self, arms: Arms) -> bool:
@@ -157,11 +158,7 @@ class Plan:
 
     def _plan_source(self, table: Relation, timeline: Timeline, repeating: set[Sql]) -> SourcePlan:
         measures = [measure for measure in self.measures if measure.source == table.name]
-        ends = [measure.span.ends for measure in measures]
-        span = Span(
-            min(measure.span.begins for measure in measures),
-            None if None in ends else max(end for end in ends if end is not None),
-        )
+        span = Span.covering([measure.span for measure in measures])
         offsets = {edge for m in measures for edge in (m.span.begins, m.span.ends) if edge is not None}
         edges = {offset: alias("edge", index) for index, offset in enumerate(sorted(offsets)) if "ts" in table.columns}
         since = first_day_needed(self.spec, table, self.first_day)
@@ -173,6 +170,8 @@ class Plan:
         numbers = [name for (source, _), name in inputs.numbers.items() if source is None]
         clusters = [CLUSTER] if self.clustered else []
         self.columns = numbers + clusters + ([SPAM_FLAG] if self.spam_flag else [])
-        self.must_agree = [name for name in numbers + clusters if name in inputs.exposures.columns]
+        self.must_agree = [
+            name for name in numbers + clusters if self.merges_repeats or name not in inputs.exposures.columns
+        ]
         values = [metric.value for metric in self.spec.metrics.values() if metric.value and not metric.source]
         self.must_be_filled_alike = [inputs.numbers[None, value] for value in values]

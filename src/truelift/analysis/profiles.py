@@ -15,7 +15,7 @@ from truelift.warehouse.templates import BLANKS, Sql, alias
 MAX_SEGMENT_VALUES = 50
 OTHER = "(other)"
 _MAX_PROFILE_ROWS = 200_000
-_KNOWN_DAYS = date(1900, 1, 1), date(2300, 1, 1)
+_KNOWN_DAYS = date(1970, 1, 2), date(2300, 1, 1)
 
 
 class DayRow(NamedTuple):
@@ -96,7 +96,7 @@ def _cleaned(row: DayRow) -> DayRow:
     row = row._replace(n=int(row.n), no_unit=int(row.no_unit), in_dates=bool(row.in_dates))
     if row.arm is not None and row.arm.upper() in BLANKS:
         row = row._replace(arm=None)
-    # A placeholder such as 0001-01-01 or 9999-12-31 says that the time is not known.
+    # A placeholder such as 1970-01-01 or 9999-12-31 says that the time is not known.
     is_known = isinstance(row.day, date) and _KNOWN_DAYS[0] < row.day < _KNOWN_DAYS[1]
     return row if is_known else row._replace(day=None, latest=None)
 

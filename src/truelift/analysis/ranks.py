@@ -1,12 +1,13 @@
 """The order statistics behind the quantile metrics: one query for each table that they are taken from."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from truelift.analysis.cells import Cells
 from truelift.analysis.plan import Plan
-from truelift.analysis.terms import Quantile, SourcePlan
+from truelift.analysis.terms import Quantile, SourcePlan, Span
 from truelift.stats.arrays import Floats
 from truelift.stats.quantiles import PROBES, OrderStatistics
 from truelift.warehouse.engine import Engine
@@ -43,7 +44,8 @@ def by_source(plan: Plan) -> Iterator[tuple[SourcePlan | None, dict[str, Quantil
             and (quantile.events and quantile.events.source) == (source and source.table.name)
         }
         if quantiles:
-            yield source, quantiles
+            spans = [quantile.events.span for quantile in quantiles.values() if quantile.events]
+            yield source and replace(source, span=Span.covering(spans)), quantiles
 
 
 def _dense(cells: Cells, q: float, rows: dict[str, Floats]) -> OrderStatistics:

@@ -77,8 +77,9 @@ def _refuse_disagreeing_rows(engine: Engine, inputs: Inputs, cells: Cells) -> No
             example = engine.first(
                 "Finding a unit whose rows disagree", engine.render("conflict", plan=cells.plan, column=name)
             )
+            table = inputs.units if inputs.units and name not in inputs.exposures.columns else inputs.exposures
             raise TrueliftError(
-                f"In {inputs.exposures.label}, the rows of {plural(units, 'unit')} (such as "
+                f"In {table.label}, the rows of {plural(units, 'unit')} (such as "
                 f"{quoted(example)}) disagree in the column {quoted(columns[name])}. Keep one row a unit or, if "
                 "the rows are events, declare the table under `sources` to sum them, or pass the unit as --cluster."
             )

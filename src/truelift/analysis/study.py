@@ -32,6 +32,7 @@ class Study:
     segments: list[Segment]
     repeating: set[Sql]  # the tables whose ids may repeat
     filled: frozenset[Sql]  # the exposures' columns that seem to have no empty cell
+    is_checked: bool = True  # whether to measure what only the health checks need
 
     @property
     def spec(self) -> Spec:
@@ -56,9 +57,9 @@ class Study:
         return cells, estimates
 
     def with_spec(self, **changes: object) -> "Study":
-        """The same tables under other settings, with no segments."""
+        """The same tables under other settings, with no segments and no checks."""
         spec = self.spec.model_copy(update={**changes, "segments": ()})
-        return replace(self, inputs=replace(self.inputs, spec=spec), segments=[])
+        return replace(self, inputs=replace(self.inputs, spec=spec), segments=[], is_checked=False)
 
 
 def open_study(engine: Engine, spec: Spec, folder: Path, frame: object = None) -> Study:

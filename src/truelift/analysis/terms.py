@@ -18,6 +18,11 @@ class Span:
     begins: timedelta = timedelta()
     ends: timedelta | None = None
 
+    @classmethod
+    def covering(cls, spans: list["Span"]) -> "Span":
+        ends = [span.ends for span in spans if span.ends is not None]
+        return cls(min(span.begins for span in spans), max(ends) if len(ends) == len(spans) else None)
+
 
 @dataclass(frozen=True)
 class Measure:

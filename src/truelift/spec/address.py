@@ -40,6 +40,8 @@ class Address:
         engine = _ENGINES.get(scheme.lower().partition("+")[0])  # as in postgresql+psycopg
         if engine is None or not separator:
             raise ValueError(_FORMS)
+        if engine == "duckdb" and "?" in rest:
+            raise ValueError(_FORMS)
         return cls(engine, rest) if engine == "duckdb" else cls._of_server(engine, rest)
 
     @classmethod
@@ -50,6 +52,10 @@ class Address:
         user, _, password = login.partition(":")
         if not (found := _HOST.fullmatch(place)) or int(found["port"] or 0) > 65535:
             raise ValueError(_FORMS)
+        if any(map(_may_hide_a_secret, "".join(query).split("&"))):
+            raise ValueError(
+                f"{_FORMS} Join options with &, and write a ? in a password as %3F, an @ elsewhere as %40."
+            )
         return cls(
             engine,
             path=unquote(found["path"] or "").strip("/"),
@@ -75,3 +81,11 @@ class Address:
         shown = {key: value for key, value in self.options.items() if not _SECRET_OPTION.search(key)}
         query = "?" + urlencode(shown, safe="/~", quote_via=quote) if shown else ""
         return f"{'postgresql' if self.engine == 'postgres' else self.engine}://{user}{place}{query}"
+
+
+def _may_hide_a_secret(option: str) -> bool:
+    """The rest of a password that holds a ?, or a secret option run together with one that would be shown."""
+    key, _, value = option.partition("=")
+    if _SECRET_OPTION.search(key):
+        return False
+    return ("@" in option and key.lower() != "user") or bool(_SECRET_OPTION.search(value.rpartition("=")[0]))

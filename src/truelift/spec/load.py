@@ -62,6 +62,10 @@ class Options(Section):
     date_order: str | None = None
     sheet: str | None = None
 
+    @property
+    def named_metrics(self) -> tuple[str, ...]:
+        return (*self.metrics, *self.primary, *self.guardrails, *self.lower_is_better)
+
     @model_validator(mode="before")
     @classmethod
     def _flag_names(cls, data: Document) -> Document:
@@ -99,11 +103,10 @@ def spec_from_table(name: str, options: Options) -> Spec:
     """The spec that flags describe for one table."""
     if options.needs_arms and not options.variant:
         raise TrueliftError("Name the column that holds each row's arm: pass --variant COLUMN.")
-    named = (*options.metrics, *options.primary, *options.guardrails, *options.lower_is_better)
     document = {
         "id": _id_from(name, options),
         "exposures": {"table": name},
-        "metrics": {metric: {"value": metric} for metric in named},
+        "metrics": {metric: {"value": metric} for metric in options.named_metrics},
         "all_columns": not options.metrics,
     }
     return spec_from_document(document, options.model_copy(update={"metrics": ()}), "options")
@@ -159,8 +162,7 @@ def _with_options(document: Document, options: Options) -> Document:
 
 
 def _with_metric_options(spec: Spec, options: Options, source: object) -> Spec:
-    named = (*options.metrics, *options.primary, *options.guardrails, *options.lower_is_better)
-    if not named:
+    if not (named := options.named_metrics):
         return spec
     for name in named:
         if name not in spec.metrics:
@@ -174,7 +176,13 @@ def _with_metric_options(spec: Spec, options: Options, source: object) -> Spec:
     guardrails = [*(name for name in spec.guardrails if name not in options.primary), *options.guardrails]
     document["guardrails"] = [name for name in guardrails if name in kept]
     primary = [name for name in spec.primary if name in kept and name not in guardrails]
-    document["primary"] = options.primary or primary
+    if spec.primary and not (options.primary or primary):  # an empty list would let every other metric decide
+        primary = [name for name in options.metrics if name not in guardrails]
+        if not primary:
+            raise TrueliftError(f"With these flags, no primary metric of {source} is left. Name one with --primary.")
+    elif options.metrics and not spec.primary:  # a ratio's parts come along only to be measured
+        primary = [name for name in named if name not in guardrails] if kept != {*named} else []
+    document["primary"] = options.primary or list(dict.fromkeys(primary))
     return validated(Spec, document, source)
 
 

@@ -1,5 +1,6 @@
 """One metric of a spec."""
 
+from datetime import timedelta
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -57,6 +58,11 @@ class Metric(Section):
         if self.per == "event" and not self.per_event:
             raise ValueError("a quantile per event needs a `source` and a `value`.")
         return self
+
+    @property
+    def reach(self) -> timedelta:
+        """How long after exposure a unit's value is known."""
+        return (self.delay or timedelta()) + (self.window or timedelta())
 
     @property
     def per_event(self) -> bool:

@@ -93,6 +93,10 @@ def _within_reach(value: float) -> float:
     return value
 
 
+# PostgreSQL takes these zones for abbreviations, which have no summer time.
+_SAME_CLOCK = {"CET": "Europe/Brussels", "MET": "Europe/Brussels", "EET": "Europe/Athens", "WET": "Europe/Lisbon"}
+
+
 def _known_zone(name: str) -> str:
     if name.upper() == "UTC":
         return "UTC"
@@ -101,7 +105,7 @@ def _known_zone(name: str) -> str:
     zones = available_timezones() - {"localtime"}  # the machine's zone must never matter
     closest = near_miss(name, zones)
     if closest and closest.casefold() == name.casefold():
-        return closest
+        return _SAME_CLOCK.get(closest, closest)
     advice = f"Did you mean {quoted(closest)}?" if closest else "Use a name like Europe/Berlin."
     raise ValueError(f"{quoted(name)} is not a time zone. {advice}")
 

@@ -33,12 +33,17 @@ def sequential_sample_ratio_p(counts: Floats, shares: Floats) -> float:
     return float(np.exp(-max(np.logaddexp(narrow, diffuse) - np.log(2), 0)))
 
 
+def expected_counts(table: Floats) -> Floats:
+    """If every row had the same shares."""
+    return np.asarray(np.outer(table.sum(1), table.sum(0)) / (table.sum() or 1))
+
+
 def same_shares_p(tables: list[Floats]) -> float:
     """One test that, within each table, every row has the same arm shares. NaN if none has two rows."""
     statistic, df = 0.0, 0
     for table in map(_with_thin_rows_pooled, tables):
         if min(table.shape) >= 2:
-            expected = np.outer(table.sum(1), table.sum(0)) / table.sum()
+            expected = expected_counts(table)
             statistic += float(((table - expected) ** 2 / expected).sum())
             df += (table.shape[0] - 1) * (table.shape[1] - 1)
     return _chi_square_p(statistic, df)

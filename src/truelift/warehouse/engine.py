@@ -69,6 +69,10 @@ class Engine(ABC):
         """Say that only rows of these days are needed from now on. Others may still be read."""
 
     @abstractmethod
+    def refuse_unknown_experiment(self, table: Relation) -> None:
+        """For a table that gave no rows. Finding out can take a scan of all its days."""
+
+    @abstractmethod
     def versions(self) -> dict[str, str]: ...
 
     def render(self, template: str, **values: object) -> Sql:

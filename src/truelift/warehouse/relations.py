@@ -18,7 +18,7 @@ Kind = Literal["id", "text_id", "label", "number", "time", "constant"]
 # What the types of every engine come down to.
 Family = Literal["integer", "decimal", "float", "boolean", "text", "date", "timestamp", "instant", "other"]
 
-_EXPERIMENTS_LISTED = 1000
+EXPERIMENTS_LISTED = 1000
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Rows(Protocol):
 
 
 def unknown_experiment(engine: "Engine", table: OpenTable, relation: Sql, label: Sql, experiment: str) -> TrueliftError:
-    sql = engine.render("distinct", value=label, relation=relation, limit=_EXPERIMENTS_LISTED)
+    sql = engine.render("distinct", value=label, relation=relation, limit=EXPERIMENTS_LISTED)
     known = [name for (name,) in engine.run_native("Listing the experiments", sql).rows]
     return TrueliftError(
         f"{table.label} has no rows for the experiment {quoted(experiment)}. {suggestion(experiment, known)}"

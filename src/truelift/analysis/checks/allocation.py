@@ -10,7 +10,7 @@ from truelift.analysis.checks.outcome import FAIL_BELOW, Outcome, skipped
 from truelift.analysis.evidence import Evidence
 from truelift.analysis.plan import DAY_NUMBER
 from truelift.stats.arrays import Floats
-from truelift.stats.counts import same_shares_p
+from truelift.stats.counts import expected_counts, same_shares_p
 
 
 def check(evidence: Evidence) -> Outcome:
@@ -33,5 +33,5 @@ def check(evidence: Evidence) -> Outcome:
 
 
 def _surprise(table: Floats) -> Floats:
-    expected = np.outer(table.sum(1), table.sum(0)) / max(table.sum(), 1)
+    expected = expected_counts(table)
     return np.asarray(((table - expected) ** 2 / np.maximum(expected, 1)).sum(1))

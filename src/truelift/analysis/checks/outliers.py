@@ -12,7 +12,7 @@ from truelift.stats.frequentist import infer
 from truelift.stats.moments import Moments
 
 _HANDFUL = 5
-_FEWEST_UNITS = 100
+_FEWEST_UNITS = 30  # among fewer, no value can lie that far out
 _FAR_OUT = 5  # standard deviations
 _DOMINANT = 0.25  # of the sum of squares
 
@@ -23,6 +23,9 @@ def check(evidence: Evidence) -> Outcome:
     if plan.clustered or plan.size or not names:
         return skipped("No deciding metric is a mean of one value a unit.")
     arms = {name: _outcome_by_arm(evidence, name) for name in names}
+    names = [name for name in names if arms[name].n.sum() >= _FEWEST_UNITS]
+    if not names:
+        return skipped("There are too few units to tell which are extreme.")
     suspects = [name for name in names if _may_hang_on_few(evidence, name, arms[name])]
     problems = []
     if suspects:
@@ -49,11 +52,9 @@ def _outcome_by_arm(evidence: Evidence, name: str) -> Moments:
 def _may_hang_on_few(evidence: Evidence, name: str, arms: Moments) -> bool:
     """From the extremes that the main query found, so that a second pass is rare."""
     outcome, pooled = evidence.cells.plan.metrics[name].outcome, arms.pool(0)
-    if arms.n.min() < _FEWEST_UNITS:
-        return False
     ends = evidence.cells.extremes(outcome)
     farthest, variance = np.abs(ends - pooled.mean[0]).max(), pooled.covariance[0, 0]
-    could_move = _HANDFUL * farthest / arms.n.min()
+    could_move = _HANDFUL * farthest / arms.n[arms.n > 0].min()
     may_make = any(
         row.diff and row.verdict in ("better", "worse") and could_move > abs(row.diff.estimate) / 3
         for row in evidence.overall

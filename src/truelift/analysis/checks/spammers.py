@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from truelift import wording
+from truelift.analysis.cells import Cells
 from truelift.analysis.checks.outcome import FAIL_BELOW, Outcome, skipped, warn_of
 from truelift.analysis.evidence import Evidence, Verdicts
 from truelift.stats.counts import same_shares_p
@@ -17,9 +18,21 @@ def check(evidence: Evidence) -> Outcome:
     if action is None:
         return skipped("No rule says who is a spammer or bot.")
     flagged, units = cells.sum("is_spammer")[0], cells.sum("units")[0]
-    p = same_shares_p(list(np.stack([flagged, units - flagged]).transpose(2, 0, 1)))
+    p = same_shares_p(list(np.stack([flagged, units - flagged]).transpose(2, 0, 1) / _alike(cells)))
     by_arm = dict(zip(cells.plan.arms, map(round, flagged.sum(1)), strict=True))
     return judged(evidence, {"action": action, "by_arm": by_arm, "p_value": None if np.isnan(p) else p})
+
+
+def _alike(cells: Cells) -> float:
+    """A cluster may be all spammers, so its units count as one: the mean size of a unit's cluster."""
+    if not cells.plan.clustered:
+        return 1.0
+    sizes = [cells.total("units") / cells.total("clusters")]
+    for metric in cells.plan.metrics.values():
+        pooled, at = cells.moments(metric)[0].pool(0).pool(0), metric.layout.cluster_size
+        if pooled.n:
+            sizes.append(float(pooled.mean[at] + pooled.covariance[at, at] / pooled.mean[at]))
+    return max(sizes)
 
 
 def judged(verdicts: Verdicts, values: dict[str, Any]) -> Outcome:

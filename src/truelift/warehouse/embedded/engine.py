@@ -64,6 +64,9 @@ class Embedded(Engine):
     def bound(self, table: Relation, first: date | None, last: date | None) -> None:
         """DuckDB skips by the bounds in the templates."""
 
+    def refuse_unknown_experiment(self, table: Relation) -> None:
+        """That was done on reading it."""
+
     def versions(self) -> dict[str, str]:
         return {"duckdb": duckdb.__version__}
 

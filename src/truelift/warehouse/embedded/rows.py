@@ -87,6 +87,8 @@ class EmbeddedRows:
         if reader.time_spelling(spellings.WRITTEN_TIMES):
             return reader.time().local
         spelling = None if as_text else reader.number_spelling()
+        if spelling == "plain_number" and reader.has_long_whole_numbers():
+            return spelled("whole_number", value)
         if spelling == "yes_or_no":
             return Sql(f"{spelled(spelling, value)} = 1")
         return spelled(spelling, value) if spelling else value

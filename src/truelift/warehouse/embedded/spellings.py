@@ -16,8 +16,8 @@ NUMBER_SPELLINGS = (*_WITH_POINT, *_WITH_COMMA)
 _RIVALS = {"plain_number": "decimal_comma", "decimal_point": "decimal_comma", "percent_point": "percent_comma"}
 WRITTEN_TIMES = ("iso_without_zone", "year_first", "dmy", "mdy", "month_name")
 _EPOCHS = tuple(f"epoch_{unit}seconds" for unit in ("", "milli", "micro", "nano"))
-_COUNTED_TIMES = (*_EPOCHS, "yyyymmdd", "spreadsheet_serial")
-_WALL_CLOCK = ("iso_without_zone", "yyyymmdd", "spreadsheet_serial")  # the others give UTC
+_COUNTED_TIMES = ("yyyymmddhh", *_EPOCHS, "yyyymmdd", "spreadsheet_serial")
+_WALL_CLOCK = ("iso_without_zone", "yyyymmdd", "yyyymmddhh", "spreadsheet_serial")  # the others give UTC
 
 
 def spelled(macro: str, *arguments: object) -> Sql:
@@ -80,6 +80,10 @@ class Reader:
             self._refuse_two_currencies()
         return spelling
 
+    def has_long_whole_numbers(self) -> bool:
+        """As doubles, neighbours among them would be equal."""
+        return self.example(Sql(f"LENGTH({self._text}) > 15")) is not None and self._misfit("whole_number") is None
+
     def time(self) -> Time:
         if self._column.family in ("date", "timestamp", "instant"):
             zoned = self._column.family == "instant"
@@ -136,7 +140,9 @@ class Reader:
     def _is_dated(self, spelling: str) -> bool:
         if spelling == "spreadsheet_serial":
             return self.example(Sql(f"TRY_CAST({self._text} AS DOUBLE) % 1 > 0")) is None
-        return spelling == "yyyymmdd" or (spelling not in _EPOCHS and self.example(self._holds_any(":")) is None)
+        return spelling == "yyyymmdd" or (
+            spelling in (*WRITTEN_TIMES, "ymd") and self.example(self._holds_any(":")) is None
+        )
 
     def _holds_any(self, characters: str) -> Sql:
         """Untrimmed, since this is asked of every row of a clean file."""

@@ -55,6 +55,9 @@ class Remote(Engine):
     def bound(self, table: Relation, first: date | None, last: date | None) -> None:
         self.views[table.name].days = first, last
 
+    def refuse_unknown_experiment(self, table: Relation) -> None:
+        self.views[table.name].refuse_unknown_experiment()
+
     def run(self, purpose: str, sql: Sql) -> Answer:
         """The user's own SQL is in their dialect already, so it joins the statement after the conversion."""
         tree = sqlglot.parse_one(str(sql), read="duckdb")

@@ -20,11 +20,16 @@ class RemoteRows:
         self._columns: dict[Sql, Sql] = {}
         self._clocks: list[Clock] = [clock_of(engine, table, only.partition)] if only.partition else []
         self.days: tuple[date | None, date | None] = (None, None)
+        self._experiment = only.experiment
         if only.experiment:
-            self._keep_experiment(*only.experiment)
+            self._conditions.append(self._is_of(*only.experiment))
 
     def holds_numbers(self, column: Column) -> bool:
-        return column.is_number
+        if column.family != "text":
+            return column.is_number
+        value = self._native("looks_numeric", column.sql)
+        sql = self._engine.render("remote/sample", pick=Sql("MIN"), value=value, relation=self._table.relation)
+        return bool(self._engine.run_native(f"Looking at the text in {self._table.label}", sql).rows[0][0])
 
     def relation(self, wanted: Sequence[Wanted]) -> Relation:
         is_dated = False
@@ -51,8 +56,10 @@ class RemoteRows:
         column = want.column
         if want.kind == "constant" or (want.kind == "id" and column.family == "integer"):
             return column.sql
+        if want.kind == "label":
+            return self._label(column)
         if want.kind != "number":
-            return self._label(column) if want.kind == "label" else Sql(f"NULLIF({self._label(column)}, '')")
+            return self._native("text_id", column.sql, column.family, column.name)
         if not (column.is_number or column.family == "text"):
             raise TrueliftError(
                 f"The column {quoted(column.name)} of {self._table.label} does not hold numbers. "
@@ -66,15 +73,15 @@ class RemoteRows:
     def _native(self, macro: str, *arguments: object) -> Sql:
         return fragment("remote/columns", macro, *arguments, dialect=self._engine.dialect)
 
-    def _keep_experiment(self, column: Column, experiment: str) -> None:
-        """The bare column is compared where it can be, since a table is often partitioned by it."""
-        engine, relation = self._engine, self._table.relation
+    def _is_of(self, column: Column, experiment: str) -> Sql:
         if column.family == "integer" and experiment.isdecimal() and str(int(experiment)) == experiment:
-            condition = self._native("equals", column.sql, int(experiment))
-        else:
-            compared = column.sql if column.family == "text" else self._label(column)
-            condition = self._native("equals", compared, experiment)
-        sql = engine.render("example", value=column.sql, relation=relation, condition=condition)
+            return self._native("equals", column.sql, int(experiment))
+        return self._native("equals", self._label(column), experiment)
+
+    def refuse_unknown_experiment(self) -> None:
+        if not self._experiment:
+            return
+        (column, experiment), engine, relation = self._experiment, self._engine, self._table.relation
+        sql = engine.render("example", value=column.sql, relation=relation, condition=self._is_of(column, experiment))
         if not engine.run_native(f"Finding the experiment in {self._table.label}", sql).rows:
             raise unknown_experiment(engine, self._table, relation, self._label(column), experiment)
-        self._conditions.append(condition)

@@ -68,6 +68,9 @@ class Snowflake(Remote):
             options["private_key_file"] = str(expanded(options["private_key_file"]))
         if not (address.host or typed["connection_name"]):
             typed["connection_name"] = snowflake.connector.config_manager.CONFIG_MANAGER["default_connection_name"]
+        is_private = options.get("protocol", "https") == "https" or options.get("host") in ("127.0.0.1", "localhost")
+        if typed["connection_name"] or not is_private:  # the one has its own login, and the other is plain HTTP
+            del ambient["password"], ambient["token"]
         arguments = {key: value for layer in (ambient, typed, options) for key, value in layer.items() if value}
         session = {"TIMEZONE": self.timezone, "QUERY_TAG": "truelift", "ABORT_DETACHED_QUERY": True}
         patience = {"login_timeout": 30, "backoff_policy": _waits_between_tries}

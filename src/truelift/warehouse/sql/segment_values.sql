@@ -13,9 +13,9 @@ labels AS (
   FROM counted{{ copies(names | length, sql("segment")) }}
 ),
 ranked AS (
-  SELECT segment, label, SUM(n) AS n, ROW_NUMBER() OVER (PARTITION BY segment ORDER BY SUM(n) DESC, label) AS place
+  SELECT segment, label, SUM(n) AS total, ROW_NUMBER() OVER (PARTITION BY segment ORDER BY SUM(n) DESC, label) AS place
   FROM labels
   WHERE label <> ''
   GROUP BY segment, label
 )
-SELECT segment, label, n FROM ranked WHERE place <= {{ limit }}
+SELECT segment, label, total FROM ranked WHERE place <= {{ limit }}

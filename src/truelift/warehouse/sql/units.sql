@@ -71,6 +71,9 @@ attributes AS (
   SELECT
     {% for name in others %}
     CASE WHEN MIN({{ name }}) = MAX({{ name }}) THEN MIN({{ name }}) END AS {{ name }},
+    {% if name in plan.must_agree %}
+    CASE WHEN MIN({{ name }}) <> MAX({{ name }}) THEN 1 ELSE 0 END AS conflicts_{{ name }},
+    {% endif %}
     {% endfor %}
     {% if others %}
     CASE WHEN {% for name in others %}MIN({{ name }}) <> MAX({{ name }}){% if not loop.last %} OR {% endif %}{% endfor %} THEN 1 ELSE 0 END AS disagrees,
@@ -112,10 +115,10 @@ units AS (
     {% endfor %}
     {% if plan.merges_repeats %}
     x.repeats,
-    {% for name in plan.must_agree %}
-    x.conflicts_{{ name }},
-    {% endfor %}
     {% endif %}
+    {% for name in plan.must_agree %}
+    {{ sql("x" if name in own_columns else "a") }}.conflicts_{{ name }},
+    {% endfor %}
     COALESCE(a.disagrees, 0) AS disagrees,
     CASE WHEN a.unit IS NULL THEN 1 ELSE 0 END AS unlisted,
     x.arm

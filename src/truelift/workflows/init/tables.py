@@ -16,12 +16,12 @@ from truelift.spec import Table
 from truelift.spec.load import Options
 from truelift.spec.values import Names
 from truelift.warehouse.engine import Engine
+from truelift.warehouse.relations import EXPERIMENTS_LISTED
 from truelift.warehouse.templates import alias
 from truelift.workflows.init.questions import NONE, Questions, chosen
 
 SPELLING_KEYS = ("encoding", "decimal", "date_order", "sheet")
 _ROLES: tuple[TableRole, ...] = get_args(TableRole)
-_EXPERIMENTS_LISTED = 1000
 _HOLDS = {
     "variant": "names the arm",
     "unit": "holds the unit's id",
@@ -96,7 +96,7 @@ class Arrangement:
             return self._options.id, exposures
         experiment = self._options.id
         if experiment is None:
-            found = [group.label for group in exposures.survey.groups(column, limit=_EXPERIMENTS_LISTED)]
+            found = [group.label for group in exposures.survey.groups(column, limit=EXPERIMENTS_LISTED)]
             default = found[0] if len(found) == 1 else None
             experiment = questions.only_if_needed().one_of("Which experiment?", found, default=default, flag="--id")
         names = [facts.name for facts in exposures.columns.values()]

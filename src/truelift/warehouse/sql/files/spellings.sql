@@ -32,6 +32,8 @@ CASE WHEN ISFINITE({{ v }}) THEN CAST({{ v }} AS DOUBLE) WHEN ISINF({{ v }}) THE
 CASE WHEN ISFINITE(TRY_CAST({{ v }} AS DOUBLE)) AND NOT CONTAINS({{ v }}, '_') THEN TRY_CAST({{ v }} AS DOUBLE) END
 {%- endmacro %}
 
+{% macro whole_number(v) %}CASE WHEN regexp_full_match({{ v }}, '-?\d+') THEN TRY_CAST({{ v }} AS HUGEINT) END{% endmacro %}
+
 {% macro yes_or_no(v) -%}
 CASE WHEN LOWER({{ v }}) IN ({{ YES }}) THEN 1e0 WHEN LOWER({{ v }}) IN ({{ NO }}) THEN 0e0 END
 {%- endmacro %}
@@ -101,6 +103,8 @@ strftime(try_strptime(regexp_replace(regexp_replace({{ v }}, ',? +\d\d?:.*', '')
 {% macro _between(v, low, high) %}CASE WHEN TRY_CAST({{ v }} AS DOUBLE) BETWEEN {{ low }} AND {{ high }} THEN TRY_CAST({{ v }} AS DOUBLE) END{% endmacro %}
 
 {% macro yyyymmdd(v) %}try_strptime(CAST(CAST({{ _between(v, 19000101, 21991231) }} AS BIGINT) AS VARCHAR), '%Y%m%d'){% endmacro %}
+
+{% macro yyyymmddhh(v) %}try_strptime(CAST(CAST({{ _between(v, 2000010100, 2099123123) }} AS BIGINT) AS VARCHAR), '%Y%m%d%H'){% endmacro %}
 
 {#- Each range is about 1990 to 2100, so the four cannot be mistaken for each other. #}
 {% macro _epoch(v, per_second) %}make_timestamp(CAST({{ _between(v, 6e8 * per_second, 4.1e9 * per_second) }} * {{ 1e6 / per_second }} AS BIGINT)){% endmacro %}

@@ -1,0 +1,83 @@
+"""Inputs that could change a decision without a word."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+import truelift
+from tests import messy
+from truelift import TrueliftError
+
+ARMS = {"variant": "arm", "control": "a"}
+
+
+def status(results, check):
+    return next(one.status for one in results.checks if one.id == check)
+
+
+def project(folder, spec, **tables):
+    for name, columns in tables.items():
+        pd.DataFrame(columns).to_csv(folder / f"{name}.csv", index=False)
+    (folder / "experiment.yaml").write_text(yaml.safe_dump({"control": "a"} | spec, sort_keys=False))
+    return folder / "experiment.yaml"
+
+
+def test_a_metric_is_not_an_id_for_ending_in_user():
+    names = ["revenue_per_user", "is_paying_user", "price_per_unit", "paid"]
+    frame = pd.DataFrame({"arm": list("aabb")} | dict.fromkeys([*names, "user", "user_id", "sessionId"], range(4)))
+    assert list(truelift.analyze(frame, **ARMS).metrics) == names
+
+
+@pytest.mark.parametrize("primary", [["conversion"], None])
+def test_flags_promote_no_metric_that_was_not_named(primary, shop):
+    spec = messy.write_spec(shop, {"metrics": messy.EVERY_KIND, "primary": primary})
+    roles = {name: metric.role for name, metric in truelift.analyze(spec, metrics=["order_value"]).metrics.items()}
+    assert roles == {"revenue": "other", "orders": "other", "order_value": "primary"}
+
+
+def test_the_only_primary_metric_cannot_just_become_a_guardrail(shop):
+    with pytest.raises(TrueliftError, match="--primary"):
+        truelift.analyze(messy.write_spec(shop, {"primary": ["conversion"]}), guardrails=["conversion"])
+
+
+def test_whole_clusters_of_bots_are_no_imbalance():
+    for seed in range(10):
+        random, team = np.random.default_rng(seed), np.repeat(np.arange(200), 30)
+        frame = pd.DataFrame({"team": team, "arm": np.where(team % 2, "a", "b"), "y": random.normal(size=6000)})
+        frame["bot"] = (random.random(200) < 0.08)[team]
+        results = truelift.analyze(frame, **ARMS, cluster="team", spammer_column="bot", spammers="exclude")
+        assert status(results, "spammers") != "fail"
+
+
+def test_where_tells_long_ids_apart(tmp_path):
+    ids = 1234567890123457000 + np.arange(300)
+    spec = {"exposures": {"table": "t.csv", "variant": "arm", "where": f"u NOT IN ({ids[7]})"}}
+    results = truelift.analyze(project(tmp_path, spec, t={"u": ids, "arm": list("ab") * 150, "y": range(300)}))
+    assert results.arms == {"a": 150, "b": 149}
+
+
+def test_rows_of_the_units_table_that_disagree_in_a_metric_stop_the_run(tmp_path):
+    spec = {"exposures": {"table": "t.csv", "variant": "arm", "unit": "id"}, "units": {"table": "u.csv", "unit": "id"}}
+    spec |= {"metrics": {"y": {"value": "y", "missing": "zero"}}}
+    tables = {"t": {"id": range(4), "arm": list("aabb")}, "u": {"id": [0, 1, 2, 3, 3], "y": range(5)}}
+    with pytest.raises(TrueliftError, match=r"u\.csv, the rows of 1 unit \(such as '3'\) disagree"):
+        truelift.analyze(project(tmp_path, spec, **tables))
+
+
+def test_the_start_of_1970_is_no_time():
+    times = pd.to_datetime(["1970-01-01", *["2026-03-01 10:00"] * 4], format="mixed")
+    results = truelift.analyze(pd.DataFrame({"arm": list("aaabb"), "t": times, "y": range(5)}), **ARMS, time="t")
+    assert (results.excluded.no_time, results.arms) == (1, {"a": 2, "b": 2})
+
+
+def test_a_column_of_mostly_dashes_is_not_passed_over(tmp_path):
+    table = {"arm": list("ab") * 5, "clicks": range(10), "revenue": ["-"] * 8 + ["5", "7"]}
+    with pytest.raises(TrueliftError, match="'revenue'"):
+        truelift.analyze(project(tmp_path, {"exposures": {"table": "t.csv", "variant": "arm"}}, t=table))
+
+
+def test_one_extreme_unit_is_found_in_small_arms():
+    y = np.random.default_rng(0).normal(10, 1, 180) + np.tile([0, 1], 90)
+    y[0] = 5000
+    assert status(truelift.analyze(pd.DataFrame({"arm": list("ab") * 90, "y": y}), **ARMS), "outliers") == "warn"

@@ -1,13 +1,18 @@
 """Inputs that could change a decision without a word."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import yaml
 
 import truelift
 from tests import messy
 from truelift import TrueliftError
+from truelift.warehouse.keys import FIRST_ROWS
 
 ARMS = {"variant": "arm", "control": "a"}
 
@@ -81,3 +86,17 @@ def test_one_extreme_unit_is_found_in_small_arms():
     y = np.random.default_rng(0).normal(10, 1, 180) + np.tile([0, 1], 90)
     y[0] = 5000
     assert status(truelift.analyze(pd.DataFrame({"arm": list("ab") * 90, "y": y}), **ARMS), "outliers") == "warn"
+
+
+@pytest.mark.parametrize("alone", [False, True], ids=["among others", "alone in its cell"])
+@pytest.mark.parametrize("late", [np.nan, np.inf, None])
+def test_an_odd_value_past_the_first_rows_is_seen(late, alone, tmp_path):
+    count = FIRST_ROWS + 10
+    columns = {"arm": ["a", "b"] * (count // 2), "os": ["ios"] * (count - 1) + ["tv" if alone else "ios"]}
+    pq.write_table(pa.table(columns | {"y": [0.5, 1.5] * (count // 2 - 1) + [0.5, late]}), tmp_path / "t.parquet")
+    analyze = partial(truelift.analyze, tmp_path / "t.parquet", **ARMS, segments=["os"])
+    with pytest.raises(TrueliftError, match="infinite" if late == np.inf else "empty for 1 unit"):
+        analyze()
+    if late != np.inf:
+        treatment = analyze(missing="drop").overall[0].treatment
+        assert (treatment.n, treatment.value) == (count // 2 - 1, 1.5)

@@ -52,7 +52,10 @@ def analyze(request, load, tmp_path_factory):
     def run(source, changes=None, *, on_files=False):
         exposures = {"table": "seen.parquet", "unit": "id", "variant": "arm", "time": "ts", "experiment": "test"}
         spec = messy.ONE_TABLE | {
-            "exposures": exposures, "timezone": "CET", "window": "2h", "as_of": "2026-07-20",
+            "exposures": exposures,
+            "timezone": "CET",
+            "window": "2h",
+            "as_of": "2026-07-20",
             "sources": {"orders": {"table": "orders.parquet", "unit": "id", "time": "ts"} | source},
             "metrics": messy.some("conversion"),
         }

@@ -54,6 +54,13 @@ class Cells:
         counted = self._is_analyzed & ~np.isnan(self._columns.get(f"min_{name}", self._columns[f"mean_{name}"]))
         return all(np.isfinite(self._columns[of][counted]).all() for of in (f"mean_{name}", f"cov_{name}_{name}"))
 
+    @property
+    def means_are_finite(self) -> bool:
+        """Of the columns that were read with no guard against NaN."""
+        plan = self.plan
+        names = [name for v, name in plan.variables.items() if v.measure and v.measure.column in plan.unguarded]
+        return all(np.isfinite(self._columns[f"mean_{name}"]).all() for name in names)
+
     def units_coded(self, arm_code: int) -> int:
         """How many units were set aside under a code that is no analyzed arm."""
         return round(float(self._columns["units"][self._in_set_of(None) & (self._arm == arm_code)].sum()))

@@ -9,7 +9,7 @@ from truelift.analysis.arms import Arms
 from truelift.analysis.first_look import first_day_needed
 from truelift.analysis.inputs import ARM, CLUSTER, EVENT_ID, SPAM_FLAG, UNIT, Inputs
 from truelift.analysis.metric_plans import MetricPlanner
-from truelift.analysis.terms import Measure, SourcePlan, Span, Variable
+from truelift.analysis.terms import Gate, Measure, SourcePlan, Span, Variable
 from truelift.analysis.timeline import Timeline
 from truelift.warehouse.relations import Relation
 from truelift.warehouse.templates import Sql, alias
@@ -57,6 +57,7 @@ class Plan:
         self.open_tallies, self.zero_tallies = planner.open_tallies, planner.zero_tallies
         self.sources = [self._plan_source(table, timeline, repeating) for table in inputs.sources.values()]
         self._plan_columns(inputs)
+        self.unguarded = self._plainly_averaged() & self.filled & self.exposures.unguarded
 
     @property
     def outcomes(self) -> list[Sql]:
@@ -138,6 +139,12 @@ class Plan:
     def _unit_tallies(self) -> list[Sql]:
         names = ["repeats"] * self.merges_repeats + [f"conflicts_{name}" for name in self.must_agree]
         return [Sql(name) for name in names + (["disagrees", "unlisted"] if self.attributes else [])]
+
+    def _plainly_averaged(self) -> set[Sql | None]:
+        """The columns of which every value goes into a mean as it is, so that a NaN would show there."""
+        if self.merges_repeats or self.spammers == "exclude":
+            return set()
+        return {v.measure.column for v in self.variables if v.measure and v == Variable(Gate(), v.measure)}
 
     def _is_large_and_even(self, arms: Arms) -> bool:
         rows, spec = [arms.rows[name] for name in arms.names], self.spec

@@ -1,5 +1,6 @@
 """Analyze one experiment."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from pathlib import Path
@@ -11,12 +12,15 @@ from truelift.spec import Spec
 from truelift.warehouse.connect import connect
 
 
-def run_analysis(spec: Spec, folder: Path, frame: object = None) -> Results:
-    """The spec's paths start at `folder`. A `frame` stands in for its exposures table."""
+def run_analysis(spec: Spec, folder: Path, frame: object = None, needed_next: Sequence[str] = ()) -> Results:
+    """The spec's paths start at `folder`. A `frame` stands in for its exposures table.
+
+    The modules in `needed_next` are imported while the engine works.
+    """
     with connect(spec, folder) as engine, ThreadPoolExecutor(1) as meanwhile:
         study = open_study(engine, spec, folder, frame)
         priors = priors_for(study.spec, folder)
-        loading = meanwhile.submit(_load_statistics)
+        loading = meanwhile.submit(_load, needed_next)
         cells, estimates = study.measure()
         loading.result()
         from truelift.analysis.findings import results_of
@@ -24,7 +28,8 @@ def run_analysis(spec: Spec, folder: Path, frame: object = None) -> Results:
         return results_of(study, cells, estimates, priors)
 
 
-def _load_statistics() -> None:
+def _load(modules: Sequence[str]) -> None:
     """SciPy takes as long to import as a query on a large file takes to run."""
-    import_module("truelift.analysis.findings")
+    for module in ("truelift.analysis.findings", *modules):
+        import_module(module)
     Results.model_rebuild()

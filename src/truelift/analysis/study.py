@@ -14,7 +14,7 @@ from truelift.analysis.profiles import Profile, Segment, filled_columns, find_se
 from truelift.analysis.refusals import refuse_empty_cells, refuse_unsound_data
 from truelift.analysis.timeline import Timeline
 from truelift.spec import Spec
-from truelift.warehouse.engine import Engine
+from truelift.warehouse.engine import Engine, QueryError
 from truelift.warehouse.keys import may_repeat, refuse_lost_zeros
 from truelift.warehouse.templates import Sql
 
@@ -44,9 +44,17 @@ class Study:
         return sorted({row.day for row in enrolled(self.exposures, self.timeline) if row.day and row.arm is not None})
 
     def cells(self, buckets: int | None = None) -> Cells:
-        cells = measure(self.engine, Plan(self, buckets))
-        if gaps := {name for name in self.filled if cells.has_any(f"gaps_{name}")}:
-            return replace(self, filled=self.filled - gaps).cells(buckets)
+        """Measured as if the first rows spoke for all, and again with more care where they did not."""
+        plan = Plan(self, buckets)
+        try:
+            cells = measure(self.engine, plan)
+        except QueryError:  # DuckDB refuses the variance of a NaN
+            if not plan.unguarded:
+                raise
+            return replace(self, filled=self.filled - plan.unguarded).cells(buckets)
+        gaps = {name for name in self.filled if cells.has_any(f"gaps_{name}")}
+        if doubted := gaps or (set() if cells.means_are_finite else plan.unguarded):
+            return replace(self, filled=self.filled - doubted).cells(buckets)
         refuse_unsound_data(self.engine, self.inputs, cells)
         return cells
 

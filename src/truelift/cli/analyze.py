@@ -32,7 +32,8 @@ def analyze(
         rehearsal = workflow.rehearse(subject)
         console.emit_json(rehearsal.model_dump_json(indent=1)) if as_json else console.emit(rehearsal.script)
         return
-    results = workflow.compute(subject)
+    needed_next = {"truelift.report.terminal": not as_json, "truelift.workflows.report": not no_report}
+    results = workflow.compute(subject, *(module for module, is_needed in needed_next.items() if is_needed))
     folder = out or workflow.default_folder(results.id)
     written = workflow.save(results, subject, folder, report=not no_report)
     _print(results, written, as_json=as_json)

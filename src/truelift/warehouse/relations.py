@@ -73,6 +73,7 @@ class Relation:
     label: str
     columns: dict[Sql, Family] = field(hash=False)  # what each was read from
     is_dated: bool = False  # its times are whole days
+    unguarded: frozenset[Sql] = frozenset()  # these are there as raw_<name> too, with NaN and infinity left in
 
     @classmethod
     def of(cls, table: OpenTable, wanted: Sequence[Wanted], *, is_dated: bool) -> "Relation":

@@ -72,10 +72,10 @@ def reanalyze(readout: str | os.PathLike[str], **options: object) -> Results:
     return compute(Subject(spec, Path(os.path.relpath(folder.resolve()))))
 
 
-def compute(subject: Subject) -> Results:
+def compute(subject: Subject, *needed_next: str) -> Results:
     from truelift.analysis.run import run_analysis
 
-    return run_analysis(subject.spec, subject.folder, subject.frame)
+    return run_analysis(subject.spec, subject.folder, subject.frame, needed_next)
 
 
 def rehearse(subject: Subject) -> "Rehearsal":

@@ -1,6 +1,7 @@
 """A table's rows as a view in DuckDB, or as a temporary table where text has to be parsed."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from truelift.warehouse.embedded import spellings
@@ -44,10 +45,13 @@ class EmbeddedRows:
         stored = self._is_text or any(
             want.kind in ("number", "time") and want.column.family == "text" for want in wanted
         )
-        self._create(self._table.name, expressions, stored=stored)
+        floats = [want for want in wanted if want.kind == "number" and want.column.family == "float" and not stored]
+        raw = {Sql(f"raw_{want.name}"): spelled("double", self._values[want.column]) for want in floats}
+        self._create(self._table.name, expressions | raw, stored=stored)
         if self._is_text:
             self._engine.rows(f"Freeing the text of {self._table.label}", Sql(f"DROP TABLE {self._table.name}_text"))
-        return Relation.of(self._table, wanted, is_dated=is_dated)
+        relation = Relation.of(self._table, wanted, is_dated=is_dated)
+        return replace(relation, unguarded=frozenset(want.name for want in floats))
 
     def _reader(self, column: Column) -> Reader:
         return Reader(self._engine, self._table, self._relation, column, self._values[column])

@@ -23,7 +23,7 @@ WITH exposed AS (
     {{ segment_code(segment, segment.empty_code) }} AS {{ segment.name }},
     {% endfor %}
     {% for name in own_columns %}
-    {{ name }},
+    {% if name in plan.unguarded %}raw_{{ name }} AS {% endif %}{{ name }},
     {% endfor %}
     {{ code(plan.arm_column, plan.arms) }} AS arm
   FROM {{ plan.exposures.name }}

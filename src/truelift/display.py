@@ -207,7 +207,7 @@ def footnotes(results: "Results") -> list[str]:
     if "cluster" in results.spec:
         lines.append(f"Intervals allow for randomising by {results.spec['cluster']}.")
     if has_prior(results):
-        lines.append("Lifts, credible intervals and verdicts are after the prior; the test's figures are without it.")
+        lines.append("Lifts, credible intervals and verdicts are after the prior; tests and guardrails are without it.")
     return lines
 
 

@@ -183,3 +183,11 @@ def test_segments_differ_only_when_they_do(differs, tmp_path):
     experiment.orders.loc[experiment.orders.id.isin(favoured), "amount"] *= 1.3
     test = next(test for test in experiment.analyzed(tmp_path).segment_tests if test.metric == "revenue")
     assert (test.p_adjusted < 0.05) == differs
+
+
+def test_ids_that_change_midway_are_found(tmp_path):
+    experiment = Experiment()
+    experiment.orders.loc[experiment.orders.ts >= "2026-03-10", "id"] += UNITS
+    del experiment.spec["lookback"]
+    (check,) = [check for check in experiment.analyzed(tmp_path).problems if check.id == "unmatched_units"]
+    assert "first exposed on 2026-03-10" in check.message

@@ -100,3 +100,63 @@ def test_an_odd_value_past_the_first_rows_is_seen(late, alone, tmp_path):
     if late != np.inf:
         treatment = analyze(missing="drop").overall[0].treatment
         assert (treatment.n, treatment.value) == (count // 2 - 1, 1.5)
+
+
+def outcomes(**columns):
+    random = np.random.default_rng(0)
+    arm = np.array(list("ab") * 2000)
+    made = {name: random.random(4000) < np.where(arm == "a", *rates) for name, rates in columns.items()}
+    return pd.DataFrame({"arm": arm} | made)
+
+
+def test_neither_a_prior_nor_a_choice_of_metrics_hides_a_harmed_guardrail(tmp_path):
+    metrics = {"bought": {"value": "bought"}, "crashed": {"value": "crashed", "better": "lower", "margin": "10%"}}
+    spec = {"exposures": {"table": "t.csv", "variant": "arm"}, "metrics": metrics, "guardrails": ["crashed"]}
+    table = outcomes(bought=(0.5, 0.8), crashed=(0.05, 0.09))
+    with_prior = truelift.analyze(project(tmp_path, spec | {"prior": {"sd": "2%"}}, t=table))
+    narrowed = truelift.analyze(project(tmp_path, spec, t=table), metrics=["bought"])
+    assert with_prior.decision["b"].action == narrowed.decision["b"].action == "do_not_ship"
+
+
+def test_a_metric_that_may_count_the_wrong_way_or_name_the_arm_is_pointed_out():
+    frame = outcomes(bought=(0.2, 0.6), churned=(0.1, 0.2), in_test=(0, 1))
+    frame["bucket"] = np.arange(4000) // 2 % 50 + 50 * (frame.arm == "b")
+    (check,) = [check for check in truelift.analyze(frame, **ARMS).problems if check.id == "odd_metrics"]
+    assert check.values == {"lower_may_be_better": ["churned"], "tell_the_arms_apart": ["in_test", "bucket"]}
+    assert (
+        status(truelift.analyze(frame, **ARMS, metrics=["bought"], lower_is_better=["churned"]), "odd_metrics")
+        == "pass"
+    )
+
+
+@pytest.mark.parametrize(("ids", "expected"), [(np.arange(4000) % 1000, "warn"), (np.arange(4000), "skipped")])
+def test_an_undeclared_unit_that_repeats_is_pointed_out(ids, expected):
+    frame = outcomes(bought=(0.2, 0.2)).assign(session_id=range(4000), user_id=ids)
+    assert status(truelift.analyze(frame, **ARMS), "duplicates") == expected
+
+
+def test_a_frame_takes_metrics_written_as_in_a_spec():
+    frame = outcomes(bought=(0.2, 0.3), before=(0.2, 0.2))
+    results = truelift.analyze(
+        frame, **ARMS, metrics={"bought": {"value": "bought", "pre": "before"}}, prior={"sd": 0.1}
+    )
+    assert [(name, metric.cuped, metric.prior) for name, metric in results.metrics.items()] == [
+        ("bought", True, (0, 0.1))
+    ]
+
+
+def test_hours_cannot_count_from_a_date(tmp_path):
+    spec = {"exposures": {"table": "t.csv", "variant": "arm", "unit": "id", "time": "day"}, "window": "12h"}
+    spec |= {
+        "sources": {"e": {"table": "e.csv", "unit": "id", "time": "ts"}},
+        "metrics": {"n": {"kind": "mean", "source": "e"}},
+    }
+    tables = {"t": {"id": [1, 2], "arm": ["a", "b"], "day": "2026-03-01"}, "e": {"id": [1], "ts": ["2026-03-01 09:00"]}}
+    with pytest.raises(TrueliftError, match=r"t\.csv has dates with no time of day"):
+        truelift.analyze(project(tmp_path, spec, **tables))
+
+
+def test_an_accountants_zero(tmp_path):
+    table = {"arm": list("aabb"), "revenue": [" $-   ", " $1,234.00 ", " $-   ", " $(4.00)"]}
+    (row,) = truelift.analyze(project(tmp_path, {"exposures": {"table": "t.csv", "variant": "arm"}}, t=table)).overall
+    assert (row.control.value, row.treatment.value) == (617, -2)

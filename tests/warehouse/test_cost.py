@@ -90,3 +90,12 @@ def test_a_dry_run_prints_sql_that_runs_and_runs_none_of_it(engine, case, shop, 
         with warehouses.postgres(address.rpartition("/")[2]) as connection:
             answers = list(connection.execute(script.encode()).results())
         assert len(answers) == len(document["ran"]) + len(document["would_run"])
+
+
+def test_postgres_finds_a_cap_once_even_with_no_statistics(shop, address_of):
+    spec = messy.write_spec(shop, messy.CHANGES["spammers capped"] | {"metrics": messy.some("capped")})
+    address = address_of("postgres")
+    sql = rehearse(subject_of(spec, {"warehouse": address})).would_run[-1].sql
+    with warehouses.postgres(address.rpartition("/")[2]) as connection:
+        steps = {line.strip() for (line,) in connection.execute(f"EXPLAIN {sql}".encode())}
+    assert {"CTE caps", "CTE largest"} <= steps

@@ -117,6 +117,16 @@ def test_a_wrong_proposal_is_corrected_by_answers_or_by_flags():
             id="one log with the arm on each event",
         ),
         pytest.param(
+            {
+                "t.csv": "user,arm,event,at,spend\n1,control,buy,2026-03-01 10:00,50\n"
+                "1,control,exposure,2026-03-02 10:00,\n1,control,buy,2026-03-03 10:00,3\n"
+                "2,b,exposure,2026-03-02 10:00,\n2,b,buy,2026-03-03 10:00,5\n"
+            },
+            {},
+            {"any_buy": (1, 1), "buy": (1, 1), "spend": (3, 5)},
+            id="one log in which exposure is an event",
+        ),
+        pytest.param(
             {"t.csv": "day,arm,visitors,orders,order_rate\n2026-03-01,control,100,10,0.1\n2026-03-01,b,50,10,0.2\n"},
             {},
             {"orders": (0.1, 0.2)},

@@ -162,7 +162,7 @@ class _Judged:
 
     def _within_margin(self, comparison: Comparison) -> bool | None:
         """Proven when the interval rules out a loss as large as the margin."""
-        lift, margin = self._deciding(comparison).lift, self._metric.margin
+        lift, margin = comparison.lift, self._metric.margin
         if margin is None:
             return None
         if self._metric.better == "higher":

@@ -13,7 +13,8 @@ from truelift.warehouse.relations import Column, Kind, OpenTable, Relation, RowF
 from truelift.warehouse.templates import Sql, alias, literal
 
 UNIT, ARM, EVENT_ID, CLUSTER, SPAM_FLAG = map(Sql, ("unit", "arm", "id", "cluster", "spam_flag"))
-_TIME = Sql("ts")
+_TIME, LIKELY_UNIT = Sql("ts"), Sql("likely_unit")
+_NAMED_LIKE_A_PERSON = re.compile(r"(?i)(user|customer|visitor|player|member|unit)[\W_]?(id)?|uid")
 NAMED_LIKE_AN_ID = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid|userid)|user|unit)|.*[a-z]I[dD]|Unnamed: 0|__index.*__")
 
 
@@ -74,12 +75,14 @@ class _Reading:
         others = [request for request in (self._units, self._spammer_ids, *self._sources.values()) if request]
         self._unify_ids([exposures, *others])
         discovers = spec.all_columns or not spec.metrics
-        columns = exposures.columns + (exposures.spare_columns if discovers else [])
+        id_like = [c.name for c in exposures.spare_columns if NAMED_LIKE_AN_ID.fullmatch(c.name)]
+        id_like.sort(key=lambda name: not _NAMED_LIKE_A_PERSON.fullmatch(name))
+        watched = self._likely_unit(id_like)
+        columns = exposures.columns + (exposures.spare_columns if discovers else [want.column for want in watched])
         rows = self._engine.read(exposures.table, columns, exposures.only)
-        id_like = [c.name for c in exposures.table.columns if NAMED_LIKE_AN_ID.fullmatch(c.name)]
         if discovers:
             spec = self._with_column_metrics(rows, id_like)
-        relations = {exposures.table.name: rows.relation(exposures.wanted)}
+        relations = {exposures.table.name: rows.relation(exposures.wanted + watched)}
         for request in others:
             rows = self._engine.read(request.table, request.columns, request.only)
             relations[request.table.name] = rows.relation(request.wanted)
@@ -92,8 +95,16 @@ class _Reading:
             sources={name: relations[request.table.name] for name, request in self._sources.items()},
             numbers=self._numbers,
             segment_columns=list(dict.fromkeys([*spec.segments, *(column.name for column in spare)])),
-            id_like=[] if spec.exposures.unit else [c.name for c in exposures.spare_columns if c.name in id_like],
+            id_like=[] if spec.exposures.unit else id_like,
         )
+
+    def _likely_unit(self, id_like: list[str]) -> list[Wanted]:
+        """With no unit declared, a column that sounds like one is read only to see whether it repeats."""
+        spec, is_person = self._spec, id_like and _NAMED_LIKE_A_PERSON.fullmatch(id_like[0])
+        if not is_person or spec.exposures.unit or spec.exposures.count or spec.cluster:
+            return []
+        column = next(column for column in self._exposures.spare_columns if column.name == id_like[0])
+        return [Wanted(LIKELY_UNIT, column, "id" if column.family == "integer" else "label")]
 
     def _attribute_names(self) -> list[str]:
         spec = self._spec

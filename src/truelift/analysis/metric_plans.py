@@ -168,7 +168,8 @@ class MetricPlanner:
         return Span(part.delay or timedelta(), part.reach if part.window else None)
 
     def _refuse_hours_on_dates(self, name: str, part: Metric) -> None:
-        if part.source and self._inputs.sources[part.source].is_dated:
+        tables = [self._inputs.sources[part.source], self._inputs.exposures] if part.source else []
+        for table in (table for table in tables if table.is_dated):
             for key, duration in (
                 ("window", part.window),
                 ("delay", part.delay),
@@ -176,7 +177,7 @@ class MetricPlanner:
             ):
                 if duration and duration % DAY:
                     raise TrueliftError(
-                        f"The source {quoted(part.source)} has dates with no time of day, so the `{key}` of the "
+                        f"{table.label} has dates with no time of day, so the `{key}` of the "
                         f"metric {quoted(name)} must be whole days."
                     )
 

@@ -118,7 +118,7 @@ class _Planner:
     def answer(self) -> Power:
         wholes = [known for known in self._ground.metrics if not (known.is_part and self._question.diff)]
         if self._question.diff and len(wholes) > 1:
-            names = listing(known.name for known in wholes)
+            names = listing(known.name for known in self._ground.metrics)
             raise TrueliftError(f"A `diff` is in one metric's units. Pick one of {names} with --metric, or use --lift.")
         rows = [self._row(known) for known in wholes]
         return Power(

@@ -13,11 +13,15 @@ _FEWEST_PAST_EFFECTS = 5
 
 
 def priors_for(spec: Spec, folder: Path) -> dict[str, tuple[float, float]]:
-    """Mean and standard deviation by metric. One with little past of its own takes that of all metrics."""
+    """Mean and standard deviation by metric. One with little past of its own takes that of all metrics.
+
+    A guardrail gets none: it is there to catch the large harm that a prior would not believe.
+    """
     if spec.prior is None:
         return {}
+    names = [name for name in spec.metrics if spec.role(name) != "guardrail"]
     if spec.prior.sd is not None:
-        return dict.fromkeys(spec.metrics, (spec.prior.mean, spec.prior.sd))
+        return dict.fromkeys(names, (spec.prior.mean, spec.prior.sd))
     from truelift.stats.bayes import fit_prior_sd
 
     place = folder / expanded(spec.prior.folder or "")
@@ -28,8 +32,8 @@ def priors_for(spec: Spec, folder: Path) -> dict[str, tuple[float, float]]:
             f"A prior needs at least {_FEWEST_PAST_EFFECTS} past effects, and the {FILE_NAME} files under {place} "
             f"hold {len(everything)} from other valid experiments. Add more, or state one: `prior: {{sd: 0.05}}`."
         )
-    own = {name: past[name] for name in spec.metrics if len(past.get(name, ())) >= _FEWEST_PAST_EFFECTS}
-    return {name: (0.0, fit_prior_sd(*np.array(own.get(name, everything)).T)) for name in spec.metrics}
+    own = {name: past[name] for name in names if len(past.get(name, ())) >= _FEWEST_PAST_EFFECTS}
+    return {name: (0.0, fit_prior_sd(*np.array(own.get(name, everything)).T)) for name in names}
 
 
 def _past_lifts(place: Path, own_id: str) -> dict[str, list[tuple[float, float]]]:

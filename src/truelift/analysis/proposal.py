@@ -163,6 +163,10 @@ def is_id(column: Facts) -> bool:
     return bool(NAMED_LIKE_AN_ID.fullmatch(column.name) or _named([column], _UNITS))
 
 
+def is_exposure_event(name: str) -> bool:
+    return _is(name, _ANY % r"expos\w+|assign\w*|bucketed|experiment (viewed|started)")
+
+
 def is_waiting_time(name: str) -> bool:
     return _is(name, _WAITING) and not _is(name, _ANY % r"watch\w*|play\w*|listen\w*|engage\w*|session|duration|dwell")
 

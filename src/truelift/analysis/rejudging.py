@@ -1,5 +1,6 @@
 """Judge stored results at other thresholds, from the figures that they keep."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
@@ -12,6 +13,7 @@ from truelift.analysis.estimates import Estimate
 from truelift.analysis.evidence import Verdicts
 from truelift.documents import validated
 from truelift.errors import TrueliftError, quoted, suggestion
+from truelift.files import expanded
 from truelift.results import ArmValue, Basis, Check, Comparison, MetricSummary, Results, Series
 from truelift.spec import Spec
 from truelift.stats.arrays import Floats
@@ -21,13 +23,14 @@ _NOT_REPEATED = " This check needs the data, so it stands as it was made, at alp
 
 
 def rejudge(
-    results: Results,
+    results: Results | str | os.PathLike[str],
     *,
     alpha: float | str | None = None,
     correction: str | None = None,
     margins: Mapping[str, float | str] | None = None,
 ) -> Results:
     """The results at another alpha, correction or guardrail margin. No data is read, and nothing is written."""
+    results = results if isinstance(results, Results) else Results.load(expanded(results))
     spec = _with_thresholds(results, {"alpha": alpha, "correction": correction}, margins or {})
     rules, treatments = Rules.of(spec, is_final=results.dates.finished), list(results.decision)
     metrics = {

@@ -151,6 +151,7 @@ def _verdicts(results: Results) -> str:
     rule = "the credible interval excludes 0" if has_prior else f"the adjusted p-value is below {results.alpha:g}"
     return _all_that_apply(
         (True, f"A verdict is better or worse when {rule}."),
+        (has_prior, "Guardrails take no prior, and follow the adjusted p-value."),
         (
             True,
             "Primary metrics, guardrails, other metrics and segments are four families of p-values, each corrected "
@@ -158,8 +159,8 @@ def _verdicts(results: Results) -> str:
         ),
         (
             any(metric.margin for metric in results.metrics.values()),
-            f"A guardrail with no clear effect is within margin when its {'credible' if has_prior else 'confidence'} "
-            "interval rules out harm as large as the margin.",
+            "A guardrail with no clear effect is within margin when its confidence interval rules out harm as large "
+            "as the margin.",
         ),
     )
 

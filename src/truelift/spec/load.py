@@ -99,15 +99,16 @@ def spec_from_file(path: Path, options: Options) -> Spec:
     return spec_from_document(document, options, path)
 
 
-def spec_from_table(name: str, options: Options) -> Spec:
-    """The spec that flags describe for one table."""
+def spec_from_table(name: str, options: Options, declared: Document | None = None) -> Spec:
+    """The spec that flags describe for one table. `declared` holds parts written as in a spec."""
     if options.needs_arms and not options.variant:
         raise TrueliftError("Name the column that holds each row's arm: pass --variant COLUMN.")
     document = {
         "id": _id_from(name, options),
         "exposures": {"table": name},
         "metrics": {metric: {"value": metric} for metric in options.named_metrics},
-        "all_columns": not options.metrics,
+        "all_columns": not options.metrics and "metrics" not in (declared or {}),
+        **(declared or {}),
     }
     return spec_from_document(document, options.model_copy(update={"metrics": ()}), "options")
 
@@ -170,7 +171,7 @@ def _with_metric_options(spec: Spec, options: Options, source: object) -> Spec:
     document = spec.as_document()
     for name in options.lower_is_better:
         document["metrics"][name]["better"] = "lower"
-    kept = {*named} if options.metrics else {*spec.metrics}
+    kept = {*named, *spec.guardrails} if options.metrics else {*spec.metrics}
     kept |= {part for name in kept for part in (spec.metrics[name].numerator, spec.metrics[name].denominator) if part}
     document["metrics"] = {name: metric for name, metric in document["metrics"].items() if name in kept}
     guardrails = [*(name for name in spec.guardrails if name not in options.primary), *options.guardrails]
@@ -181,7 +182,7 @@ def _with_metric_options(spec: Spec, options: Options, source: object) -> Spec:
         if not primary:
             raise TrueliftError(f"With these flags, no primary metric of {source} is left. Name one with --primary.")
     elif options.metrics and not spec.primary:  # a ratio's parts come along only to be measured
-        primary = [name for name in named if name not in guardrails] if kept != {*named} else []
+        primary = [name for name in named if name not in guardrails] if kept - {*named, *guardrails} else []
     document["primary"] = options.primary or list(dict.fromkeys(primary))
     return validated(Spec, document, source)
 

@@ -40,6 +40,13 @@ def _not_zero(effect: float) -> float:
     return effect
 
 
+def _not_a_bare_percentage(lift: Any) -> Any:
+    """Whoever types 10 means 10%, not a rise to eleven times as much."""
+    if str(lift).partition(".")[0].isdecimal() and int(str(lift).partition(".")[0]) >= 2:
+        raise ValueError(f"write {lift} with its % sign, or as a fraction such as 0.05.")
+    return lift
+
+
 Shares = Annotated[
     dict[ArmName, Annotated[Weight, Field(gt=0)]], BeforeValidator(_as_named_shares), AfterValidator(_as_shares_of_one)
 ]
@@ -71,7 +78,7 @@ class CalibrationQuestion(_Allocated):
 class PowerQuestion(_Allocated):
     """An effect asks for the size, a size for the effect, and both for the power."""
 
-    lift: Change | None = None
+    lift: Annotated[Change, BeforeValidator(_not_a_bare_percentage)] | None = None
     diff: Change | None = None
     units: Annotated[int, Field(ge=4, le=_MOST_UNITS)] | None = None
     days: Annotated[int, Field(ge=1, le=3650)] | None = None

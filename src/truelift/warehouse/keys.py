@@ -14,7 +14,7 @@ def may_repeat(engine: Engine, relation: Relation, key: Sql) -> bool:
     if engine.is_remote or engine.only_rehearses:  # there the look is another scan, and costs what it would save
         return True
     purpose = f"Looking for repeats in {relation.label}"
-    sql = engine.render("files/repeats", relation=relation.name, key=key, limit=FIRST_ROWS)
+    sql = engine.render("repeats", relation=relation.name, key=key, limit=FIRST_ROWS)
     seen, repeats = engine.rows(purpose, sql)[0]
     if repeats or seen < FIRST_ROWS:
         return bool(repeats)
@@ -23,7 +23,7 @@ def may_repeat(engine: Engine, relation: Relation, key: Sql) -> bool:
         if count and high - low < min(_BITS_PER_ROW * count, 10**9):
             sql = engine.render("files/dense_repeats", relation=relation.name, key=key, low=low, high=high)
             return bool(engine.first(purpose, sql))
-    return bool(engine.rows(purpose, engine.render("files/repeats", relation=relation.name, key=key, limit=None))[0][1])
+    return bool(engine.rows(purpose, engine.render("repeats", relation=relation.name, key=key, limit=None))[0][1])
 
 
 def refuse_lost_zeros(engine: Engine, exposures: Relation, others: list[Relation]) -> None:

@@ -35,15 +35,15 @@ class Subject:
 
 def subject_of(source: object, options: dict[str, object], model: type[Options] = Options) -> Subject:
     """From the path of a spec or a table, or from a data frame."""
-    given = validated(model, options, "options")
+    if isinstance(source, str | os.PathLike) and is_spec_file(path := expanded(source)):
+        return Subject(spec_from_file(path, validated(model, options, "options")), path.parent)
+    declared = {key: options[key] for key in ("metrics", "prior") if isinstance(options.get(key), dict)}
+    given = validated(model, {key: value for key, value in options.items() if key not in declared}, "options")
     if not isinstance(source, str | os.PathLike):
         if not hasattr(source, "collect_schema") and not hasattr(source, "columns"):
             raise TrueliftError(f"Cannot analyze a {type(source).__name__}. Pass a path, or a pandas or Polars frame.")
-        return Subject(spec_from_table(FRAME, given), Path(), source)
-    path = expanded(source)
-    if is_spec_file(path):
-        return Subject(spec_from_file(path, given), path.parent)
-    return Subject(spec_from_table(str(path), given), Path())
+        return Subject(spec_from_table(FRAME, given, declared), Path(), source)
+    return Subject(spec_from_table(str(expanded(source)), given, declared), Path())
 
 
 def analyze(

@@ -3,12 +3,23 @@
 from truelift import wording
 from truelift.analysis.checks.outcome import Outcome, skipped
 from truelift.analysis.evidence import Evidence
+from truelift.analysis.inputs import LIKELY_UNIT
+from truelift.analysis.study import Study
+
+_FIRST_ROWS = 20_000
 
 
 def check(evidence: Evidence) -> Outcome:
     study, cells = evidence.study, evidence.cells
     if not study.spec.exposures.unit:
         hint = f" If {study.inputs.id_like[0]} names the unit, pass it as --unit." if study.inputs.id_like else ""
+        if repeats := _repeats_of_likely_unit(study):
+            column = study.inputs.id_like[0]
+            message = (
+                f"Each row counts as a unit, but {column} repeats, so the intervals may be too narrow. "
+                f"If {column} was randomised, pass it as --unit, or as --cluster to keep every row."
+            )
+            return Outcome("warn", message, {"repeats_in_first_rows": repeats})
         return skipped(f"No unit column was named, so each row counts as a unit, even if it repeats.{hint}")
     repeats, disagreeing = cells.total("repeats"), cells.total("disagrees")
     events = {name: cells.total(f"repeats_{source.table.name}") for name, source in study.sources.items()}
@@ -26,3 +37,11 @@ def check(evidence: Evidence) -> Outcome:
     values = {"exposure_rows": repeats, "events": events, "units_table": disagreeing}
     lead = [] if problems or repeats else ["No repeats were found."]
     return Outcome("warn" if problems else "pass", " ".join(lead + problems + remarks), values)
+
+
+def _repeats_of_likely_unit(study: Study) -> int:
+    table, engine = study.inputs.exposures, study.engine
+    if LIKELY_UNIT not in table.columns:
+        return 0
+    sql = engine.render("repeats", relation=table.name, key=LIKELY_UNIT, limit=_FIRST_ROWS)
+    return int(engine.rows(f"Looking for repeated ids in {table.label}", sql)[0][1])

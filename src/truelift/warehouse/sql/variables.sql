@@ -30,6 +30,8 @@
 {% set value = at_most(uncapped(variable), sql("most_") ~ name) if variable.caps_spammers else uncapped(variable) %}
 {{ at_most(value, sql("cap_") ~ name) if variable.cap else value }}
 {%- endmacro %}
+{# With no statistics on a table, PostgreSQL would work a cap out again for each unit. #}
+{% set once = sql("MATERIALIZED " if dialect == "postgres" else "") %}
 {% include "units.sql" %},
 {% for source in plan.sources %}
 totals_{{ source.table.name }} AS (
@@ -115,7 +117,7 @@ cap_ranks AS (
   FROM to_cap
   WHERE y <> 0
 ),
-caps AS (
+caps AS {{ once }}(
   SELECT
     {% for variable in with_cap %}
     MAX(CASE WHEN capped = {{ loop.index0 }} AND cap > 0 THEN cap END) AS cap_{{ plan.variables[variable] }}{% if not loop.last %},{% endif +%}
@@ -127,7 +129,7 @@ caps AS (
 {% endif %}
 {% set with_spam_cap = plan.variables | selectattr("caps_spammers") | list %}
 {% if with_spam_cap %}
-largest AS (
+largest AS {{ once }}(
   SELECT
     {% for variable in with_spam_cap %}
     MAX({{ only_if(counts(variable.gate), uncapped(variable)) }}) AS most_{{ plan.variables[variable] }}{% if not loop.last %},{% endif +%}

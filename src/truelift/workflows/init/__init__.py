@@ -35,6 +35,8 @@ def init(
         experiment, exposures = arrangement.one_experiment(exposures, questions)
         interview = Interview([exposures, *others], experiment, given, questions)
         document = interview.document()
+        if experiment is None and out.stem != "experiment":  # two specs of one table must not share a readout
+            document["id"] = out.stem
         spec = validated(Spec, document | settings, "options")
         if engine.is_remote:  # where a whole run costs money, only the names and types are checked
             read_inputs(engine, spec, Path())

@@ -40,6 +40,8 @@ class Interview:
         self._show_arms()
         document = {key: getattr(self._options, key) for key in _AS_GIVEN}
         document |= {"id": self._experiment or self._exposures.name, "exposures": _table(self._exposures)}
+        if self._offer.exposures:
+            document["exposures"]["where"] = self._offer.exposures.where
         document["units"] = self._table_of("units")
         document |= {"control": self._control(), "split": self._split()}
         document |= self._metrics()

@@ -35,6 +35,7 @@ class Offer:
     sources: dict[str, Events] = field(default_factory=dict)
     metrics: dict[str, dict[str, Any]] = field(default_factory=dict)
     likely: list[str] = field(default_factory=list)  # the others may only describe the units
+    exposures: Events | None = None  # in a log of all events, those that are exposures
 
     def add(self, name: str, metric: dict[str, Any], *, is_likely: bool = True) -> None:
         if metric.get("source") and name in self.metrics:
@@ -51,6 +52,7 @@ def offer_of(parts: list[Part], experiment: str | None, taken: list[Facts]) -> O
     if not events and _is_a_log_of_events(exposures, taken):
         column = exposures.columns.get("experiment")
         _add_events(offer, exposures, {column.name: experiment} if column and experiment else {}, taken)
+        _set_exposures_apart(offer)
     else:
         _add_columns(offer, exposures, taken, is_likely=not events)
     for part in events:
@@ -59,6 +61,15 @@ def offer_of(parts: list[Part], experiment: str | None, taken: list[Facts]) -> O
         if part.role == "units":
             _add_columns(offer, part, taken, is_likely=not offer.likely)
     return offer
+
+
+def _set_exposures_apart(offer: Offer) -> None:
+    """Where one kind of event is the exposure, the clock starts there, and it is no outcome."""
+    found = [name for name in offer.sources if proposal.is_exposure_event(name)]
+    if len(found) == 1 and len(offer.sources) > 1:
+        offer.exposures = offer.sources.pop(found[0])
+        offer.metrics = {name: metric for name, metric in offer.metrics.items() if metric["source"] != found[0]}
+        offer.likely = [name for name in offer.likely if name in offer.metrics]
 
 
 def _numbers(part: Part, taken: list[Facts]) -> list[Facts]:

@@ -40,8 +40,9 @@ CASE WHEN LOWER({{ v }}) IN ({{ YES }}) THEN 1e0 WHEN LOWER({{ v }}) IN ({{ NO }
 
 {% macro currency(v) %}NULLIF(regexp_extract({{ v }}, '[A-Z]{0,2}\p{Sc}'), ''){% endmacro %}
 
+{#- In an accountant's format, $ - is zero and (5) is negative. #}
 {% macro _bare(v) -%}
-regexp_replace(regexp_replace(REPLACE({{ v }}, '−', '-'), '^([-+(]?)[A-Z]{0,2}\p{Sc}\pZ*|\pZ*\p{Sc}(\)?)$', '\1\2'), '^\((.*)\)$', '-\1')
+regexp_replace(regexp_replace(regexp_replace(REPLACE({{ v }}, '−', '-'), '^[A-Z]{0,2}\p{Sc}\pZ*-$|^-\pZ*\p{Sc}$', '0'), '^([-+(]?)[A-Z]{0,2}\p{Sc}\pZ*|\pZ*\p{Sc}(\)?)$', '\1\2'), '^\((.*)\)$', '-\1')
 {%- endmacro %}
 
 {% macro _formatted(v, thousands, decimal) -%}

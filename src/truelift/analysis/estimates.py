@@ -34,7 +34,9 @@ class Estimate:
 
 def slices(cells: Cells) -> list[Slice]:
     return [None] + [
-        {segment.column: segment.labels[code]} for segment in cells.plan.segments for code in cells.levels(segment.name)
+        {segment.column: segment.labels[code - 1]}
+        for segment in cells.plan.segments
+        for code in cells.levels(segment.name)
     ]
 
 

@@ -35,6 +35,9 @@ class Plan:
         spec = self.spec = inputs.spec
         self.exposures, self.attributes, self.spam_ids = inputs.exposures, inputs.units, inputs.spammer_ids
         self.arms, self.blank_arms = arms.names, study.exposures.blank_arms
+        self.has_only_arms = not study.engine.only_rehearses and all(
+            row.arm is None or row.arm in arms.names for row in study.exposures.rows
+        )
         self.segments, self.days, self.buckets = study.segments, days, buckets
         self.start, self.stop = timeline.start, timeline.stop
         self.first_day = days[0] if days else self.start and timeline.day_of(self.start)

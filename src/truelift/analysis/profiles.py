@@ -62,11 +62,12 @@ class Profile:
 
 @dataclass(frozen=True)
 class Segment:
-    """A segment column. Its codes are the places in `labels`."""
+    """A segment column. Its codes are the places in `labels`, from 1."""
 
     column: str
     name: Sql
     values: tuple[str, ...]
+    has_only_values: bool = False  # in every row, with none empty and none pooled
 
     @property
     def labels(self) -> list[str | None]:
@@ -77,7 +78,7 @@ class Segment:
 
     @property
     def empty_code(self) -> int:
-        return len(self.values) + 1
+        return len(self.labels)
 
 
 def profile(engine: Engine, table: Relation, start: datetime | None = None, stop: datetime | None = None) -> Profile:
@@ -117,19 +118,16 @@ def find_segments(engine: Engine, inputs: Inputs, start: datetime | None, stop: 
     for table in filter(None, [inputs.exposures, inputs.units]):
         if held := [name for name in names if name in table.columns]:
             sql = engine.render(
-                "segment_values", table=table, names=held, start=start, stop=stop, limit=MAX_SEGMENT_VALUES
+                "segment_values", table=table, names=held, start=start, stop=stop, limit=MAX_SEGMENT_VALUES + 1
             )
             for index, label, n in engine.rows(f"Listing the segments in {table.label}", sql):
                 counts[held[int(index)]][label] += int(n)
-    return [
-        Segment(column, name, _most_common(counts[name]))
-        for column, name in zip(inputs.spec.segments, names, strict=True)
-    ]
+    return [_segment(column, name, counts[name]) for column, name in zip(inputs.spec.segments, names, strict=True)]
 
 
-def _most_common(counts: Counter[str]) -> tuple[str, ...]:
-    common = sorted(counts, key=lambda label: (-counts[label], label))[:MAX_SEGMENT_VALUES]
-    return tuple(sorted(common, key=in_reading_order))
+def _segment(column: str, name: Sql, counts: Counter[str]) -> Segment:
+    common = sorted(filter(None, counts), key=lambda label: (-counts[label], label))[:MAX_SEGMENT_VALUES]
+    return Segment(column, name, tuple(sorted(common, key=in_reading_order)), 0 < len(common) == len(counts))
 
 
 def in_reading_order(label: str) -> tuple[int, str, str]:

@@ -4,14 +4,18 @@
 {% if start %}ts >= {{ start }}{% else %}ts IS NOT NULL{% endif %}{% if stop %} AND ts < {{ stop }}{% endif %}
 {%- endmacro %}
 
-{#- Text becomes a small whole number at once: cheaper to group by, and none of it comes back. #}
-{% macro code(column, values) -%}
-{% if dialect == "duckdb" %}COALESCE(list_position([{{ values }}], {{ column }}) - 1, {{ values | length }})
-{%- else %}CASE {{ column }}{% for value in values %} WHEN {{ value }} THEN {{ loop.index0 }}{% endfor %} ELSE {{ values | length }} END{% endif %}
+{#- Text becomes a small whole number at once: cheaper to group by, and none of it comes back. Where `values` are
+    all that there are, a bare function call lets DuckDB work on a file's dictionary in place of its rows. #}
+{% macro code(column, values, first, are_all) -%}
+{% if dialect == "duckdb" %}
+{% set place %}list_position([{{ values }}], {{ column }}){% if first == 0 %} - 1{% endif %}{% endset %}
+{% if are_all %}{{ place }}{% else %}COALESCE({{ place }}, {{ first + values | length }}){% endif %}
+{%- else %}CASE {{ column }}{% for value in values %} WHEN {{ value }} THEN {{ first + loop.index0 }}{% endfor %} ELSE {{ first + values | length }} END{% endif %}
 {%- endmacro %}
 
 {% macro segment_code(segment, empty) -%}
-CASE WHEN {{ segment.name }} <> '' THEN {% if segment.values %}{{ code(segment.name, segment.values) }}{% else %}0{% endif %} ELSE {{ empty }} END
+{% if segment.has_only_values %}{{ code(segment.name, segment.values, 1, true) }}
+{%- else %}CASE WHEN {{ segment.name }} <> '' THEN {% if segment.values %}{{ code(segment.name, segment.values, 1, false) }}{% else %}1{% endif %} ELSE {{ empty }} END{% endif %}
 {%- endmacro %}
 
 {% macro analyzed(plan) %}arm BETWEEN 0 AND {{ plan.arms | length - 1 }}{% endmacro %}

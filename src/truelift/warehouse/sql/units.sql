@@ -25,7 +25,7 @@ WITH exposed AS (
     {% for name in own_columns %}
     {% if name in plan.unguarded %}raw_{{ name }} AS {% endif %}{{ name }},
     {% endfor %}
-    {{ code(plan.arm_column, plan.arms) }} AS arm
+    {{ code(plan.arm_column, plan.arms, 0, plan.has_only_arms) }} AS arm
   FROM {{ plan.exposures.name }}
   WHERE arm IS NOT NULL
   {%- if plan.blank_arms %} AND arm NOT IN ({{ plan.blank_arms }}){% endif %}

@@ -17,7 +17,7 @@ from truelift.jab.lab import Job, Observation
 from truelift.jab.pipeline import INPUT_NAME
 from truelift.jab.runner.launcher import Hung, Launcher, Mode
 from truelift.jab.runner.mirror import Inventory, Mirror, remove
-from truelift.jab.runner.processes import Stopped, Supervisor
+from truelift.jab.runner.processes import Stopped, Supervisor, finished
 from truelift.jab.runner.run import Run, Runner, Stones
 from truelift.jab.skill import Subject
 from truelift.jab.stones.throws import land
@@ -175,7 +175,8 @@ class Bench:
 
         with ThreadPoolExecutor(workers) as pool:
             try:
-                return list(pool.map(run, jobs))
+                started = [pool.submit(run, job) for job in jobs]
+                return [finished(work).result() for work in started]
             except BaseException:  # Ctrl-C, or an error in one of the runs
                 self.stop()
                 raise

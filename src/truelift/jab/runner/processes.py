@@ -8,10 +8,12 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 import psutil
 
@@ -19,6 +21,8 @@ from truelift.errors import TrueliftError
 
 MEGABYTE = 2**20
 _RUSAGE_UNIT = 1 if sys.platform == "darwin" else 1024
+_Result = TypeVar("_Result")
+_SECONDS_BETWEEN_LOOKS = 0.2
 _LOG_BYTES = 64_000
 
 
@@ -87,6 +91,18 @@ class Supervisor:
 
     def run(self, words: Sequence[str], place: Place, seconds: float, *, measure: bool = False) -> Exit:
         """Run a command in a new process."""
+        if threading.current_thread() is not threading.main_thread():
+            return self._run(words, place, seconds, measure)
+        # A signal interrupts the main thread at any instant, also between starting a process and watching it.
+        with ThreadPoolExecutor(1) as pool:
+            try:
+                running = finished(pool.submit(self._run, words, place, seconds, measure))
+            except BaseException:
+                self.stop()
+                raise
+        return running.result()
+
+    def _run(self, words: Sequence[str], place: Place, seconds: float, measure: bool) -> Exit:
         started = time.perf_counter()
         with place.stdout.open("wb") as stdout, place.stderr.open("wb") as stderr:
             try:
@@ -109,6 +125,13 @@ class Supervisor:
             elapsed = time.perf_counter() - started
         peak = max([exact_peak, *samples]) / MEGABYTE if measure else None
         return Exit(process.returncode, elapsed, timed_out.is_set(), peak)
+
+
+def finished(work: Future[_Result]) -> Future[_Result]:
+    """Wait in short steps: a signal that lands just before a wait begins is not heard until it ends."""
+    while not wait([work], _SECONDS_BETWEEN_LOOKS).done:
+        pass
+    return work
 
 
 def in_shell(command: str) -> list[str]:
@@ -151,7 +174,7 @@ def _wait(process: "subprocess.Popen[bytes]") -> int:
 def _memory_samples(leader: int) -> Iterator[list[int]]:
     """The resident memory of a process and its descendants, sampled ever less often as it runs on."""
     samples: list[int] = []
-    finished = threading.Event()
+    ended = threading.Event()
 
     def sample() -> None:
         while True:
@@ -160,7 +183,7 @@ def _memory_samples(leader: int) -> Iterator[list[int]]:
                 with suppress(psutil.Error):
                     total += process.memory_info().rss
             samples.append(total)
-            if finished.wait(min(0.002 * len(samples), 0.25)):
+            if ended.wait(min(0.002 * len(samples), 0.25)):
                 return
 
     sampler = threading.Thread(target=sample, daemon=True)
@@ -168,7 +191,7 @@ def _memory_samples(leader: int) -> Iterator[list[int]]:
     try:
         yield samples
     finally:
-        finished.set()
+        ended.set()
         sampler.join()
 
 

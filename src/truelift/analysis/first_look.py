@@ -25,7 +25,7 @@ class FirstLook:
 
 def first_look(engine: Engine, inputs: Inputs, profile_of: Callable[..., Profile] = profile) -> FirstLook:
     spec, declared = inputs.spec, declared_dates(inputs.spec)
-    start, stop = (declared.day_of(instant) if instant else None for instant in (declared.start, declared.stop))
+    start, stop = declared.start_and_stop_days
     profiles: dict[str, Profile] = {}
 
     def look(table: Relation, first: date | None, last: date | None) -> Profile:

@@ -54,7 +54,7 @@ class _StandIns:
         self._spec, declared = spec, declared_dates(spec)
         self._arms = list(dict.fromkeys(arm for period in spec.split for arm in period.split)) or [spec.control, _ARM]
         today = datetime.now(UTC).date()
-        first, stop = (declared.day_of(instant) if instant else None for instant in (declared.start, declared.stop))
+        first, stop = declared.start_and_stop_days
         self._first = first or min(stop or today, today) - _ASSUMED_LENGTH
         self._last = declared.last_day or max(today, self._first)
 

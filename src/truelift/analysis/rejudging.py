@@ -117,9 +117,9 @@ def _redrawn(series: Series, rules: Rules) -> Series:
 def _rechecked(check: Check, verdicts: Verdicts) -> Check:
     """Only these checks look at verdicts."""
     if check.id == "guardrails":
-        return Check(id=check.id, **guardrails.check(verdicts)._asdict())
+        return guardrails.check(verdicts).named(check.id)
     if check.id == "spammers" and check.values:
-        return Check(id=check.id, **spammers.judged(verdicts, check.values)._asdict())
+        return spammers.judged(verdicts, check.values).named(check.id)
     if check.id == "outliers" and (made_at := check.values):
         message = check.message.partition(_NOT_REPEATED)[0]
         if (made_at["alpha"], made_at["correction"]) != (verdicts.rules.alpha, verdicts.rules.correction):

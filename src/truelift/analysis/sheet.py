@@ -5,9 +5,8 @@ from html import escape
 from typing import Literal
 
 from truelift.console import printable
+from truelift.display import WORD_COLUMNS
 from truelift.results import Record
-
-_WORD_COLUMNS = ("Metric", "Arm", "Verdict")
 
 
 class Sheet(Record):
@@ -36,7 +35,7 @@ class Sheet(Record):
         rows, columns = self.table(), []
         for heading in rows[0]:
             cells = [heading, *(_one_line(row[heading]) for row in rows)]
-            pad, width = str.ljust if heading in _WORD_COLUMNS else str.rjust, max(map(len, cells))
+            pad, width = str.ljust if heading in WORD_COLUMNS else str.rjust, max(map(len, cells))
             columns.append([pad(cell, width) for cell in cells])
         return ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
 

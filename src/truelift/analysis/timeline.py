@@ -29,6 +29,10 @@ class Timeline:
         return instant.replace(tzinfo=UTC).astimezone(self.spec.zone)
 
     @property
+    def start_and_stop_days(self) -> tuple[date | None, date | None]:
+        return self.start and self.day_of(self.start), self.stop and self.day_of(self.stop)
+
+    @property
     def last_day(self) -> date | None:
         return self.cutoff and self.day_of(self.cutoff - TICK)
 

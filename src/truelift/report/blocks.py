@@ -12,6 +12,7 @@ from truelift.report import charts, method, selection, summary
 from truelift.report.theme import Figure
 from truelift.results import Check, Comparison, Results
 from truelift.spec.load import NO_WINDOW
+from truelift.spec.tables import SPAMMER_ACTIONS
 
 _CALLOUTS: dict[str, Literal["info", "danger", "warn"]] = {
     "ship": "info",
@@ -34,7 +35,7 @@ def controls(saved: Results) -> mo.ui.dictionary:
     )
     segments = mo.ui.multiselect(columns, settings["segments"], label="Segments", disabled=is_fixed or not columns)
     spammers = mo.ui.dropdown(
-        ["keep", "cap", "exclude"],
+        SPAMMER_ACTIONS,
         settings["spammers"],
         label="Spammers",
         allow_select_none=False,

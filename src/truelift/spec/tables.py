@@ -1,7 +1,7 @@
 """The tables of a spec."""
 
 import codecs
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
@@ -11,7 +11,9 @@ from truelift.spec.values import AnyCase, Filled
 
 NO_ARMS = "<no arms>"  # as `variant`, for data from before any experiment: every row is in control
 
-SpammerAction = Annotated[Literal["keep", "cap", "exclude"], AnyCase]
+_Action = Literal["keep", "cap", "exclude"]
+SpammerAction = Annotated[_Action, AnyCase]
+SPAMMER_ACTIONS: tuple[str, ...] = get_args(_Action)
 
 
 class Table(Section):

@@ -14,8 +14,7 @@ def may_repeat(engine: Engine, relation: Relation, key: Sql) -> bool:
     if engine.is_remote or engine.only_rehearses:  # there the look is another scan, and costs what it would save
         return True
     purpose = f"Looking for repeats in {relation.label}"
-    sql = engine.render("repeats", relation=relation.name, key=key, limit=FIRST_ROWS)
-    seen, repeats = engine.rows(purpose, sql)[0]
+    seen, repeats = count_repeats(engine, purpose, relation, key, FIRST_ROWS)
     if repeats or seen < FIRST_ROWS:
         return bool(repeats)
     if relation.columns[key] == "integer":
@@ -23,7 +22,13 @@ def may_repeat(engine: Engine, relation: Relation, key: Sql) -> bool:
         if count and high - low < min(_BITS_PER_ROW * count, 10**9):
             sql = engine.render("files/dense_repeats", relation=relation.name, key=key, low=low, high=high)
             return bool(engine.first(purpose, sql))
-    return bool(engine.rows(purpose, engine.render("repeats", relation=relation.name, key=key, limit=None))[0][1])
+    return bool(count_repeats(engine, purpose, relation, key, None)[1])
+
+
+def count_repeats(engine: Engine, purpose: str, relation: Relation, key: Sql, limit: int | None) -> tuple[int, int]:
+    """How many rows were looked at, and how many of them repeat a key."""
+    seen, repeats = engine.rows(purpose, engine.render("repeats", relation=relation.name, key=key, limit=limit))[0]
+    return int(seen), int(repeats)
 
 
 def refuse_lost_zeros(engine: Engine, exposures: Relation, others: list[Relation]) -> None:

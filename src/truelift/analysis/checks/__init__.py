@@ -44,4 +44,4 @@ CHECKS = (
 
 
 def run_checks(evidence: Evidence) -> list[Check]:
-    return [Check(id=rule.__name__.rpartition(".")[2], **rule.check(evidence)._asdict()) for rule in CHECKS]
+    return [rule.check(evidence).named(rule.__name__.rpartition(".")[2]) for rule in CHECKS]

@@ -5,6 +5,7 @@ from truelift.analysis.checks.outcome import Outcome, skipped
 from truelift.analysis.evidence import Evidence
 from truelift.analysis.inputs import LIKELY_UNIT
 from truelift.analysis.study import Study
+from truelift.warehouse.keys import count_repeats
 
 _FIRST_ROWS = 20_000
 
@@ -40,8 +41,7 @@ def check(evidence: Evidence) -> Outcome:
 
 
 def _repeats_of_likely_unit(study: Study) -> int:
-    table, engine = study.inputs.exposures, study.engine
+    table = study.inputs.exposures
     if LIKELY_UNIT not in table.columns:
         return 0
-    sql = engine.render("repeats", relation=table.name, key=LIKELY_UNIT, limit=_FIRST_ROWS)
-    return int(engine.rows(f"Looking for repeated ids in {table.label}", sql)[0][1])
+    return count_repeats(study.engine, f"Looking for repeated ids in {table.label}", table, LIKELY_UNIT, _FIRST_ROWS)[1]

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from truelift.results import Status
+from truelift.results import Check, Status
 
 FAIL_BELOW, WARN_BELOW = 0.001, 0.01
 
@@ -11,6 +11,9 @@ class Outcome(NamedTuple):
     status: Status
     message: str
     values: dict[str, Any]
+
+    def named(self, check_id: str) -> Check:
+        return Check(id=check_id, **self._asdict())
 
 
 def skipped(reason: str) -> Outcome:

@@ -12,6 +12,7 @@ from truelift.errors import TrueliftError, listing, quoted
 from truelift.spec import Period, Source
 from truelift.spec.load import NO_WINDOW, Document
 from truelift.spec.model import MAX_ARMS
+from truelift.spec.tables import SPAMMER_ACTIONS
 from truelift.spec.values import parse_duration, parse_split, parse_when, spell_duration
 from truelift.spec.write import flow
 from truelift.warehouse.names import matches
@@ -21,7 +22,6 @@ from truelift.workflows.init.tables import SPELLING_KEYS, InitOptions, Part
 
 _AS_GIVEN = ("timeout", "cluster", "end", "as_of", "timezone", "alpha", "test", "correction")
 _EQUAL = "equal"
-_ACTIONS = ("keep", "cap", "exclude")
 
 
 class Interview:
@@ -173,7 +173,9 @@ class Interview:
         example = {"source": source, "max_events": 100} if source else {"column": "is_bot"}
         self.spare["spammers"] = {"action": "cap", **example}
         question = "What should happen to spammers and bots?" + (f" They are marked by {flow(rule)}." if rule else "")
-        action = options.spammers or self._questions.one_of(question, _ACTIONS, default="keep", flag="--spammers")
+        action = options.spammers or self._questions.one_of(
+            question, SPAMMER_ACTIONS, default="keep", flag="--spammers"
+        )
         if action != "keep" and not rule:
             question = "Who are the spammers? Name a true/false column" + (
                 f", or a limit like {source}=100." if source else "."

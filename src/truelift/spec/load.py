@@ -217,10 +217,10 @@ def _lineage(path: Path) -> dict[Path, Document]:
 
 def _laid_over(parent: Document, child: Document) -> Document:
     document = parent | child
-    for key in ("exposures", "units", "spammers"):
+    for key in ("exposures", "units", "spammers", "eligible", "classification", "policy"):
         if key in child:
             document[key] = _merged(parent.get(key), child[key])
-    for key in ("sources", "metrics"):
+    for key in ("sources", "metrics", "glossary"):
         if isinstance(parent.get(key), dict) and isinstance(child.get(key), dict):
             entries = parent[key] | {name: _merged(parent[key].get(name), own) for name, own in child[key].items()}
             document[key] = {name: entry for name, entry in entries.items() if entry is not None}
@@ -237,7 +237,7 @@ def _merged(inherited: Any, own: Any) -> Any:
 
 def _tables(document: Mapping[str, Any]) -> Iterator[Document]:
     sources, spammers = document.get("sources"), document.get("spammers")
-    sections = [document.get("exposures"), document.get("units")]
+    sections = [document.get("exposures"), document.get("units"), document.get("eligible")]
     sections += sources.values() if isinstance(sources, dict) else []
     sections += [spammers.get("ids")] if isinstance(spammers, dict) else []
     return (section for section in sections if isinstance(section, dict))

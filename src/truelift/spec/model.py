@@ -10,6 +10,7 @@ from truelift.documents import Section
 from truelift.errors import quoted, suggestion
 from truelift.spec.address import Address
 from truelift.spec.metrics import Metric, Missing
+from truelift.spec.review import Allocation, Declared, Eligible, Policy, Term
 from truelift.spec.tables import Exposures, Source, Spammers, Units
 from truelift.spec.values import Alpha, AnyCase, ArmName, Filled, Names, Share, Weight, When, Window, Zone, parse_split
 
@@ -98,6 +99,11 @@ class Spec(Section):
     correction: Annotated[Literal["holm", "benjamini_hochberg"], AnyCase] = "holm"
     prior: Prior | None = None
     planned_effect: Annotated[Share, Field(gt=0)] | None = None
+    allocation: Allocation | None = None
+    eligible: Eligible | None = None
+    classification: Declared | None = None
+    glossary: dict[str, Term] | None = None
+    policy: Policy | None = None
 
     @property
     def address(self) -> Address | None:

@@ -1,0 +1,1 @@
+"""Find the claims in prose, and hold them against results."""

@@ -1,0 +1,90 @@
+"""What the parts of a review hand to each other."""
+
+from datetime import date
+from typing import Any, Literal
+
+from pydantic import Field
+
+from truelift.results import Record, Results, Status
+from truelift.spec.review import Audience, Platform
+
+Reviewer = Literal["statistician", "data_engineer", "business_analyst"]
+
+
+class Finding(Record):
+    reviewer: Reviewer
+    id: str
+    status: Status
+    message: str
+    values: dict[str, Any] = Field(default_factory=dict)
+
+
+class Targeting(Record):
+    """Whom the rules let in. Null is unknown."""
+
+    platform: Platform | None = None
+    version: str | None = Field(None, description="The lowest app version.")
+    platform_evidence: list[str] = Field(default_factory=list)
+    version_evidence: list[str] = Field(default_factory=list)
+
+
+class Flag(Record):
+    """The names by which code may read an experiment."""
+
+    name: str
+    layer: str | None = None
+    parameters: list[str] = Field(default_factory=list)
+
+
+class PlatformView(Record):
+    """An experiment as the experiment platform has it."""
+
+    flag: Flag
+    url: str | None = None
+    results: Results | None = None
+    allocation: float | None = Field(None, description="Today's share of eligible units, from 0 to 1.")
+    split: dict[str, float] = Field(default_factory=dict)
+    planned_effect: dict[str, float] = Field(default_factory=dict, description="The planned lift, by metric.")
+    targeting: Targeting = Field(default_factory=Targeting)
+    exposed: dict[date, int] = Field(default_factory=dict, description="Cumulative units in all arms, by its days.")
+
+
+class CallSite(Record):
+    checkout: str
+    file: str
+    line: int
+    code: str
+    logs_exposure: bool
+
+
+class CodeScan(Record):
+    flag: Flag
+    checkouts: list[str]
+    files: int
+    sites: list[CallSite]
+
+
+class Classification(Record):
+    """Null is unknown."""
+
+    platform: Platform | None = None
+    type: Audience | None = None
+    version: str | None = None
+    evidence: dict[str, list[str]] = Field(default_factory=dict, description="For each of the three answers.")
+
+
+class Day(Record):
+    """Distinct units on one day, and up to it."""
+
+    day: date
+    allocation: float
+    eligible: int
+    exposed: int
+    cumulative_eligible: int
+    cumulative_exposed: int
+
+
+class Reconciliation(Record):
+    type: Audience
+    days: list[Day]
+    sql: str

@@ -1,0 +1,1 @@
+"""Notion, Statsig and Metabase."""

@@ -1,0 +1,74 @@
+"""What a team declares for its reviews: the glossary, the policy, and who should have been exposed."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from truelift.documents import Section
+from truelift.spec.tables import Units
+from truelift.spec.values import AnyCase, Filled, Names, Share, When
+
+Platform = Literal["web", "mobile", "both"]
+Audience = Literal["onboarding", "existing_users"]
+Fraction = Annotated[Share, Field(gt=0, le=1)]
+Days = Annotated[int, Field(ge=1, le=3650)]
+
+
+class Term(Section):
+    """What one metric means to this team."""
+
+    meaning: str | None = None
+    aliases: Names = ()
+    better: Annotated[Literal["higher", "lower"], AnyCase] | None = None
+    top_line: bool = False
+    guardrail: bool = False  # for a platform, which has no list of them
+    moves_with: Names = ()
+    takes_from: Names = ()  # metrics that this one may gain at the cost of
+    measures: Annotated[Literal["revenue", "retention", "other"], AnyCase] | None = None  # default: from the name
+    horizon: Annotated[Literal["short", "long"], AnyCase] | None = None
+    matures_after: Days | None = None  # days before a unit has a value
+
+
+class Policy(Section):
+    """The thresholds of a review."""
+
+    min_days: Days = 14
+    min_retention_days: Days = 30
+    min_power: Fraction = 0.8
+    max_points_off: Annotated[float, Field(gt=0)] = 2
+    max_share_off: Fraction = 0.05
+    max_missing: Annotated[Share, Field(ge=0, le=1)] = 0.05
+    min_exposed: Fraction = 0.95
+    max_gap_days: Days = 2
+    max_total_off: Fraction = 0.05
+    max_projection_off: Fraction = 0.1
+
+
+class Eligible(Units):
+    """Who should have been exposed: a row for each sign-up, or for each time that a unit was active."""
+
+    time: Filled
+    platform: Filled | None = None
+    version: Filled | None = None
+
+
+class Declared(Section):
+    """An experiment's classification, where the team gives it instead of the code and the targeting rules."""
+
+    type: Annotated[Audience, AnyCase] | None = None
+    platform: Annotated[Platform, AnyCase] | None = None
+    version: Filled | None = None
+
+
+class Step(Section):
+    """The share of eligible units that enter the experiment, from some day on."""
+
+    begins: When | None = Field(None, alias="from")
+    share: Annotated[Share, Field(ge=0, le=1)]
+
+
+def _as_steps(allocation: Any) -> Any:
+    return allocation if isinstance(allocation, list | tuple) else [{"share": allocation}]
+
+
+Allocation = Annotated[tuple[Step, ...], BeforeValidator(_as_steps), Field(min_length=1)]

@@ -28,6 +28,11 @@ def test_defaults(tmp_path):
         ("stages: [{id: a, cmd: x, out: r.csv}]", "must write a .json"),
         ("stages: [{id: a, cmd: x, out: ../r.json}]", "leaves the work folder"),
         ("stages: [{id: a, cmd: 'cp {in} {output}'}]", "Did you mean 'out'"),
+        ("inputs: [users.csv]\nstages: [{id: a, cmd: 'x {in.user}'}]", "Did you mean 'users'"),
+        ("inputs: [users.csv]\nstages: [{id: a, cmd: 'x {inputs.users}'}]", "in.NAME"),
+        ("inputs: {a: /data/a.csv}\nstages: [{id: a, cmd: x}]", "leaves the work folder"),
+        ("inputs: [my users.csv]\nstages: [{id: a, cmd: x}]", "cannot name an input"),
+        ("inputs: [a.csv]\nstages: [{id: a, cmd: x}, {id: b, cmd: x}]", "two inputs or stages"),
     ],
 )
 def test_a_bad_pipeline_names_its_fault(tmp_path, text, says):

@@ -5,7 +5,7 @@ import queue
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -14,15 +14,14 @@ from pathlib import Path
 from truelift.errors import listing
 from truelift.jab.generators import Miniature
 from truelift.jab.lab import Job, Observation
-from truelift.jab.pipeline import INPUT_NAME
 from truelift.jab.runner.launcher import Hung, Launcher, Mode
 from truelift.jab.runner.mirror import Inventory, Mirror, remove
 from truelift.jab.runner.processes import Stopped, Supervisor, finished
 from truelift.jab.runner.run import Run, Runner, Stones
 from truelift.jab.skill import Subject
-from truelift.jab.stones.throws import land
-from truelift.jab.table import row_count
-from truelift.jab.table_files import write_table
+from truelift.jab.stones.throws import land_among
+from truelift.jab.table import Tables, row_count
+from truelift.jab.table_files import Layout, write_table
 
 _FIRST = Job(0)
 _QUICK_RUN_SECONDS = 2
@@ -52,19 +51,28 @@ class _Worker:
 
     def run(self, job: Job, miniature: Miniature, mode: Mode, *, check: bool, digest: bool) -> Outcome:
         stones = Stones(job.throws, miniature.aim, job.draw)
-        table, landings = land(stones.after(None), miniature.table, miniature.aim, job.draw)
+        tables, landings = land_among(stones.after(None), miniature.tables, miniature.aim, job.draw)
         run, written = Run(), []
         if not job.throws or len(landings) < len(job.throws) or any(landing.changes for landing in landings):
             self._work.mkdir()
             try:
-                write_table(self._work / INPUT_NAME, table)
-                run = self.runner.run(self._work, mode, stones, check=check, digest=digest)
+                inputs = self._write(tables, miniature.layouts)
+                run = self.runner.run(self._work, mode, stones, inputs=inputs, check=check, digest=digest)
             finally:
                 for leftover in (self._work, *self._temp.iterdir()):
                     remove(leftover)
                 written = self.mirror.restore()
         run.landings[:0] = landings
-        return Outcome(run, _observation(job, run, miniature.truth, row_count(table)), tuple(written))
+        rows = row_count(next(iter(tables.values())))
+        return Outcome(run, _observation(job, run, miniature.truth, rows), tuple(written))
+
+    def _write(self, tables: Tables, layouts: Mapping[str, Layout]) -> dict[str, Path]:
+        suffixes = {name: layout.suffix for name, layout in layouts.items()}
+        inputs = self.runner.pipeline.input_files(self._work, suffixes)
+        for name, file in inputs.items():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            write_table(file, tables[name], layouts.get(name))
+        return inputs
 
 
 class Bench:
@@ -75,6 +83,7 @@ class Bench:
         self.first: Outcome | None = None
         """The first clean run. It is cold and runs alone, so it is the standard for all others."""
         self._subject, self._scratch, self._size, self._stack = subject, scratch, workers, stack
+        self._input_of = subject.pipeline.inputs_for(subject.design.tables)
         self._inventory = Inventory.of(subject.pipeline.folder, scratch)
         self._supervisor = Supervisor()
         self._workers: list[_Worker] = []
@@ -183,7 +192,7 @@ class Bench:
 
     def _run(self, worker: _Worker, job: Job, mode: Mode, size: float, digest: bool) -> Outcome:
         self._supervisor.raise_if_stopped()
-        miniature = self._subject.design.miniature(job.draw, varied=job.varied, size=size)
+        miniature = self._subject.design.miniature(job.draw, varied=job.varied, size=size).renamed(self._input_of)
         started = time.perf_counter()
         try:
             outcome = worker.run(job, miniature, mode, check=size == 1 and not job.varied, digest=digest)

@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import tempfile
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,7 +14,8 @@ from truelift.errors import TrueliftError
 from truelift.files import locked, staged
 from truelift.jab.design import Design
 from truelift.jab.grading.single_run import Truth
-from truelift.jab.pipeline import INPUT_NAME, Pipeline
+from truelift.jab.inputs import TEXT_SUFFIXES, files_of, named_files, require_files, suffix_of
+from truelift.jab.pipeline import Pipeline
 from truelift.jab.runner.launcher import Launcher, Mode
 from truelift.jab.runner.mirror import WORK_MARK, remove
 from truelift.jab.runner.processes import Supervisor
@@ -37,10 +39,16 @@ def simulate(spec: Path, out: Path, *, size: float, seed: int | None) -> Documen
         "noise": miniature.noise,
         "aim": miniature.aim,
     }
-    with staged(out / "data.csv", out / "truth.json") as (data_draft, truth_draft):
-        write_table(data_draft, miniature.table)
-        truth_draft.write_text(to_json(truth) + "\n", encoding="utf-8")
-    return {"data": out / "data.csv", "truth": truth}
+    is_alone = len(miniature.tables) == 1
+    files = {}
+    with tempfile.TemporaryDirectory(prefix="truelift-") as scratch:
+        for name, table in miniature.tables.items():
+            layout = miniature.layouts.get(name)
+            files[name] = out / f"{'data' if is_alone else name}{layout.suffix if layout else '.csv'}"
+            write_table(Path(scratch, files[name].name), table, layout)
+        Path(scratch, "truth.json").write_text(to_json(truth) + "\n", encoding="utf-8")
+        _copy({file: out / file.name for file in Path(scratch).iterdir()})
+    return {"data": next(iter(files.values())) if is_alone else files, "truth": truth}
 
 
 def inject(data: Path, manifest: Path, out: Path, *, spec: Path | None) -> list[Document]:
@@ -49,7 +57,7 @@ def inject(data: Path, manifest: Path, out: Path, *, spec: Path | None) -> list[
         raise TrueliftError(f"--out would replace {data} with a damaged copy. Choose another name.")
     throws, aim = _throws_and_aim(manifest, data, Design.read(spec) if spec else None)
     table, layout = read_table(data)
-    require_readable_amounts(table, aim, data)
+    require_readable_amounts(table, Aim(aim.within(table).outcome, aim.features), data)
     damaged, landings = land(Stones(throws).after(None), table, aim)
     with staged(out) as (draft,):
         write_table(draft, damaged, layout)
@@ -58,21 +66,32 @@ def inject(data: Path, manifest: Path, out: Path, *, spec: Path | None) -> list[
 
 
 def run_once(
-    pipeline_file: Path, data: Path, out: Path, *, skill: Skill | None, manifest: Path | None, label: str | None
+    pipeline_file: Path,
+    data: Path | Sequence[str],
+    out: Path,
+    *,
+    skill: Skill | None,
+    manifest: Path | None,
+    label: str | None,
 ) -> Document:
-    """Run cold on a file, from the pipeline's real folder, and keep the outputs in `out`/work."""
+    """Run cold on a file, or on NAME=FILE for each input, from the pipeline's real folder.
+
+    The outputs stay in `out`/work.
+    """
     pipeline = Pipeline(pipeline_file)
-    throws, aim = _throws_and_aim(manifest, data, skill.design if skill else None)
+    files = named_files([data] if isinstance(data, Path) else data, pipeline.inputs, "--data")
+    first = next(iter(files.values()))
+    throws, aim = _throws_and_aim(manifest, first, skill.design if skill else None)
     for throw in throws:
         pipeline.require_table_after(throw.after_stage)
-    if not data.is_file():
-        raise TrueliftError(f"{data} is not a file. Check the path.")
+    require_files(files)
+    places = pipeline.input_files(Path(), {name: suffix_of(file) for name, file in files.items()})
     with locked(out / ".lock", on_wait=lambda: say(f"Waiting for another run in {out}.")):
         started, stones = now(), Stones(throws, aim)
-        work = _fresh_work_folder(out, data)
-        landings = stones.land_on(work / INPUT_NAME, None)
-        n_rows = _count_rows(work / INPUT_NAME)
-        run = _run_in(work.resolve(), pipeline, skill or Skill(pipeline.folder), stones)
+        work = _fresh_work_folder(out, files, places)
+        landings = stones.land_on({name: work / place for name, place in places.items()}, None)
+        n_rows = _count_rows(work / next(iter(places.values())))
+        run = _run_in(work.resolve(), places, pipeline, skill or Skill(pipeline.folder), stones)
         totals = {
             "crashed": run.failure is not None,
             "failure": run.failure,
@@ -81,7 +100,8 @@ def run_once(
             "stones_applied": [landing.entry() for landing in (*landings, *run.landings)],
             "result": run.result,
         }
-        about = {"pipeline": pipeline.name, "pipeline_yaml": pipeline.path, "data": data, "label": label}
+        source = first if len(files) == 1 else files
+        about = {"pipeline": pipeline.name, "pipeline_yaml": pipeline.path, "data": source, "label": label}
         write_json(out / "run.json", about | {"started": started, "finished": now(), "n_rows": n_rows} | totals)
     return totals | {"run_json": out / "run.json"}
 
@@ -100,27 +120,33 @@ def _throws_and_aim(manifest: Path | None, data: Path, design: Design | None) ->
     return throws, Aim()
 
 
-def _fresh_work_folder(out: Path, data: Path) -> Path:
-    """An empty folder with the input. The last run's work moves aside, in case this one fails."""
+def _fresh_work_folder(out: Path, files: Mapping[str, Path], places: Mapping[str, Path]) -> Path:
+    """An empty folder with the inputs. The last run's work moves aside, in case this one fails."""
     work, previous = out / "work", out / "work.previous"
     for folder in (work, previous):
         if os.path.lexists(folder) and not (folder / WORK_MARK).exists():
             raise TrueliftError(f"{folder} is not from an earlier run of truelift. Move it, or choose another --out.")
     incoming = out / f"{WORK_MARK}.input"
-    with staged(incoming) as (draft,):  # copied first, since the data may lie in the old folder
-        shutil.copyfile(data, draft)
+    remove(incoming)
+    for name, given in files.items():  # copied first, since the data may lie in the old folder
+        _copy({file: incoming / f"{places[name]}{file.name.removeprefix(given.name)}" for file in files_of(given)})
+    (incoming / WORK_MARK).touch()
     if work.exists():
         remove(previous)
         work.rename(previous)
-    work.mkdir()
-    (work / WORK_MARK).touch()
-    incoming.rename(work / INPUT_NAME)
+    incoming.rename(work)
     if (out / "run.json").exists() and previous.exists():
         (out / "run.json").rename(previous / "run.json")
     return work
 
 
-def _run_in(work: Path, pipeline: Pipeline, skill: Skill, stones: Stones) -> Run:
+def _copy(targets: Mapping[Path, Path]) -> None:
+    with staged(*targets.values()) as drafts:
+        for source, draft in zip(targets, drafts, strict=True):
+            shutil.copyfile(source, draft)
+
+
+def _run_in(work: Path, places: Mapping[str, Path], pipeline: Pipeline, skill: Skill, stones: Stones) -> Run:
     with tempfile.TemporaryDirectory(prefix="truelift-") as scratch:
         # Under a plain name the folder is safe even in a command that nests one language in another.
         alias = work if shlex.quote(str(work)) == str(work) else Path(scratch, "work")
@@ -130,7 +156,8 @@ def _run_in(work: Path, pipeline: Pipeline, skill: Skill, stones: Stones) -> Run
             Supervisor(), cwd=pipeline.folder, stands_for=pipeline.folder, logs=Path(scratch), temp=None
         )
         runner = Runner(pipeline, skill.folder.resolve(), skill.checkers(pipeline), launcher)
-        run = runner.run(alias, Mode(measure=True), stones)
+        inputs = {name: alias / place for name, place in places.items()}
+        run = runner.run(alias, Mode(measure=True), stones, inputs=inputs)
     for stage in run.stages:
         stage.out = str(work / Path(stage.out).relative_to(alias))
     return run
@@ -138,6 +165,8 @@ def _run_in(work: Path, pipeline: Pipeline, skill: Skill, stones: Stones) -> Run
 
 def _count_rows(file: Path) -> int | None:
     """The rows under the header, read as a stream, since real data may be large. None if it is no CSV."""
+    if file.suffix.lower() not in TEXT_SUFFIXES:
+        return None
     with file.open(encoding="utf-8", newline="") as opened, suppress(UnicodeDecodeError, csv.Error):
         return max(sum(map(any, csv.reader(opened))) - 1, 0)
     return None

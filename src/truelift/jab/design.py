@@ -11,9 +11,10 @@ from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.jab.generators import GENERATORS, Generator, Miniature
 from truelift.jab.generators.custom import CustomGenerator, typed
 from truelift.jab.spec import MAX_CELLS, MIN_ROWS, Spec, read_spec
+from truelift.jab.stones import built_in_for
 from truelift.jab.stones.custom import custom_stone
 from truelift.jab.stones.throws import Catalogue
-from truelift.jab.table import differences
+from truelift.jab.table import differences_among
 from truelift.jab.user_code import load_function
 
 
@@ -23,10 +24,11 @@ class Design:
         self.spec = spec
         self._folders = folders
         self._generator = self._find_generator()
-        self.catalogue = Catalogue([custom_stone(load_function(reference, folders)) for reference in spec.stones])
+        added = [custom_stone(load_function(reference, folders)) for reference in spec.stones]
+        self.catalogue = Catalogue(added, built_in_for(spec.generator))
         first = self.miniature()
-        self.aim, self.estimands = first.aim, tuple(first.truth)
-        if spec.has_own_generator and differences(first.table, self.miniature().table):
+        self.aim, self.estimands, self.tables = first.aim, tuple(first.truth), tuple(first.tables)
+        if spec.has_own_generator and differences_among(first.tables, self.miniature().tables):
             raise TrueliftError(f"{spec.generator} gave two tables for one seed. Draw only from its `rng`.")
 
     @classmethod

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field, model_validator
 
 from truelift.documents import Section, read_yaml, validated
-from truelift.jab.stones import BUILT_IN
+from truelift.jab.stones import built_in_for
 
 MIN_ROWS = 10
 MAX_COLUMNS = 2_000
@@ -101,7 +101,7 @@ class Spec(Section):
 
     @property
     def stone_names(self) -> tuple[str, ...]:
-        return (*BUILT_IN, *(reference.rpartition(":")[2] for reference in self.stones))
+        return (*built_in_for(self.generator), *(reference.rpartition(":")[2] for reference in self.stones))
 
 
 def read_spec(path: Path) -> Spec:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 Column = NDArray[Any]
 """Either floats, with NaN for an empty cell, or Python strings, with "" for one."""
 Table = dict[str, Column]
+Tables = dict[str, Table]
 
 LARGEST_EXACT_INTEGER = 2**53
 _USUAL_OUTCOMES = ("y", "outcome", "target", "label", "churned", "churn", "response", "converted", "event")
@@ -23,6 +24,21 @@ class Aim:
 
     outcome: str = ""
     features: tuple[str, ...] = ()
+    table: str = ""
+    """Among several tables, the one that holds the outcome."""
+
+    def among(self, tables: Tables) -> dict[str, "Aim"]:
+        """The aim in each table, the outcome's first. In the others it has no outcome."""
+        if len(tables) == 1:
+            return {name: self.within(table) for name, table in tables.items()}
+        holders = (name for name in tables if self.outcome in tables[name])
+        home = self.table if self.table in tables else next(holders, next(iter(tables)))
+        guess = self.within(tables[home])
+        features = self.features or guess.features
+        return {
+            name: Aim(guess.outcome if name == home else "", tuple(filter(tables[name].__contains__, features)))
+            for name in dict.fromkeys([home, *tables])
+        }
 
     def within(self, table: Table) -> "Aim":
         """The aim in `table`, guessed as far as it is unknown or a stage has renamed the columns."""
@@ -47,6 +63,16 @@ def as_table(value: Any) -> Table:
     if len({len(column) for column in table.values()}) != 1:
         raise ValueError("a table needs columns, all of one length")
     return table
+
+
+def holds_tables(value: Any) -> bool:
+    """Whether it maps names to tables, and not to columns."""
+
+    def is_table(item: Any) -> bool:
+        is_rows = isinstance(item, list) and bool(item) and isinstance(item[0], Mapping)
+        return is_rows or isinstance(item, Mapping) or hasattr(item, "columns")
+
+    return isinstance(value, Mapping) and bool(value) and all(map(is_table, value.values()))
 
 
 def row_count(table: Table) -> int:
@@ -104,6 +130,14 @@ def differences(before: Table, after: Table) -> dict[str, Any]:
         "rows_added": row_count(after) - row_count(before),
     }
     return {what: value for what, value in found.items() if value}
+
+
+def differences_among(before: Tables, after: Tables) -> dict[str, Any]:
+    """The differences by table, where there are several."""
+    found = {name: differences(table, after[name]) for name, table in before.items() if table is not after[name]}
+    if len(before) == 1:
+        return next(iter(found.values()), {})
+    return {name: changes for name, changes in found.items() if changes}
 
 
 def _count_changes(before: Column, after: Column) -> int:

@@ -33,6 +33,7 @@ class Layout:
     quotes_text: bool = False
     spellings: dict[str, dict[Any, str]] = field(default_factory=dict)
     parquet_types: dict[str, str] | None = None
+    suffix: str = ".csv"
 
 
 def read_table(path: Path) -> tuple[Table, Layout]:
@@ -52,7 +53,7 @@ def read_table(path: Path) -> tuple[Table, Layout]:
 
 def require_readable_amounts(table: Table, aim: Aim, path: Path) -> None:
     """Refuse a column of amounts that one odd cell has turned into text: stones would take it for labels."""
-    for name in (aim.within(table).outcome, *aim.features):
+    for name in (aim.outcome, *aim.features):
         if name not in table or is_numeric(table[name]):
             continue
         texts = [text.strip() for text in table[name] if text.strip().lower() not in _EMPTY]
@@ -65,7 +66,7 @@ def require_readable_amounts(table: Table, aim: Aim, path: Path) -> None:
 
 
 def write_table(path: Path, table: Table, layout: Layout | None = None) -> None:
-    layout = layout or Layout()
+    layout = layout or Layout("\t" if path.suffix.lower() in (".tsv", ".tab") else ",")
     if path.suffix.lower() == ".parquet":
         _write_parquet(path, table, layout)
     else:

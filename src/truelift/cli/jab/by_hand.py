@@ -50,7 +50,7 @@ def inject(
 @app.command()
 def run(
     pipeline: Annotated[Path, typer.Option(help="The pipeline.yaml to run.")],
-    data: Data,
+    data: Annotated[list[str], typer.Option(help="The table to start from, or NAME=FILE for each input.")],
     out: OutFolder,
     skill: Annotated[Path | None, typer.Option(help="The skill folder, for its checkers.")] = None,
     stones: Annotated[Path | None, typer.Option(help="A manifest of stones to throw.")] = None,

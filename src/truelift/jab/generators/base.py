@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Protocol
 
 import numpy as np
@@ -10,16 +10,29 @@ import numpy as np
 from truelift.documents import Section
 from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.jab.spec import Features
-from truelift.jab.table import Aim, Column, Table
+from truelift.jab.table import Aim, Column, Table, Tables
+from truelift.jab.table_files import Layout
 
 
 @dataclass(frozen=True)
 class Miniature:
-    table: Table
+    tables: Tables
+    """By name. The first is the one whose rows `n` counts."""
     truth: dict[str, float]
     aim: Aim
     noise: dict[str, float] = field(default_factory=dict)
     """Roughly the standard error of a good estimate, where the generator knows it."""
+    layouts: Mapping[str, Layout] = field(default_factory=dict)
+    """How each table is written, where that is not as plain as can be."""
+
+    @property
+    def table(self) -> Table:
+        """The first table, which is often the only one."""
+        return next(iter(self.tables.values()))
+
+    def renamed(self, names: Mapping[str, str]) -> "Miniature":
+        tables = {names[name]: table for name, table in self.tables.items()}
+        return replace(self, tables=tables, layouts={names[name]: layout for name, layout in self.layouts.items()})
 
 
 class Generator(Protocol):

@@ -1,4 +1,4 @@
-"""A user's generator: a function that returns a table and `{estimand: truth}`."""
+"""A user's generator: a function that returns a table, or several by name, and `{estimand: truth}`."""
 
 import math
 import re
@@ -12,8 +12,9 @@ import numpy as np
 
 from truelift.errors import TrueliftError
 from truelift.jab.generators.base import Miniature
+from truelift.jab.inputs import ONLY
 from truelift.jab.spec import Features
-from truelift.jab.table import Aim, as_table
+from truelift.jab.table import Aim, as_table, holds_tables
 from truelift.jab.user_code import UserFunction
 
 
@@ -28,16 +29,20 @@ class CustomGenerator:
         returned = self.function(n=n, rng=rng, seed=seed, truth=deepcopy(self.truth))
         try:
             columns, estimands = returned
-            table = as_table(columns)
+            given = columns if holds_tables(columns) else {ONLY: columns}
+            tables = {str(name): as_table(table) for name, table in given.items()}
             truth = {str(name): float(value) for name, value in estimands.items()}
             if not truth or not all(map(math.isfinite, truth.values())):
                 raise ValueError("each truth is a finite number, and there is at least one")
         except (TypeError, ValueError, AttributeError) as error:
             raise TrueliftError(f"{self.function} must return a table and {{estimand: truth}}: {error}.") from None
         strongest = sorted(truth, key=lambda estimand: -abs(truth[estimand]))
-        named = [name for estimand in strongest for name in table if _mentions(estimand, name)]
-        aim = Aim(str(self.truth.get("outcome", "")), tuple(dict.fromkeys(named)))
-        return Miniature(table, truth, aim.within(table))
+        names = [name for table in tables.values() for name in table]
+        named = dict.fromkeys(name for estimand in strongest for name in names if _mentions(estimand, name))
+        home, aim = next(iter(Aim(str(self.truth.get("outcome", "")), tuple(named)).among(tables).items()))
+        if len(tables) > 1:
+            aim = Aim(aim.outcome, tuple(name for name in named if name != aim.outcome), home)
+        return Miniature(tables, truth, aim)
 
     def varied(self, features: Features) -> "CustomGenerator":
         """Halve each number under `truth:` that an estimand depends on. Half a rate or a spread is valid."""

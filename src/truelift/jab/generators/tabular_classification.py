@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.jab.generators.base import BuiltIn, Miniature, grown, linear_part, strongest_first
+from truelift.jab.inputs import ONLY
 from truelift.jab.spec import Features
 from truelift.jab.table import Aim
 
@@ -34,7 +35,7 @@ class TabularClassification(BuiltIn):
         information = max(float(np.sum(chance * (1 - chance))), 1e-12) ** 0.5
         noise = {name: 1 / (spread * information) for name, spread in spreads.items()}
         return Miniature(
-            table,
+            {ONLY: table},
             truth=truth | {"prevalence": float(chance.mean())},
             aim=Aim(self.outcome, (*strongest_first(features, self.effects), *self.cat_effects)),
             noise=noise | {"prevalence": information / n},

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from truelift.jab.generators.base import BuiltIn, Miniature, grown, linear_part, strongest_first
+from truelift.jab.inputs import ONLY
 from truelift.jab.spec import Features
 from truelift.jab.table import Aim
 
@@ -21,7 +22,7 @@ class TabularRegression(BuiltIn):
         signal = self.intercept + linear_part(table, features, self.effects)
         table[self.outcome] = signal + rng.normal(0, self.noise_sd, n)
         return Miniature(
-            table,
+            {ONLY: table},
             truth={f"beta_{name}": effect for name, effect in self.effects.items()},
             aim=Aim(self.outcome, strongest_first(features, self.effects)),
             noise={f"beta_{name}": self.noise_sd / features.numeric[name].sd / n**0.5 for name in self.effects},

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from truelift.errors import TrueliftError
 from truelift.jab.generators.base import BuiltIn, Miniature
+from truelift.jab.inputs import ONLY
 from truelift.jab.spec import Features
 from truelift.jab.table import Aim
 
@@ -33,7 +34,7 @@ class TwoGroupLift(BuiltIn):
         table[self.outcome] = (rng.random(n) < rates).astype(float)
         control, treated = (2 * rate * (1 - rate) / n for rate in (self.base_rate, self.base_rate + self.lift))
         return Miniature(
-            table,
+            {ONLY: table},
             truth={"lift": self.lift, "base_rate": self.base_rate},
             aim=Aim(self.outcome, ("group",)),
             noise={"lift": (control + treated) ** 0.5, "base_rate": control**0.5},

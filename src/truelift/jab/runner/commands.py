@@ -9,7 +9,9 @@ from pathlib import Path
 from truelift.errors import suggestion
 
 PLACEHOLDERS = ("in", "out", "workdir", "pipeline_dir", "skill_dir")
-_PLACEHOLDER = re.compile(r"(?<!\$)\{(" + "|".join(PLACEHOLDERS) + r")\}")
+INPUT_WORD = r"[\w-]+"
+_NAME = re.compile("|".join([rf"in\.{INPUT_WORD}", *PLACEHOLDERS]))
+_PLACEHOLDER = re.compile(rf"(?<!\$)\{{({_NAME.pattern})\}}")
 _SHELL_TOKEN = re.compile(r"\\.|\$\(|.", re.DOTALL)
 _NEEDS_A_SHELL = re.compile(r"[|&;<>()$`\\*?\[\]{}~#!\n]")
 _PYTHON = re.compile(r"python[\d.]*")
@@ -32,9 +34,15 @@ def check_placeholders(template: str) -> None:
         raise ValueError("a command cannot hold a NUL character.")
     if "{{" in template or "<<" in template:
         return
-    for match in re.finditer(r"(?<![$@%])\{([A-Za-z_]+)\}", text):
+    for match in re.finditer(r"(?<![$@%])\{([A-Za-z_]+(\.\w+)?)\}", text):
         if not _open_quote(text[: match.start()]):
-            raise ValueError(f"{match.group()} is not a placeholder. {suggestion(match[1], PLACEHOLDERS)}")
+            advice = suggestion(match[1], (*PLACEHOLDERS, "in.NAME"))
+            raise ValueError(f"{match.group()} is not a placeholder. {advice}")
+
+
+def inputs_named(template: str) -> list[str]:
+    """The NAME of each `{in.NAME}`."""
+    return [name.removeprefix("in.") for _, name in _pieces(template) if name and name.startswith("in.")]
 
 
 def python_call(template: str, paths: Mapping[str, Path]) -> list[str] | None:
@@ -58,7 +66,7 @@ def _pieces(template: str) -> Iterator[tuple[str, str | None]]:
         parsed = list(string.Formatter().parse(template))
     except ValueError:
         parsed = []
-    if parsed and all(name in (*PLACEHOLDERS, None) and not (form or cast) for _, name, form, cast in parsed):
+    if parsed and all(name is None or (_NAME.fullmatch(name) and not (form or cast)) for _, name, form, cast in parsed):
         yield from ((text, name) for text, name, _, _ in parsed)
     else:
         parts = _PLACEHOLDER.split(template)

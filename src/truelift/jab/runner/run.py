@@ -1,21 +1,22 @@
 """One run of a pipeline: each stage, then its checkers, then the stones aimed after it."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from truelift.errors import TrueliftError, quoted
-from truelift.jab.pipeline import INPUT_NAME, Pipeline, Stage
+from truelift.jab.inputs import files_of
+from truelift.jab.pipeline import Pipeline, Stage
 from truelift.jab.runner import commands
 from truelift.jab.runner.answer import Answer
 from truelift.jab.runner.checkers import TIME_LIMIT, Checker, Checkers, CheckRecord, read_check
 from truelift.jab.runner.launcher import Launcher, Mode
 from truelift.jab.runner.processes import Exit, in_shell
-from truelift.jab.stones.throws import Landing, Throw, land
+from truelift.jab.stones.throws import Landing, Throw, land_among
 from truelift.jab.storage import read_json
-from truelift.jab.table import Aim
+from truelift.jab.table import Aim, differences
 from truelift.jab.table_files import read_table, require_readable_amounts, write_table
 
 _LONGEST_TAIL = 2_000
@@ -68,15 +69,18 @@ class Stones:
     def after(self, stage_id: str | None) -> list[Throw]:
         return [throw for throw in self.throws if throw.after_stage == stage_id]
 
-    def land_on(self, file: Path, stage_id: str | None) -> list[Landing]:
+    def land_on(self, files: Mapping[str, Path], stage_id: str | None) -> list[Landing]:
         if not (throws := self.after(stage_id)):
             return []
-        table, layout = read_table(file)
-        require_readable_amounts(table, self.aim, file)
-        damaged, landings = land(throws, table, self.aim, self.draw)
-        if any(landing.changes for landing in landings):
-            file.unlink()  # it may be a link to one of the user's files
-            write_table(file, damaged, layout)
+        read = {name: read_table(file) for name, file in files.items()}
+        tables = {name: table for name, (table, _) in read.items()}
+        for name, aim in self.aim.among(tables).items():
+            require_readable_amounts(tables[name], Aim(aim.outcome, self.aim.features), files[name])
+        damaged, landings = land_among(throws, tables, self.aim, self.draw)
+        for name, (table, layout) in read.items():
+            if differences(table, damaged[name]):
+                files[name].unlink(missing_ok=True)  # it may be a link to one of the user's files
+                write_table(files[name], damaged[name], layout)
         return landings
 
 
@@ -87,12 +91,22 @@ class Runner:
     checkers: Checkers
     launcher: Launcher
 
-    def run(self, work: Path, mode: Mode, stones: Stones, *, check: bool = True, digest: bool = False) -> Run:
-        """Run on the input that is in `work`."""
-        run, source = Run(), work / INPUT_NAME
+    def run(
+        self,
+        work: Path,
+        mode: Mode,
+        stones: Stones,
+        *,
+        inputs: Mapping[str, Path] | None = None,
+        check: bool = True,
+        digest: bool = False,
+    ) -> Run:
+        """Run on `inputs`, the file of each of the pipeline's inputs. By default they are in `work`."""
+        inputs = inputs or self.pipeline.input_files(work, {})
+        run, sources = Run(), list(inputs.values())
         for stage in self.pipeline.stages:
             target = work / stage.out
-            record, problem = self._run_stage(stage, source, work, mode)
+            record, problem = self._run_stage(stage, self._paths(sources[0], target, work, inputs), mode)
             run.stages.append(record)
             if not problem and stage is self.pipeline.stages[-1]:
                 problem = _read_answer(run, target)
@@ -103,26 +117,27 @@ class Runner:
             if digest:
                 run.digests[stage.id] = _digest(target)
             for checker in self.checkers.get(stage.id, ()) if check else ():
-                record.checks.append(self._run_checker(checker, target, source, mode))
-            run.landings += stones.land_on(target, stage.id)
-            source = target
+                record.checks.append(self._run_checker(checker, target, sources, mode))
+            run.landings += stones.land_on({stage.id: target}, stage.id)
+            sources = [target]
         return run
 
     def python_calls(self) -> dict[str, list[str]]:
         """The interpreter and script of each stage and checker that a warm server could run."""
-        paths = self._paths(Path(), Path(), Path())
+        paths = self._paths(Path(), Path(), Path(), dict.fromkeys(self.pipeline.inputs, Path()))
         calls = {stage.id: commands.python_call(stage.cmd, paths) for stage in self.pipeline.stages}
         calls |= {checker.name: checker.call for checkers in self.checkers.values() for checker in checkers}
         return {step: call[:2] for step, call in calls.items() if call and call[1].endswith(".py")}
 
-    def _paths(self, source: Path, target: Path, work: Path) -> dict[str, Path]:
+    def _paths(self, source: Path, target: Path, work: Path, inputs: Mapping[str, Path]) -> dict[str, Path]:
         places = (source, target, work, self.launcher.place.cwd, self.skill_dir)
-        return dict(zip(commands.PLACEHOLDERS, places, strict=True))
+        named = {f"in.{name}": file for name, file in inputs.items()}
+        return dict(zip(commands.PLACEHOLDERS, places, strict=True)) | named
 
-    def _run_stage(self, stage: Stage, source: Path, work: Path, mode: Mode) -> tuple[StageRecord, str | None]:
-        target = work / stage.out
+    def _run_stage(self, stage: Stage, paths: Mapping[str, Path], mode: Mode) -> tuple[StageRecord, str | None]:
+        target = paths["out"]
         target.parent.mkdir(parents=True, exist_ok=True)
-        paths = self._paths(source, target, work)
+        namesakes = files_of(target)
         command = commands.fill(stage.cmd, paths)
         call = commands.python_call(stage.cmd, paths)
         ended = self.launcher.launch(stage.id, in_shell(command), call, stage.timeout, mode)
@@ -130,22 +145,22 @@ class Runner:
         shown = self.launcher.as_the_user_knows_it(command)
         peak = ended.peak_mem_mb and round(ended.peak_mem_mb, 1)
         record = StageRecord(stage.id, shown, ended.code, round(ended.seconds, 4), peak, str(target), stdout, stderr)
-        return record, _problem(stage, ended, target)
+        return record, _problem(stage, ended, has_written=target.exists() or files_of(target) != namesakes)
 
-    def _run_checker(self, checker: Checker, target: Path, source: Path, mode: Mode) -> CheckRecord:
+    def _run_checker(self, checker: Checker, target: Path, sources: Sequence[Path], mode: Mode) -> CheckRecord:
         if not checker.path.is_file():
             return CheckRecord(checker.name, error="is missing")
-        words = [*checker.call, str(target), str(source)]
+        words = [*checker.call, str(target), *map(str, sources)]
         ended = self.launcher.launch(checker.name, words, words, TIME_LIMIT, mode)
         return read_check(checker, ended, *self.launcher.output())
 
 
-def _problem(stage: Stage, ended: Exit, target: Path) -> str | None:
+def _problem(stage: Stage, ended: Exit, *, has_written: bool) -> str | None:
     if ended.timed_out:
         return f"timed out after {stage.timeout:g} s and was ended."
     if ended.code:
         return f"exited with code {ended.code}." if ended.code > 0 else f"was killed by signal {-ended.code}."
-    return None if target.exists() else f"did not write its output, {quoted(stage.out)}."
+    return None if has_written else f"did not write its output, {quoted(stage.out)}."
 
 
 def _read_answer(run: Run, file: Path) -> str | None:
@@ -158,5 +173,5 @@ def _read_answer(run: Run, file: Path) -> str | None:
 
 
 def _digest(output: Path) -> str:
-    files = sorted(output.rglob("*")) if output.is_dir() else [output]
+    files = [file for file in files_of(output) if file == output or file.suffix != ".log"]  # a log tells the time
     return hashlib.sha256(b"".join(file.read_bytes() for file in files if file.is_file())).hexdigest()

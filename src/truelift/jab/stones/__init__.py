@@ -18,6 +18,12 @@ BUILT_IN = (
     "rare_category",
     "type_corruption",
 )
+BY_GENERATOR: dict[str, tuple[str, ...]] = {}
+"""The whole catalogue of each generator that has stones of its own."""
+
+
+def built_in_for(generator: str) -> tuple[str, ...]:
+    return BY_GENERATOR.get(generator, BUILT_IN)
 
 
 def require_stone(name: str, known: Collection[str]) -> None:

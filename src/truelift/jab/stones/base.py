@@ -14,7 +14,7 @@ from pydantic import Field
 
 from truelift.documents import Section
 from truelift.errors import TrueliftError, quoted, suggestion
-from truelift.jab.table import Aim, Column, Table, is_filled, is_measure, is_whole
+from truelift.jab.table import Aim, Column, Table, Tables, is_filled, is_measure, is_whole, row_count
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Size = Annotated[float, Field(ge=0, le=1e12)]
@@ -33,6 +33,8 @@ class Stone(Section):
     symptom: ClassVar[str]
     hint: ClassVar[str]
     lands_last: ClassVar[bool] = False
+    needs: ClassVar[tuple[str, ...]] = ()
+    """The tables without which it does not apply."""
 
     @classmethod
     def about(cls) -> dict[str, object]:
@@ -44,20 +46,59 @@ class Stone(Section):
         """The dose at a level above 0 and up to 1."""
 
     @abstractmethod
+    def damage_tables(self, tables: Tables, aim: Aim, rng: Rng) -> Tables:
+        """The tables that it changed, by name. `tables` and their columns stay as they are."""
+
+
+class TableStone(Stone):
+    """A stone that damages one table: the one that `table` names, or else the first that suits it."""
+
+    table: str | None = None
+
+    @abstractmethod
     def damage(self, table: Table, aim: Aim, rng: Rng) -> Table:
         """A damaged table. `table` and its columns stay as they are."""
 
+    def damage_tables(self, tables: Tables, aim: Aim, rng: Rng) -> Tables:
+        aims = aim.among(tables)
+        if self.table is not None:
+            if self.table not in tables:
+                raise TrueliftError(f"There is no table {quoted(self.table)}. {suggestion(self.table, tables)}")
+            chosen, known = tables[self.table], aims[self.table]
+            aims = {self.table: known if known.features else Aim(known.outcome, aim.within(chosen).features)}
+        miss = NoTarget("the table has no rows")
+        for name in self.in_order({name: tables[name] for name in aims}, aims, aim):
+            try:
+                if row_count(tables[name]):
+                    return {name: self.damage(tables[name], aims[name], rng)}
+            except NoTarget as error:
+                miss = error
+        raise miss
 
-class ColumnStone(Stone):
+    def in_order(self, tables: Tables, aims: dict[str, Aim], aim: Aim) -> list[str]:
+        """The tables to try, the likeliest first."""
+        return list(tables)
+
+
+class ColumnStone(TableStone):
     """A stone that damages one column, which `col` may name."""
 
     col: str | None = None
+
+    def in_order(self, tables: Tables, aims: dict[str, Aim], aim: Aim) -> list[str]:
+        if self.col is not None:
+            return [name for name, table in tables.items() if self.col in table] or list(tables)
+        holders = (name for column in self.candidates(aim) for name in aims if column in self.candidates(aims[name]))
+        return list(dict.fromkeys([*holders, *tables]))
+
+    def candidates(self, aim: Aim) -> tuple[str, ...]:
+        return aim.features
 
     def column(self, table: Table, candidates: Iterable[str], suits: Callable[[Column], bool]) -> str:
         if self.col is not None and self.col not in table:
             raise TrueliftError(f"The table has no column {quoted(self.col)}. {suggestion(self.col, table)}")
         for name in candidates if self.col is None else [self.col]:
-            if suits(table[name]):
+            if name in table and suits(table[name]):
                 return name
         whose = "no column that an estimand depends on is" if self.col is None else f"{quoted(self.col)} is not"
         raise NoTarget(f"{whose} of a type that this stone can damage")
@@ -70,6 +111,12 @@ class OutcomeStone(ColumnStone):
 
     def candidates(self, aim: Aim) -> tuple[str, ...]:
         return (aim.outcome, *aim.features) if self.target == "outcome" else aim.features
+
+
+def outcome_of(table: Table, aim: Aim) -> Column:
+    if aim.outcome not in table:
+        raise NoTarget("no table holds both the outcome and a column that suits this stone")
+    return table[aim.outcome]
 
 
 def has_values(column: Column) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from truelift.jab.stones.base import ColumnStone, Rng, Share, Size, has_values, spread, typed_like
+from truelift.jab.stones.base import ColumnStone, Rng, Share, Size, has_values, outcome_of, spread, typed_like
 from truelift.jab.table import Aim, Column, Table, distinct, is_filled, is_measure
 
 
@@ -21,13 +21,13 @@ class BatchShift(ColumnStone):
 
     def damage(self, table: Table, aim: Aim, rng: Rng) -> Table:
         name = self.column(table, aim.features, has_values)
-        feature = table[name]
+        feature, outcome = table[name], outcome_of(table, aim)
         in_batch = rng.random(len(feature)) < self.frac
         if is_measure(feature):
             feature = _raised(feature, in_batch, self.shift / 4, rng)
         else:  # a label cannot drift, so the batch falls within one of its groups
             in_batch &= feature == distinct(feature)[-1]
-        return table | {name: feature, aim.outcome: _raised(table[aim.outcome], in_batch, self.shift, rng)}
+        return table | {name: feature, aim.outcome: _raised(outcome, in_batch, self.shift, rng)}
 
 
 def _raised(column: Column, in_batch: Column, shift: float, rng: Rng) -> Column:

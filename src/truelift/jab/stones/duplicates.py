@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
-from truelift.jab.stones.base import Rng, Stone, share_of, with_rows
+from truelift.jab.stones.base import Rng, TableStone, share_of, with_rows
 from truelift.jab.table import Aim, Table, row_count
 
 
-class Duplicates(Stone):
+class Duplicates(TableStone):
     id = "duplicates"
     character = "The Twin"
     symptom = "Repeated rows count as new evidence: the estimate holds, and its interval is too narrow."

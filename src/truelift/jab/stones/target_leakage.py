@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from truelift.jab.stones.base import NoTarget, Rng, Size, Stone, has_values, spread, unused_name
+from truelift.jab.stones.base import NoTarget, Rng, Size, TableStone, has_values, outcome_of, spread, unused_name
 from truelift.jab.table import Aim, Table, distinct, is_numeric
 
 
-class TargetLeakage(Stone):
+class TargetLeakage(TableStone):
     id = "target_leakage"
     character = "The Time Traveler"
     symptom = "The fit looks excellent while the real effects shrink, because one column knows the answer."
@@ -20,7 +20,7 @@ class TargetLeakage(Stone):
         return {"noise_sd": 0.1 + 0.6 * (1 - level) / level**0.5}
 
     def damage(self, table: Table, aim: Aim, rng: Rng) -> Table:
-        outcome = table[aim.outcome]
+        outcome = outcome_of(table, aim)
         if not has_values(outcome):
             raise NoTarget("the outcome is empty")
         if not is_numeric(outcome):

@@ -11,11 +11,12 @@ import numpy as np
 from pydantic import Field
 
 from truelift.documents import validated
-from truelift.errors import TrueliftError, quoted, suggestion
+from truelift.errors import TrueliftError, listing, quoted, suggestion
+from truelift.jab.inputs import ONLY
 from truelift.jab.stones import BUILT_IN, require_stone
 from truelift.jab.stones.base import NoTarget, Stone
 from truelift.jab.storage import Document, Stored, read_json
-from truelift.jab.table import Aim, Table, differences, row_count
+from truelift.jab.table import Aim, Table, Tables, differences_among
 
 LEVELS = (1.0, 0.6, 0.3)
 """The levels of a crash test. The gentlest is also the least that counts as having tried a stone."""
@@ -68,8 +69,8 @@ class Landing:
 class Catalogue:
     """The built-in stones, and those that a spec adds."""
 
-    def __init__(self, added: Sequence[type[Stone]] = ()) -> None:
-        self.stones = {name: _built_in(name) for name in BUILT_IN}
+    def __init__(self, added: Sequence[type[Stone]] = (), built_in: Sequence[str] = BUILT_IN) -> None:
+        self.stones = {name: _built_in(name) for name in built_in}
         for stone in added:
             if stone.id in self.stones:
                 raise TrueliftError(f"There is already a stone {quoted(stone.id)}. Rename your function.")
@@ -141,17 +142,24 @@ def _built_in(name: str) -> type[Stone]:
 
 
 def land(throws: Sequence[Throw], table: Table, aim: Aim, draw: int = 0) -> tuple[Table, list[Landing]]:
-    """The table after every throw. The same `draw` gives a stone the same random numbers at every level."""
+    tables, landings = land_among(throws, {ONLY: table}, aim, draw)
+    return tables[ONLY], landings
+
+
+def land_among(throws: Sequence[Throw], tables: Tables, aim: Aim, draw: int = 0) -> tuple[Tables, list[Landing]]:
+    """The tables after every throw. The same `draw` gives a stone the same random numbers at every level."""
     landings = []
     for throw in sorted(throws, key=lambda throw: throw.stone.lands_last):
         rng = np.random.default_rng([zlib.crc32(throw.stone.id.encode()), throw.seed, draw])
         try:
-            if throw.level == 0 or not row_count(table):
-                raise NoTarget("level 0 is no stone" if throw.level == 0 else "the table has no rows")
-            damaged = throw.stone.damage(table, aim.within(table), rng)
+            if throw.level == 0:
+                raise NoTarget("level 0 is no stone")
+            if absent := [name for name in throw.stone.needs if name not in tables]:
+                raise NoTarget(f"there is no table {listing(absent)}")
+            damaged = tables | throw.stone.damage_tables(tables, aim, rng)
         except NoTarget as miss:
             landings.append(Landing(throw, {}, str(miss)))
         else:
-            landings.append(Landing(throw, differences(table, damaged), "it changed nothing"))
-            table = damaged
-    return table, landings
+            landings.append(Landing(throw, differences_among(tables, damaged), "it changed nothing"))
+            tables = damaged
+    return tables, landings

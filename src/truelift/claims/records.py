@@ -7,6 +7,26 @@ from pydantic import Field
 from truelift.results import Record
 
 ClaimStatus = Literal["verified", "imprecise", "contradicted", "unverified"]
+Side = Literal["control", "treatment"]
+Kind = Literal[
+    "change",  # a lift, a difference or a multiple
+    "level",  # one arm's value
+    "figure",  # either of those
+    "interval",
+    "range",  # an interval, the two arms' values, or a bracket around the change
+    "interval_end",
+    "spread",  # what follows ±, or a standard error
+    "p_value",
+    "chance_to_win",
+    "expected_loss",
+    "sample_size",
+    "events",  # how many units converted
+    "duration",
+    "significance",
+    "direction",
+    "health",
+    "other",  # a number that nothing explains
+]
 
 
 class Document(Record):
@@ -24,6 +44,8 @@ class Claim(Record):
     metric: str | None
     status: ClaimStatus
     message: str
+    kind: Kind = "other"
+    side: Side | None = Field(None, description="The arm whose value it gives.")
     variant: str | None = None
     segment: dict[str, str | None] | None = None
     span: tuple[int, int] = Field(description="Of the figure or the words that carry the claim.")

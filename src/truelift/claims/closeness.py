@@ -1,0 +1,76 @@
+"""How near a written figure is to a true one."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+from truelift import wording
+from truelift.claims.quantities import Quantity
+from truelift.claims.records import ClaimStatus
+
+RANKS: tuple[ClaimStatus, ...] = ("verified", "imprecise", "contradicted", "unverified")
+_SLACK = 1e-9
+_HEDGED_SHARE = 0.15  # `about 40%` may stand for 44%, but `about 10%` not for 14%
+
+
+class Tolerance(NamedTuple):
+    points: float = 2
+    share: float = 0.05
+
+
+def status_of(written: Quantity, truth: float, tolerance: Tolerance, *, leeway: float = 0) -> ClaimStatus:
+    """`leeway` is a distance that is never more than imprecise."""
+    options = [written]
+    if written.other_value is not None:
+        step = 1 if abs(written.other_value) > abs(written.value) else 0.001
+        options.append(replace(written, value=written.other_value, precision=step))
+    return min((_status(option, truth, tolerance, leeway) for option in options), key=RANKS.index)
+
+
+def _status(written: Quantity, truth: float, tolerance: Tolerance, leeway: float) -> ClaimStatus:
+    if is_rounding(written.value, truth, written.precision) or holds_as_bound(written, truth):
+        return "verified"
+    off, is_hedged = abs(written.value - truth), written.hedge == "about"
+    if written.value * truth < 0:
+        return "imprecise" if off <= leeway / 2 else "contradicted"
+    is_share = written.unit in ("percent", "points")
+    is_near = off <= tolerance.share * abs(truth) * (1 + _SLACK) and (not is_share or off <= tolerance.points + _SLACK)
+    if is_hedged or (not is_share and abs(written.value) >= 100):
+        allowed = off <= _HEDGED_SHARE * abs(truth) if is_hedged else is_near
+        if allowed and any(is_rounding(written.value, truth, step) for step in _round_steps(written, is_hedged)):
+            return "verified"
+    is_roughly = is_hedged and off <= 2 * tolerance.share * abs(truth)
+    return "imprecise" if is_near or is_roughly or off <= leeway else "contradicted"
+
+
+def is_rounding(value: float, truth: float, step: float) -> bool:
+    """Whether `value` is `truth` rounded, or cut short, at `step`."""
+    if value * truth < 0:
+        return False
+    return -step * (0.5 + _SLACK) <= abs(truth) - abs(value) < step * (1 - _SLACK)
+
+
+def holds_as_bound(written: Quantity, truth: float) -> bool:
+    """`more than 4%` and `less than 4%` speak of size: a fall of more than 4% is below -4%."""
+    if written.hedge not in ("above", "below"):
+        return False
+    size = truth if written.value >= 0 else -truth
+    if written.hedge == "above":
+        return size >= abs(written.value) or (written.signed and truth >= written.value)
+    return abs(truth) <= abs(written.value) or (written.signed and truth <= written.value)
+
+
+def _round_steps(written: Quantity, is_hedged: bool) -> list[float]:
+    """The zeros that end 45,000 may be rounding, and so may the 5 of `about 35%`."""
+    steps = [written.precision * multiple * 10**power for power in range(12) for multiple in (5, 10)[not is_hedged :]]
+    return [step for step in steps if step <= abs(written.value) and abs(math.remainder(written.value, step)) < _SLACK]
+
+
+def shown(value: float, written: Quantity, *, signed: bool = False) -> str:
+    """A true figure in the unit of a written one, with digits enough to show how they differ."""
+    digits = math.floor(math.log10(abs(value))) - math.floor(math.log10(written.precision)) + 1 if value else 0
+    text = wording.amount(value, signed=signed, digits=min(max(digits, 3), 15))
+    if written.unit == "plain" and float(value).is_integer():
+        text = f"{value:{'+' * signed},.0f}"
+    suffixes = {"percent": "%", "points": " pp", "multiple": "x", "time": f" {written.time_unit}"}
+    return text + suffixes.get(written.unit, "") + "s" * (written.time_unit in ("day", "week", "month"))

@@ -1,0 +1,78 @@
+"""Whether a statement is offered as this experiment's result, or is a plan, a forecast or another test's."""
+
+from typing import Literal
+
+from truelift.claims.sentence import Sentence
+from truelift.claims.statements import Statement
+from truelift.claims.tokens import Token
+
+Mood = Literal["plan", "maybe", "earlier", "preamble"]
+_MOODS: tuple[Mood, ...] = ("earlier", "plan", "maybe")
+_WORDS_IN_A_SECTION_NAME = 6
+
+
+def mood_of(sentence: Sentence, statement: Statement, *, is_money: bool) -> Mood | None:
+    if sentence.text.endswith("?") or (is_money and sentence.has("forecast")):
+        return "maybe"
+    return _following(sentence, statement) or _preceding(sentence, statement.first)
+
+
+def mood_of_label(label: Sentence) -> Mood | None:
+    """Of a heading, a column or a line that leads into a list."""
+    if label.has("earlier"):
+        return "earlier"
+    if label.has("now"):
+        return None
+    if label.has("plan"):
+        return "plan"
+    if label.has("forecast") or any(token.text in ("if", "would", "will", "expect") for token in label.tokens):
+        return "maybe"
+    return "preamble" if label.has("preamble") and len(label.tokens) <= _WORDS_IN_A_SECTION_NAME else None
+
+
+def _mood(token: Token) -> Mood | None:
+    return next((mood for mood in _MOODS if token.has(mood)), None)
+
+
+def _following(sentence: Sentence, statement: Statement) -> Mood | None:
+    """As in `the 5% target`, `the 5% lift we hoped for` and `rose 2% last year`."""
+    last = statement.tokens[-1]
+    rest = [token for token in sentence.clauses[last.clause] if token.at > last.at]
+    if sentence[last.at + 1].has("open") and sentence[last.at + 3].has("close"):
+        rest = [sentence[last.at + 2]]
+    for token in rest:
+        if token.has("versus", "like", "now") or (token.has("number") and statement.figures and not token.has("paired")):
+            is_pair = token.has("number") and sentence.before(token).has("to", "arrow")
+            if not is_pair:
+                return None
+        if token.has("earlier") or (token.has("plan") and token.at - last.at < 6):
+            return _mood(token)
+        if token.has("maybe") and token.text in ("would", "could", "will", "might", "if"):
+            return "maybe"
+    return None
+
+
+def _preceding(sentence: Sentence, first: Token) -> Mood | None:
+    """A cue holds from where it stands until the sentence turns to what happened."""
+    mood: Mood | None = None
+    cue = first
+    for token in sentence.tokens[: first.at + 1]:
+        if mood and _ends(sentence, cue, token, mood):
+            mood = None
+        if (found := _mood(token)) and (not mood or found == "earlier"):
+            mood, cue = found, token
+    return mood
+
+
+def _ends(sentence: Sentence, cue: Token, token: Token, mood: Mood) -> bool:
+    if token.clause == cue.clause:
+        return False
+    is_aside = any(other.at < cue.at for other in sentence.beside(cue, "like", "versus", "number"))
+    is_bracketed = sentence.clauses[cue.clause][0].has("open") and token.has("close")
+    if is_aside or is_bracketed or (token.has("now") and token.text not in ("result", "results")):
+        return True
+    if mood == "earlier":
+        return token.text in ("but", "whereas", "while", "however")
+    is_turn = token.has("turn") and not (token.text in ("-", "–", "—") and token.at == cue.at + 1)
+    is_report = (token.has("past") or token.text in ("was", "were", "saw", "did")) and cue.text not in ("if", "whether", "unless")
+    return is_turn or is_report or (token.has("colon") and mood == "maybe" and not cue.has("forecast") and cue.text not in ("risk", "risks"))

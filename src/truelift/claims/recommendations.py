@@ -1,0 +1,56 @@
+"""What a text says should be done: ship, do not ship, or keep running."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from truelift.claims.reading import Reading
+
+Advice = Literal["ship", "do_not_ship", "keep_running", "inconclusive", "invalid"]
+
+_SHIP = r"(?:ship(?:ping)?|launch(?:ing)?|roll(?:ing)?(?: it| this| \w+)? out|rollout|releas(?:e|ing)|deploy(?:ing)?|adopt(?:ing)?)"
+_NOT = r"(?:\bnot|n't|\bnever|\bagainst|\bno|\bcannot|\bhold off(?: on)?|\bbefore|\btoo (?:early|soon))"
+_URGED = (
+    r"(?:recommend(?:s|ed|ation)?|suggest|propose|advise|decision|decided|verdict|should|will|'ll|can|let's|ready|safe"
+    r"|going|plan|good|clear|ok|we are|we're)"
+)
+_LINK = r"(?:[ :]+(?:is|to|we|that|a|the|be|full|fully|go|ahead|and|with|yet|now|therefore|safely|recommend|ready|safe)\b){0,4}[ :]+"
+_START = r"(?:^\W*|[:;,—–] |\bso )"
+_PATTERNS: tuple[tuple[Advice, str], ...] = (
+    ("do_not_ship", rf"{_NOT}{_LINK}(?:{_SHIP}|shipped|launched)\b|\bno[- ](?:ship|go)\b"),
+    ("do_not_ship", rf"(?:{_URGED}{_LINK}|{_START})(?:roll(?:ing)?(?: it)? back|revert(?:ing)?|kill(?:ing)?|abandon(?:ing)?)\b"),
+    ("keep_running", r"\b(?:keep|continue|leave)(?: it| the test| the experiment)? running\b|\bextend(?:ing)? the (?:test|experiment)\b"),
+    ("ship", rf"\b{_URGED}{_LINK}(?:{_SHIP}|shipped|launched|rolled out)\b(?! (?:decision|date|plan|cost))|{_START}(?:ship|roll (?:it )?out|launch(?= it| the|\W*$))\b(?! (?:decision|date|plan))"),
+    ("inconclusive", r"\b(?:test|experiment|decision|verdict)(?: is| was|:) inconclusive\b"),
+    ("invalid", r"\b(?:test|experiment|decision|verdict|results?)(?: is| was| are|:) invalid\b"),
+)
+_COMPILED = [(advice, re.compile(pattern, re.IGNORECASE)) for advice, pattern in _PATTERNS]
+_CONDITION = re.compile(r"(?i)\b(?:if|whether|unless|once|until|when|only after|would|before)\b|\?$")
+
+
+class Recommendation(NamedTuple):
+    advice: Advice
+    arms: tuple[str, ...]  # with none, any treatment
+    line: int
+    quote: str
+
+
+def recommendations(readings: list[Reading]) -> Iterator[Recommendation]:
+    """Those that are made outright. `We ship if it holds` is none."""
+    for reading in readings:
+        text = reading.passage.text
+        if reading.mood in ("earlier", "plan") or _CONDITION.search(text):
+            continue
+        taken: list[tuple[int, int]] = []
+        for advice, pattern in _COMPILED:
+            for match in pattern.finditer(text):
+                if not any(start < match.end() and match.start() < end for start, end in taken):
+                    taken.append(match.span())
+                    yield Recommendation(advice, _arms(reading, match.end()), reading.passage.line, text)
+
+
+def _arms(reading: Reading, end: int) -> tuple[str, ...]:
+    sentence = reading.sentence
+    verb = next((token for token in sentence.tokens if token.span[1] >= end), None)
+    named = (sentence.beside(verb, "treatment") if verb else []) or sentence.every("treatment")
+    return tuple(map(str, [choice for token in named for choice in token.choices] or reading.context.arms))

@@ -1,0 +1,26 @@
+"""`truelift check`."""
+
+from typing import Annotated
+
+import typer
+
+from truelift import console
+from truelift.cli.options import AsJson, print_text
+
+
+def check(
+    document: Annotated[str, typer.Argument(metavar="TEXT.md", help="Markdown, plain text or a Notion export.")],
+    *,
+    results: Annotated[str, typer.Option(metavar="results.json", help="The results, or their folder.")],
+    claims: Annotated[str | None, typer.Option(metavar="claims.json", help="More claims to grade.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check that every number and claim in a commentary traces to the results."""
+    from truelift.workflows import check as workflow
+
+    checked = workflow.check(document, results, claims=claims or ())
+    if as_json:
+        console.emit_json(checked.to_json())
+    else:
+        print_text(str(checked))
+    raise typer.Exit(checked.verdict != "pass")

@@ -49,12 +49,28 @@ class PlatformView(Record):
     exposed: dict[date, int] = Field(default_factory=dict, description="Cumulative units in all arms, by its days.")
 
 
-class CallSite(Record):
+class Mention(Record):
+    """One line of a checkout."""
+
     checkout: str
     file: str
     line: int
-    code: str
+    code: str = Field(description="Cut short, with anything like a key masked.")
+
+    @property
+    def place(self) -> str:
+        return f"{self.checkout}/{self.file}:{self.line}"
+
+
+class CallSite(Mention):
+    """A `helper` only hands the answer to its callers, which are the checks. A `manual_log` logs an exposure."""
+
     logs_exposure: bool
+    role: Literal["check", "helper", "manual_log"] = "check"
+    language: str = ""
+    runs_on: Literal["web", "mobile", "server"] | None = None
+    scope: list[str] = Field(default_factory=list, description="The enclosing classes and functions, outermost first.")
+    via: list[str] = Field(default_factory=list, description="The constants, wrappers and layer on the way.")
 
 
 class CodeScan(Record):
@@ -62,6 +78,8 @@ class CodeScan(Record):
     checkouts: list[str]
     files: int
     sites: list[CallSite]
+    unfollowed: list[Mention] = Field(default_factory=list, description="Where the flag may be read in some other way.")
+    unread: list[str] = Field(default_factory=list, description="What could not be scanned, each with the reason.")
 
 
 class Classification(Record):
@@ -82,9 +100,14 @@ class Day(Record):
     exposed: int
     cumulative_eligible: int
     cumulative_exposed: int
+    cumulative_unmatched: int | None = Field(None, description="Of those exposed, the units eligible on no day.")
 
 
 class Reconciliation(Record):
     type: Audience
     days: list[Day]
     sql: str
+    dialect: str = Field("duckdb", description="The SQL's.")
+    timezone: str = Field("UTC", description="The days'.")
+    allocation_from: Literal["spec", "platform", "assumed"] = "spec"
+    notes: list[str] = Field(default_factory=list, description="What the counts could not take into account.")

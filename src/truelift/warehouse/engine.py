@@ -75,6 +75,10 @@ class Engine(ABC):
     @abstractmethod
     def versions(self) -> dict[str, str]: ...
 
+    @abstractmethod
+    def standalone(self, sql: Sql) -> str:
+        """A filled template as one statement in this engine's dialect, which needs nothing from our connection."""
+
     def render(self, template: str, **values: object) -> Sql:
         return templates.render(template, self.dialect, **values)
 

@@ -63,6 +63,11 @@ def alias(prefix: str, index: int) -> Sql:
     return Sql(f"{prefix}_{index}")
 
 
+def preceded_by(views: str, query: str) -> str:
+    """`views` is a list like `a AS (...), b AS (...)`."""
+    return f"WITH {views},\n{query.removeprefix('WITH ')}" if query.startswith("WITH ") else f"WITH {views}\n{query}"
+
+
 def _all_of(*conditions: Sql | None) -> Sql:
     return Sql(" AND ".join(filter(None, conditions)))
 

@@ -14,7 +14,7 @@ from truelift.warehouse.embedded import frames, tables
 from truelift.warehouse.embedded.rows import EmbeddedRows
 from truelift.warehouse.engine import Answer, Engine
 from truelift.warehouse.relations import Column, OpenTable, Relation, RowFilter, Rows
-from truelift.warehouse.templates import Sql, literal
+from truelift.warehouse.templates import Sql, literal, preceded_by
 
 
 class Embedded(Engine):
@@ -69,6 +69,10 @@ class Embedded(Engine):
 
     def versions(self) -> dict[str, str]:
         return {"duckdb": duckdb.__version__}
+
+    def standalone(self, sql: Sql) -> str:
+        made = (re.fullmatch(r"CREATE TEMP \w+ (\w+) AS\n(.*)", text, re.DOTALL) for _, text in self.statements)
+        return preceded_by(",\n".join(f"{view[1]} AS (\n{view[2]}\n)" for view in made if view), str(sql))
 
     def _attach(self, database: Path) -> None:
         try:

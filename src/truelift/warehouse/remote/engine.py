@@ -17,7 +17,7 @@ from truelift.spec.address import Address
 from truelift.warehouse.engine import Answer, Engine
 from truelift.warehouse.relations import Column, Family, OpenTable, Relation, RowFilter, Rows
 from truelift.warehouse.remote.rows import RemoteRows
-from truelift.warehouse.templates import Sql, identifier
+from truelift.warehouse.templates import Sql, identifier, preceded_by
 from truelift.warehouse.user_sql import origin_of
 
 _LONGEST_CAUSE = 400
@@ -59,13 +59,14 @@ class Remote(Engine):
         self.views[table.name].refuse_unknown_experiment()
 
     def run(self, purpose: str, sql: Sql) -> Answer:
+        return self.run_native(purpose, self.standalone(sql))
+
+    def standalone(self, sql: Sql) -> str:
         """The user's own SQL is in their dialect already, so it joins the statement after the conversion."""
         tree = sqlglot.parse_one(str(sql), read="duckdb")
         read = {table.name for table in tree.find_all(exp.Table)}
         views = ",\n".join(f"{name} AS (\n{view.query}\n)" for name, view in self.views.items() if name in read)
-        text = self._adapted(tree).sql(self.dialect, pretty=True, max_text_width=120)
-        text = f"WITH {views},\n{text.removeprefix('WITH ')}" if text.startswith("WITH ") else f"WITH {views}\n{text}"
-        return self.run_native(purpose, text)
+        return preceded_by(views, self._adapted(tree).sql(self.dialect, pretty=True, max_text_width=120))
 
     @abstractmethod
     def _connect(self) -> Any:

@@ -52,12 +52,18 @@ def all_rounds(skill: Skill) -> list[Round]:
 
 def new_round(skill: Skill) -> Document:
     with skill.lock():
-        number = max((found.number for found in all_rounds(skill)), default=0) + 1
-        created = Round(number, skill.history / f"round-{number:03d}")
-        created.make_private_folder()
-        (created.folder / "plans").mkdir()
-        write_json(created.folder / "round.json", {"round": number, "created": now()})  # git keeps no empty folder
-    return {"round_dir": created.folder, "round": number}
+        created = start_round(skill)
+    return {"round_dir": created.folder, "round": created.number}
+
+
+def start_round(skill: Skill) -> Round:
+    """The caller holds the skill's lock."""
+    number = max((found.number for found in all_rounds(skill)), default=0) + 1
+    created = Round(number, skill.history / f"round-{number:03d}")
+    created.make_private_folder()
+    (created.folder / "plans").mkdir()
+    write_json(created.folder / "round.json", {"round": number, "created": now()})  # git keeps no empty folder
+    return created
 
 
 def plant_stones(

@@ -14,7 +14,14 @@ from truelift.review.records import Classification
 from truelift.spec import Spec
 
 ZONE, START, STOP = "America/New_York", pd.Timestamp("2026-03-04 14:00"), pd.Timestamp("2026-03-12")
-PLATFORMS = {"iOS": "mobile", " ANDROID": "mobile", "ipados": "mobile", "Web": "web", "mobile_web": "web", "kiosk_os": ""}
+PLATFORMS = {
+    "iOS": "mobile",
+    " ANDROID": "mobile",
+    "ipados": "mobile",
+    "Web": "web",
+    "mobile_web": "web",
+    "kiosk_os": "",
+}
 PLATFORMS |= {"studios": ""}
 VERSIONS = {"5.9": (5, 9), "5.12": (5, 12), "v5.12.1": (5, 12, 1), "5.100.0-beta": (5, 100), "10 (77)": (10,)}
 VERSIONS |= {"4.99.9": (4, 99, 9), "5": (5,), "unknown": None, "": None}
@@ -54,7 +61,10 @@ def frames():
     seen["arm"] = rng.choice(["a", "b", "a", "b", "NA", None], 900)
     active = {"id": rng.integers(50, 800, 3000).astype(str), "ts": times(3000)}
     active |= {"os": rng.choice([*PLATFORMS, None], 3000), "app": rng.choice([*VERSIONS, None], 3000)}
-    return {"seen": pd.DataFrame(seen), "active": pd.DataFrame(active | {"env": rng.choice(["prod"] * 5 + ["qa"], 3000)})}
+    return {
+        "seen": pd.DataFrame(seen),
+        "active": pd.DataFrame(active | {"env": rng.choice(["prod"] * 5 + ["qa"], 3000)}),
+    }
 
 
 @pytest.fixture(scope="module")
@@ -128,9 +138,10 @@ def test_every_engine_gives_the_oracles_counts(engine, wanted, frames, folder, a
 def test_the_statement_for_snowflake_needs_no_connection(frames, folder, addresses, snowflake_login):
     import snowflake.connector
 
+    elsewhere = {"network_timeout": 60, "database": "ANOTHER", "schema": "PUBLIC"}
     nowhere = addresses("snowflake").partition("?")[0] + "?host=127.0.0.1&port=1"
     asked = unanswered(spec_with(warehouse=nowhere), folder, MOBILE, exposure_times="instant", eligible_times="instant")
-    with snowflake.connector.connect(**snowflake_login | {"network_timeout": 60}) as connection:
+    with snowflake.connector.connect(**snowflake_login | elsewhere) as connection:
         rows = connection.cursor(snowflake.connector.DictCursor).execute(asked.sql).fetchall()
     assert rows_of(from_rows(rows, asked.type)) == oracle(frames, MOBILE)
 

@@ -7,7 +7,7 @@
 ({% for pattern in patterns %}LOWER(platform) LIKE {{ pattern }}{% if not loop.last %} OR {% endif %}{% endfor %})
 {%- endmacro %}
 {#- The digits and points that lead a version: 5.12.0 of v5.12.0-beta. #}
-{% set bare = sql("LTRIM(LOWER(app_version), 'v ')") %}
+{% set bare %}CASE WHEN LOWER(app_version) LIKE 'v%' THEN SUBSTR(app_version, 2) ELSE app_version END{% endset %}
 {% macro part(index) %}CAST('0' || SUBSTR(COALESCE(SPLIT_PART(digits, '.', {{ index }}), ''), 1, 17) AS BIGINT){% endmacro %}
 {% macro is_recent() -%}
 CASE{% for number in version %} WHEN {{ part(loop.index) }} <> {{ number }} THEN {{ part(loop.index) }} > {{ number }}{% endfor %} ELSE {{ version_is_included }} END
@@ -23,7 +23,7 @@ WITH activity AS (
     platform,
     {% endif %}
     {% if version %}
-    SUBSTR({{ bare }}, 1, LENGTH({{ bare }}) - LENGTH(LTRIM({{ bare }}, '0123456789.'))) AS digits,
+    SUBSTR({{ bare }}, 1, LENGTH({{ bare }}) - LENGTH(RTRIM(CAST(REVERSE({{ bare }}) AS VARCHAR), '0123456789.'))) AS digits,
     {% endif %}
     unit,
     day

@@ -1,0 +1,224 @@
+"""Follow a flag's name from where it is written to where the SDK is asked for it."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from truelift.errors import TrueliftError
+from truelift.review.code import layers
+from truelift.review.code.calls import Call, Reader, call_at, calls_on, sdk_reader
+from truelift.review.code.checkouts import Checkouts, File, holding, printable
+from truelift.review.code.excerpts import excerpt
+from truelift.review.code.names import (
+    ABOUT_FLAGS,
+    Definition,
+    defined_as,
+    definitions_of,
+    folded,
+    is_in_an_import,
+    is_named_after,
+    meant,
+    renamed_as,
+    words_of,
+)
+from truelift.review.code.platforms import Platforms
+from truelift.review.code.source import Source
+from truelift.review.code.wrappers import Wrappers
+from truelift.review.records import CallSite, CodeScan, Flag, Mention
+
+_LONGEST_TRAIL = 6  # of constants and helpers
+_HELPER_LINES = 12
+_MOST_UNFOLLOWED = 20
+_NAME_AMONG = 3  # the SDKs take a context and a user before the name, at most
+_READS_A_FLAG = ABOUT_FLAGS - {"test", "tests"} | {"enabled", "active", "variation", "assignment", "bucket", "config"}
+
+
+@dataclass(frozen=True)
+class _Trail:
+    """How a place came to stand for the flag or its layer."""
+
+    value: str
+    is_layer: bool = False
+    via: tuple[str, ...] = ()
+
+    def then(self, *names: str) -> "_Trail":
+        return replace(self, via=(*self.via, *names))
+
+
+def scan(checkouts: Sequence[str | os.PathLike[str]], flag: Flag) -> CodeScan:
+    if not flag.name.strip():
+        raise TrueliftError("The code cannot be scanned for a flag with no name. Give the experiment's id.")
+    found = Checkouts(checkouts)
+    search = _Search(found.files, flag)
+    for trail in [_Trail(flag.name), *([_Trail(flag.layer, is_layer=True)] if flag.layer else [])]:
+        search.begin(trail)
+    return CodeScan(
+        flag=flag,
+        checkouts=found.names,
+        files=len(found.files),
+        sites=[search.sites[key] for key in sorted(search.sites)],
+        unfollowed=[search.loose[key] for key in sorted(search.loose.keys() - search.sites.keys())][:_MOST_UNFOLLOWED],
+        unread=found.unread,
+    )
+
+
+class _Search:
+    def __init__(self, files: list[File], flag: Flag) -> None:
+        self._files, self._flag, self._source_of = files, flag, cache(Source)
+        self._wrappers, self._platforms = Wrappers(files, self._source_of), Platforms(files)
+        self._families: dict[str, list[File]] = defaultdict(list)
+        for file in files:
+            self._families[file.language.family].append(file)
+        self._holding = cache(lambda name, family: list(holding(name, self._families.get(family, files))))
+        self._followed: set[tuple[Definition, bool]] = set()
+        self.sites: dict[tuple[str, str, int], CallSite] = {}
+        self.loose: dict[tuple[str, str, int], Mention] = {}
+
+    def begin(self, trail: _Trail) -> None:
+        for source in map(self._source_of, holding(trail.value, self._files)):
+            places = list(source.literals(trail.value))
+            # An enum's member may be its own value.
+            places += [place for place in source.words(trail.value) if source.before(place[0]).endswith(".")]
+            for start, end in places:
+                self._visit(source, start, end, trail)
+
+    def _visit(self, source: Source, start: int, end: int, trail: _Trail) -> None:
+        """One expression that holds the name: it is read here, given another name, or neither."""
+        is_code = source.family not in ("settings", "other")
+        calls = list(calls_on(source, start, end)) if source.family != "settings" else []
+        for call in calls if is_code else ():
+            if (reader := self._wrappers.reader(call)) and _takes_as_name(call, start):
+                return self._read(call, reader, trail.then(*reader.via))
+        definitions = renamed_as(source, end) or defined_as(source, start, end)
+        for definition in definitions:
+            self._follow(definition, trail)
+        is_in_a_list = source.before(start).rstrip().endswith(("[", ",")) and not (calls or trail.via)
+        may_be_read = any(not _READS_A_FLAG.isdisjoint(words_of(call.name)) for call in calls)
+        if not trail.is_layer and (not is_code or (not definitions and (may_be_read or is_in_a_list))):
+            self._note(source, start)
+        return None
+
+    def _follow(self, definition: Definition, trail: _Trail) -> None:
+        for source, start, end in self._uses(definition, trail):
+            self._visit(source, start, end, trail.then(definition.name))
+
+    def _uses(self, definition: Definition, trail: _Trail) -> Iterator[tuple[Source, int, int]]:
+        if (definition, trail.is_layer) in self._followed or len(trail.via) > _LONGEST_TRAIL:
+            return
+        self._followed.add((definition, trail.is_layer))
+        name, is_telling = definition.name, is_named_after(definition.name, trail.value)
+        sources = [self._source_of(file) for file in self._may_use(definition, is_telling)]
+        rivals = [rival for source in sources for rival in _all_definitions(name, source) if rival != definition]
+        for source in sources:
+            defining = {other.place for other in (definition, *rivals) if other.source is source}
+            for start, end in source.words(name):
+                if start not in defining:
+                    found, is_sure = meant([definition, *rivals], source, start)
+                    if definition in found and (is_sure or (is_telling and len(found) == 1)):
+                        yield source, start, end
+
+    def _may_use(self, definition: Definition, is_telling: bool) -> Iterable[File]:
+        """A name like `key` is in thousands of files, of which few have to do with this definition."""
+        home = definition.source.file
+        if definition.reach:
+            return [home]
+        files: list[File] = self._holding(
+            definition.name, home.language.family if home.language.name != "settings" else ""
+        )
+        if is_telling:
+            return files
+        module = (
+            home.folder.rpartition("/")[2] if home.stem in ("index", "__init__") or home.language.name == "Go" else ""
+        )
+        owners = [owner.encode() for owner in (definition.type, module or home.stem) if owner]
+        return [
+            file
+            for file in files
+            if (file.root, file.folder) == (home.root, home.folder) or any(map(file.content.__contains__, owners))
+        ]
+
+    def _read(self, call: Call, reader: Reader, trail: _Trail) -> None:
+        if not trail.is_layer:
+            if reader.kind != "layer" or reader.via:
+                self._check(call, reader, trail)
+        elif reader.kind == "manual_log":
+            self._check(call, reader, trail)
+        elif reader.kind == "layer" or reader.via:
+            self._read_layer(call, reader, trail)
+
+    def _read_layer(self, fetch: Call, reader: Reader, trail: _Trail) -> None:
+        in_layer = _Trail(self._flag.name, via=(*trail.via, f"layer {trail.value}"))
+        for read, parameter in layers.parameter_reads(fetch, self._flag.parameters):
+            self._check(read, reader, in_layer.then(f"parameter {parameter}"))
+        if layers.is_read_at_all(fetch):
+            if not self._flag.parameters:
+                self._check(fetch, reader, in_layer)
+        elif helper := self._helper_around(fetch, trail):
+            for source, start, end in self._uses(helper, trail):
+                self._read_layer(call_at(source, start, end), reader, trail.then(helper.name))
+        elif not (reader.via or is_in_an_import(fetch.source, fetch.start)):
+            self._note(fetch.source, fetch.start)
+
+    def _check(self, call: Call, reader: Reader, trail: _Trail) -> None:
+        """A helper's place says nothing of where the flag is checked, so its callers are listed too."""
+        source, helper = call.source, self._helper_around(call, trail)
+        role = "manual_log" if reader.kind == "manual_log" else "helper" if helper else "check"
+        site = CallSite(
+            **self._mention(source, call.start),
+            logs_exposure=reader.logs,
+            role=role,
+            language=source.file.language.name,
+            runs_on=self._platforms.of(source.file),
+            scope=[name for scope in source.scopes_at(call.start) for name in (scope.receiver, scope.name) if name],
+            via=list(trail.via),
+        )
+        self.sites.setdefault((site.checkout, site.file, site.line), site)
+        for user, start, end in self._uses(helper, trail) if helper else ():
+            if not is_in_an_import(user, start):
+                self._check(call_at(user, start, end), reader, trail.then(user.bare[start:end]))
+
+    def _helper_around(self, call: Call, trail: _Trail) -> Definition | None:
+        """A short function that is named after the flag, or lies among the code that is about flags."""
+        source = call.source
+        function = source.function_at(call.start)
+        if not function or source.bare.count("\n", function.start, function.end) > _HELPER_LINES:
+            return None
+        helper = Definition(function.name, source, function.start)
+        home = [*words_of(source.file.stem), *words_of(helper.type or ""), *source.file.folder.split("/")[-1:]]
+        is_plumbing = not ABOUT_FLAGS.isdisjoint(set(home) - {"feature", "features", "gate"} or home)
+        is_plumbing = is_plumbing or folded(source.file.stem) in ("features", "gates")
+        is_named = is_named_after(function.name, trail.value) and re.match(r"(?i)_?(is|use|get|in|should)", helper.name)
+        is_about_flags = not (ABOUT_FLAGS | {"enabled"}).isdisjoint(words_of(function.name))
+        return helper if is_plumbing or is_named or is_about_flags else None
+
+    def _note(self, source: Source, place: int) -> None:
+        mention = Mention(**self._mention(source, place))
+        self.loose[mention.checkout, mention.file, mention.line] = mention
+
+    def _mention(self, source: Source, place: int) -> dict[str, Any]:
+        known = [self._flag.name, *filter(None, [self._flag.layer]), *self._flag.parameters]
+        file, code = source.file, excerpt(source, place, known)
+        return {
+            "checkout": file.checkout,
+            "file": printable(file.path),
+            "line": source.line_number(place),
+            "code": code,
+        }
+
+
+def _takes_as_name(call: Call, place: int) -> bool:
+    """In `checkGate({custom: "name"}, "other")` it is not the flag that is asked for."""
+    if not sdk_reader(call.name) or call.opening > place:
+        return True
+    return any(
+        start <= place < end and "{" not in call.source.bare[start:place] for start, end in call.arguments[:_NAME_AMONG]
+    )
+
+
+def _all_definitions(name: str, source: Source) -> set[Definition]:
+    scopes = [Definition(name, source, scope.start) for scope in source.scopes if scope.name == name]
+    return {*definitions_of(name, source), *scopes}

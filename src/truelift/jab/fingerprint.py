@@ -17,6 +17,7 @@ _SOURCE_SUFFIX = re.compile(
 _MOST_FILES = 50_000
 _BYTES_READ = 4_000_000
 _WORD = re.compile(r"[\w./+-]+")
+_IMPORT = re.compile(r"(?:^|;)[ \t]*(?:from[ \t]+|import[ \t]+)([\w.]+(?:[ \t]*,[ \t]*[\w.]+)*)", re.MULTILINE)
 _QUOTED = re.compile(r"""["']([^"'\n]{1,200})["']""")
 
 
@@ -41,6 +42,21 @@ def pipeline_files(declaration: Path, outputs: Collection[str]) -> set[Path]:
             unread += filter(is_source, added)
     parts = {part for mention in mentions for part in mention.split("/")}
     return found | {file for file in everything if not parts.isdisjoint(file.relative_to(folder).parts)}
+
+
+def script_files(script: Path) -> set[Path]:
+    """A script, the modules and packages beside it that it imports, and the files that it names."""
+    found, unread = {script}, [script]
+    while unread:
+        file = unread.pop()
+        lines = _IMPORT.findall(_sample(file).decode(errors="replace"))
+        modules = {name for line in lines for name in re.findall(r"\w+", line)}
+        added = _named_files({*_mentions(file), *(f"{name}.py" for name in modules)}, {script.parent, file.parent})
+        packages = filter(os.path.isdir, (script.parent / name for name in modules))
+        added |= {module for package in packages for module in files_under(package) if module.suffix == ".py"}
+        unread += filter(is_source, added - found)
+        found |= added
+    return found
 
 
 def files_under(folder: Path) -> Iterator[Path]:

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +17,7 @@ from truelift.documents import MAX_BYTES, validated
 from truelift.errors import TrueliftError, quoted
 from truelift.files import locked, read_text, write_files
 from truelift.jab import fingerprint
+from truelift.jab.antibodies.record import Antibodies, Antibody
 from truelift.jab.grading.classes import Class
 from truelift.jab.pipeline import Pipeline
 from truelift.jab.runner.checkers import Checker, Checkers
@@ -54,22 +55,6 @@ class State(Stored):
     baseline: BaselineRecord | None = None
     accepted: dict[str, Acceptance] = Field(default_factory=dict)
     updated: str = ""
-
-
-class _AntibodyCheck(Stored):
-    script: str | None = None
-    stage: str | None = None
-    stages: list[str] | None = None
-
-
-class _Antibody(Stored):
-    stage: str | None = None
-    check: _AntibodyCheck | None = None
-
-
-class Antibodies(Stored):
-    version: int = 0
-    antibodies: list[_Antibody] = Field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -113,6 +98,7 @@ class Skill:
 
     def save(self) -> None:
         self.state.updated = now()
+        self.state.pipeline_yaml = self._relative(self.pipeline_file)  # SkillJab's is absolute
         write_json(self._state_file, self.state)
 
     @property
@@ -151,15 +137,23 @@ class Skill:
     def antibodies(self) -> Antibodies:
         return read_stored(Antibodies, self._antibodies_file) if self._antibodies_file.exists() else Antibodies()
 
+    def save_antibodies(self) -> None:
+        write_json(self._antibodies_file, self.antibodies.model_dump(exclude_unset=True))
+
     def checkers(self, pipeline: Pipeline) -> Checkers:
         """Each stage's own checkers, and those that antibodies add to it."""
-        scripts = {stage.id: list(stage.checks) for stage in pipeline.stages}
+        found = {stage.id: [self._find(name, pipeline) for name in stage.checks] for stage in pipeline.stages}
         for antibody in self.antibodies.antibodies:
-            if antibody.check and antibody.check.script:
-                for stage in antibody.check.stages or [antibody.check.stage or antibody.stage or ""]:
-                    scripts.get(stage, []).append(antibody.check.script)
-        homes = (self.folder.resolve(), pipeline.folder)
-        return {stage: [_find(name, homes) for name in dict.fromkeys(names)] for stage, names in scripts.items()}
+            if antibody.check and not antibody.check.off:
+                for stage, checker in self.checkers_of(antibody, pipeline):
+                    found.get(stage, []).append(checker)
+        return {stage: list(dict.fromkeys(listed)) for stage, listed in found.items()}
+
+    def checkers_of(self, antibody: Antibody, pipeline: Pipeline) -> list[tuple[str, Checker]]:
+        """An antibody's checker at each of its stages."""
+        checker, stock = self._find(antibody.script, pipeline), bool(antibody.check and antibody.check.stock)
+        places = antibody.places(pipeline.stages[0].id)
+        return [(stage, replace(checker, early=early, stock=stock)) for stage, early in places]
 
     def subject(self) -> Subject:
         return Subject(self.pipeline, self.design, self.folder.resolve(), self.checkers(self.pipeline))
@@ -173,7 +167,7 @@ class Skill:
         homes = {script.parent for script in scripts} - {pipeline.folder}
         helpers = {file for home in homes for file in filter(fingerprint.is_source, home.glob("*"))}
         helpers |= set(fingerprint.files_under(self.folder.resolve() / "checks"))
-        placement = {stage: [checker.name for checker in listed] for stage, listed in checkers.items()}
+        placement = {stage: [checker.label for checker in listed] for stage, listed in checkers.items()}
         history = self.history.resolve()
         spec_homes = (self.spec_file.parent, self._spec_source.parent)
         user_files = [find_file(name, spec_homes) for name in self.spec.user_code]
@@ -208,6 +202,10 @@ class Skill:
         if not self.exists:
             raise TrueliftError(f"{self.folder} is not a skill folder. Create it with `truelift jab init`.")
 
+    def _find(self, script: str, pipeline: Pipeline) -> Checker:
+        places = [home / script for home in (self.folder.resolve(), pipeline.folder)]
+        return Checker(script, next(filter(os.path.isfile, places), places[0]))
+
     def _relative(self, path: Path) -> str:
         return Path(os.path.relpath(path, self.folder.resolve())).as_posix()
 
@@ -236,8 +234,3 @@ def _read_design(spec: Path, *also_in: Path) -> "Design":
 
 def _spec_text(file: Path) -> str:
     return read_text(file, max_bytes=MAX_BYTES)
-
-
-def _find(script: str, homes: tuple[Path, ...]) -> Checker:
-    places = [home / script for home in homes]
-    return Checker(script, next(filter(os.path.isfile, places), places[0]))

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,10 +26,20 @@ class Checker:
     name: str
     """The path as the user wrote it."""
     path: Path
+    early: bool = False
+    """It runs before its stage, and gets the stage's input in place of the output."""
+    stock: bool = False
+    """It runs in truelift's Python, which can read Parquet whatever the pipeline's can."""
+    time_limit: float = TIME_LIMIT
 
     @property
     def call(self) -> list[str]:
-        return [_INTERPRETERS.get(self.path.suffix.lower(), "python3"), str(self.path)]
+        python = sys.executable if self.stock else "python3"
+        return [_INTERPRETERS.get(self.path.suffix.lower(), python), str(self.path)]
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} (early)" if self.early else self.name
 
 
 Checkers = Mapping[str, Sequence[Checker]]
@@ -49,9 +60,18 @@ class CheckRecord:
         return self.fired, self.error is None
 
 
+@dataclass(frozen=True)
+class Alarm:
+    """A checker that fired or failed, in a run that stops for one."""
+
+    stage: str
+    checker: Checker
+    check: CheckRecord
+
+
 def read_check(checker: Checker, ended: "Exit", stdout: str, stderr: str) -> CheckRecord:
     if ended.timed_out:
-        return CheckRecord(checker.name, seconds=ended.seconds, error=f"timed out after {TIME_LIMIT} s")
+        return CheckRecord(checker.name, seconds=ended.seconds, error=f"timed out after {checker.time_limit:g} s")
     if ended.code not in (0, 1) or (ended.code == 1 and _CRASH.search(stderr)):
         last_words = "".join(stderr.replace("Execution halted", "").strip().splitlines()[-1:])
         error = f"crashed with exit code {ended.code}: {last_words[-_LONGEST_MESSAGE:]}".removesuffix(": ")

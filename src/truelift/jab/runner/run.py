@@ -11,7 +11,7 @@ from truelift.jab.inputs import files_of
 from truelift.jab.pipeline import Pipeline, Stage
 from truelift.jab.runner import commands
 from truelift.jab.runner.answer import Answer
-from truelift.jab.runner.checkers import TIME_LIMIT, Checker, Checkers, CheckRecord, read_check
+from truelift.jab.runner.checkers import Alarm, Checker, Checkers, CheckRecord, read_check
 from truelift.jab.runner.launcher import Launcher, Mode
 from truelift.jab.runner.processes import Exit, in_shell
 from truelift.jab.stones.throws import Landing, Throw, land_among
@@ -56,6 +56,7 @@ class Run:
     answer: Answer = field(default_factory=Answer)
     digests: dict[str, str] = field(default_factory=dict)
     """A hash of each stage's output, when asked for."""
+    alarm: Alarm | None = None
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,8 @@ class Runner:
     skill_dir: Path
     checkers: Checkers
     launcher: Launcher
+    halts: bool = False
+    """Whether a run ends at the first checker that fires or fails."""
 
     def run(
         self,
@@ -106,7 +109,11 @@ class Runner:
         run, sources = Run(), list(inputs.values())
         for stage in self.pipeline.stages:
             target = work / stage.out
+            early = self._check(run, stage, sources[0], sources, mode, early=True) if check else []
+            if run.alarm:
+                break
             record, problem = self._run_stage(stage, self._paths(sources[0], target, work, inputs), mode)
+            record.checks += early
             run.stages.append(record)
             if not problem and stage is self.pipeline.stages[-1]:
                 problem = _read_answer(run, target)
@@ -116,8 +123,9 @@ class Runner:
                 break
             if digest:
                 run.digests[stage.id] = _digest(target)
-            for checker in self.checkers.get(stage.id, ()) if check else ():
-                record.checks.append(self._run_checker(checker, target, sources, mode))
+            record.checks += self._check(run, stage, target, sources, mode, early=False) if check else []
+            if run.alarm:
+                break
             run.landings += stones.land_on({stage.id: target}, stage.id)
             sources = [target]
         return run
@@ -147,11 +155,22 @@ class Runner:
         record = StageRecord(stage.id, shown, ended.code, round(ended.seconds, 4), peak, str(target), stdout, stderr)
         return record, _problem(stage, ended, has_written=target.exists() or files_of(target) != namesakes)
 
+    def _check(
+        self, run: Run, stage: Stage, target: Path, sources: Sequence[Path], mode: Mode, *, early: bool
+    ) -> list[CheckRecord]:
+        records = []
+        for checker in (checker for checker in self.checkers.get(stage.id, ()) if checker.early == early):
+            records.append(self._run_checker(checker, target, sources, mode))
+            if self.halts and (records[-1].fired or records[-1].error):
+                run.alarm = Alarm(stage.id, checker, records[-1])
+                break
+        return records
+
     def _run_checker(self, checker: Checker, target: Path, sources: Sequence[Path], mode: Mode) -> CheckRecord:
         if not checker.path.is_file():
             return CheckRecord(checker.name, error="is missing")
         words = [*checker.call, str(target), *map(str, sources)]
-        ended = self.launcher.launch(checker.name, words, words, TIME_LIMIT, mode)
+        ended = self.launcher.launch(checker.name, words, words, checker.time_limit, mode)
         return read_check(checker, ended, *self.launcher.output())
 
 

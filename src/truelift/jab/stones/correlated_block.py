@@ -16,6 +16,7 @@ class CorrelatedBlock(ColumnStone):
 
     n_copies: int = Field(ge=0, le=200)
     rho: float = Field(gt=0, le=1)
+    suffix: str = "_b"
 
     @staticmethod
     def dose(level: float) -> dict[str, float]:
@@ -24,5 +25,5 @@ class CorrelatedBlock(ColumnStone):
     def damage(self, table: Table, aim: Aim, rng: Rng) -> Table:
         name = self.column(table, aim.features, has_values)
         noise_sd = math.sqrt(1 / self.rho**2 - 1)
-        copies = (unused_name(table, f"{name}_b{index + 1}") for index in range(self.n_copies))
+        copies = (unused_name(table, f"{name}{self.suffix}{index + 1}") for index in range(self.n_copies))
         return table | {copy: blurred(table[name], noise_sd, rng) for copy in copies}

@@ -1,0 +1,77 @@
+"""How many planted faults a review finds, and how often it flags what is sound. See readouts/README.md.
+
+python -m benchmarks.review_accuracy [tuning|held_out] [--folder DIR] [--verbose] [--claims-only]
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import yaml
+
+import truelift
+from benchmarks.harness import print_row
+from benchmarks.readouts.evidence import HERE, SPEC_NAME, evidence_folder
+from benchmarks.readouts.labels import Readout, marks_in
+from benchmarks.readouts.scoring import FAULTS_FOUND, UNWANTED, WANTED, Score
+from truelift.results import FILE_NAME, Results
+
+
+def add_claims_alone(score, readout):
+    from truelift.claims.checker import check_claims
+
+    results = Results.load(evidence_folder(readout.experiment))
+    score.add_claims(readout, marks_in(readout.marked), check_claims(readout.text, results))
+
+
+def add_review(score, readout):
+    folder = evidence_folder(readout.experiment)
+    needs_data = "eligible" in yaml.safe_load((folder / SPEC_NAME).read_text(encoding="utf-8"))
+    evidence = {"experiment": folder / SPEC_NAME} if needs_data else {"results": folder / FILE_NAME}
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch) / readout.name
+        path.write_text(readout.text, encoding="utf-8")
+        review = truelift.review(path, **evidence)
+    marks = marks_in(readout.marked)
+    score.add_claims(readout, marks, review.claims)
+    score.add_findings(readout, marks, review)
+
+
+def print_shares(score):
+    print_row("Measure", "Share", "Count")
+    print_row("---", "---", "---")
+    for measure in WANTED + UNWANTED:
+        if cases := score.cases(measure):
+            count = sum(case.happened for case in cases)
+            print_row(measure, f"{count / len(cases):.1%}", f"{count} of {len(cases)}")
+
+
+def print_mistakes(score):
+    for measure in WANTED + UNWANTED:
+        mistakes = [case.detail for case in score.cases(measure) if case.happened == (measure in UNWANTED)]
+        if mistakes and measure != FAULTS_FOUND:
+            print(f"{measure}{' (the misses)' if measure in WANTED else ''}:", *mistakes, "", sep="\n")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("half", nargs="?", choices=("tuning", "held_out"), default="tuning")
+    parser.add_argument("--folder", type=Path, help="labelled readouts to score in place of a half")
+    parser.add_argument("--verbose", action="store_true", help="list each miss and each false flag")
+    parser.add_argument("--claims-only", action="store_true", help="run the claim checker without the reviewers")
+    options = parser.parse_args()
+    folder = options.folder or HERE / options.half
+    paths = sorted(path for path in folder.glob("*") if path.suffix in (".md", ".txt", ".html"))
+    if not paths:
+        parser.error(f"{folder} holds no readouts")
+    score = Score()
+    for path in paths:
+        (add_claims_alone if options.claims_only else add_review)(score, Readout.load(path))
+    if options.verbose:
+        print_mistakes(score)
+    print(f"{len(paths)} readouts\n")
+    print_shares(score)
+
+
+if __name__ == "__main__":
+    main()

@@ -15,6 +15,7 @@ from truelift.files import expanded
 from truelift.spec.address import Address
 from truelift.spec.metrics import Missing
 from truelift.spec.model import Spec
+from truelift.spec.review import Settings, settings_in
 from truelift.spec.tables import NO_ARMS, SpammerAction
 from truelift.spec.values import ArmName, Names, parse_duration, parse_split
 
@@ -97,6 +98,11 @@ def spec_from_file(path: Path, options: Options) -> Spec:
             raise TrueliftError(f"{path} names no experiment. Pass --id ID, or add `id:`.")
         document["id"] = path.stem
     return spec_from_document(document, options, path)
+
+
+def settings_from_file(path: Path) -> Settings:
+    """What a review takes from a spec, a team's file, or a file that holds nothing else."""
+    return settings_in(_with_parents(path, Options()), path)
 
 
 def spec_from_table(name: str, options: Options, declared: Document | None = None) -> Spec:

@@ -10,7 +10,7 @@ from truelift.documents import Section
 from truelift.errors import quoted, suggestion
 from truelift.spec.address import Address
 from truelift.spec.metrics import Metric, Missing
-from truelift.spec.review import Allocation, Declared, Eligible, Policy, Term
+from truelift.spec.review import Eligible, Settings
 from truelift.spec.tables import Exposures, Source, Spammers, Units
 from truelift.spec.values import Alpha, AnyCase, ArmName, Filled, Names, Share, Weight, When, Window, Zone, parse_split
 
@@ -71,7 +71,7 @@ def _valid_address(text: Any) -> Any:
     return text
 
 
-class Spec(Section):
+class Spec(Settings):
     id: Filled
     exposures: Exposures
     control: ArmName
@@ -98,12 +98,7 @@ class Spec(Section):
     test: Annotated[Test, AnyCase] = "skew_corrected"
     correction: Annotated[Literal["holm", "benjamini_hochberg"], AnyCase] = "holm"
     prior: Prior | None = None
-    planned_effect: Annotated[Share, Field(gt=0)] | None = None
-    allocation: Allocation | None = None
     eligible: Eligible | None = None
-    classification: Declared | None = None
-    glossary: dict[str, Term] | None = None
-    policy: Policy | None = None
 
     @property
     def address(self) -> Address | None:
@@ -160,6 +155,16 @@ class Spec(Section):
     def public_document(self) -> dict[str, Any]:
         """As it may be stored: without any secret that was typed into the address."""
         return self.as_document() | ({"warehouse": self.address.public} if self.address else {})
+
+    @model_validator(mode="after")
+    def _glossary_sets_direction(self) -> Self:
+        """Otherwise the analysis would call a rise a win where the team's own glossary does not."""
+        for name, term in (self.glossary or {}).items():
+            if (metric := self.metrics.get(name)) and term.better not in (None, metric.better):
+                if "better" in metric.model_fields_set:
+                    raise ValueError(f"the metric {quoted(name)} and the glossary disagree on `better`. Keep one.")
+                self.metrics[name] = metric.model_copy(update={"better": term.better})
+        return self
 
     @model_validator(mode="after")
     def _names_exist(self) -> Self:

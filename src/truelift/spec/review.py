@@ -1,10 +1,11 @@
 """What a team declares for its reviews: the glossary, the policy, and who should have been exposed."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from truelift.documents import Section
+from truelift.documents import Section, validated
 from truelift.spec.tables import Units
 from truelift.spec.values import AnyCase, Filled, Names, Share, When
 
@@ -72,3 +73,20 @@ def _as_steps(allocation: Any) -> Any:
 
 
 Allocation = Annotated[tuple[Step, ...], BeforeValidator(_as_steps), Field(min_length=1)]
+
+
+class Settings(Section):
+    """The keys of a spec that a review can use without the data."""
+
+    planned_effect: Annotated[Share, Field(gt=0)] | None = None
+    allocation: Allocation | None = None
+    classification: Declared | None = None
+    glossary: dict[str, Term] | None = None
+    policy: Policy | None = None
+
+    def over(self, inherited: "Settings") -> "Settings":
+        return inherited.model_copy(update={key: value for key, value in self if value is not None})
+
+
+def settings_in(spec: Mapping[str, Any], source: object) -> Settings:
+    return validated(Settings, {key: spec[key] for key in Settings.model_fields if key in spec}, source)

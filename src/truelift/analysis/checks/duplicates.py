@@ -1,10 +1,10 @@
 """Rows that repeat a unit or an event."""
 
 from truelift import wording
-from truelift.analysis.checks.outcome import Outcome, skipped
 from truelift.analysis.evidence import Evidence
 from truelift.analysis.inputs import LIKELY_UNIT
 from truelift.analysis.study import Study
+from truelift.outcome import Outcome, skipped
 from truelift.warehouse.keys import count_repeats
 
 _FIRST_ROWS = 20_000

@@ -3,8 +3,8 @@
 import numpy as np
 
 from truelift import wording
-from truelift.analysis.checks.outcome import Outcome, warn_of
 from truelift.analysis.evidence import Evidence
+from truelift.outcome import Outcome, warn_of
 from truelift.stats.arrays import Floats, quietly
 
 _ENOUGH = 10

@@ -1,8 +1,8 @@
 """A guardrail that looks harmed until the correction for multiple comparisons, or that cannot be tested."""
 
 from truelift import wording
-from truelift.analysis.checks.outcome import Outcome, skipped, warn_of
 from truelift.analysis.evidence import Verdicts
+from truelift.outcome import Outcome, skipped, warn_of
 
 
 def check(verdicts: Verdicts) -> Outcome:

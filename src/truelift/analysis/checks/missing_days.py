@@ -4,9 +4,9 @@ from datetime import date, timedelta
 from statistics import median
 
 from truelift import wording
-from truelift.analysis.checks.outcome import Outcome, skipped, warn_of
 from truelift.analysis.evidence import Evidence
 from truelift.analysis.profiles import Profile
+from truelift.outcome import Outcome, skipped, warn_of
 
 _USUAL_ROWS = 10  # with fewer a day, an empty day is chance
 _NEXT_TO_NONE = 0.02

@@ -1,8 +1,8 @@
 """Units that were exposed to more than one arm."""
 
 from truelift import wording
-from truelift.analysis.checks.outcome import Outcome, skipped
 from truelift.analysis.evidence import Evidence
+from truelift.outcome import Outcome, skipped
 
 _WARN_SHARE = 0.001
 

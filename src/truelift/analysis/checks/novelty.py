@@ -6,11 +6,11 @@ import numpy as np
 from scipy.special import ndtr
 
 from truelift import wording
-from truelift.analysis.checks.outcome import WARN_BELOW, Outcome, skipped, warn_of
 from truelift.analysis.estimates import effect_of
 from truelift.analysis.evidence import Evidence
 from truelift.analysis.plan import DAY_NUMBER
 from truelift.analysis.trends import pooled_days
+from truelift.outcome import WARN_BELOW, Outcome, skipped, warn_of
 from truelift.stats.arrays import Floats, quietly
 from truelift.stats.effects import Effect
 from truelift.stats.multiple import adjust

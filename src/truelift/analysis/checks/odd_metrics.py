@@ -1,9 +1,9 @@
 """A deciding metric that may count the wrong way, or that may be no outcome at all."""
 
 from truelift import wording
-from truelift.analysis.checks.outcome import Outcome, warn_of
 from truelift.analysis.evidence import Evidence
 from truelift.analysis.proposal import lower_is_better
+from truelift.outcome import Outcome, warn_of
 from truelift.results import Comparison
 
 _FEWEST_UNITS = 30

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from truelift.analysis.checks.outcome import Outcome, skipped, warn_of
 from truelift.analysis.estimates import effect_of
 from truelift.analysis.evidence import Evidence
+from truelift.outcome import Outcome, skipped, warn_of
 from truelift.stats.arrays import Floats
 from truelift.stats.frequentist import infer
 from truelift.stats.moments import Moments

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from truelift import wording
-from truelift.analysis.checks.outcome import WARN_BELOW, Outcome, skipped, warn_of
 from truelift.analysis.estimates import effect_of
 from truelift.analysis.evidence import Evidence
 from truelift.analysis.terms import MetricPlan
+from truelift.outcome import WARN_BELOW, Outcome, skipped, warn_of
 from truelift.stats.arrays import Floats
 from truelift.stats.effects import Layout
 from truelift.stats.frequentist import infer

@@ -6,8 +6,8 @@ import numpy as np
 
 from truelift import wording
 from truelift.analysis.cells import Cells
-from truelift.analysis.checks.outcome import FAIL_BELOW, Outcome, skipped, warn_of
 from truelift.analysis.evidence import Evidence, Verdicts
+from truelift.outcome import FAIL_BELOW, Outcome, skipped, warn_of
 from truelift.stats.counts import same_shares_p
 
 _DONE = {"keep": "Kept", "cap": "Capped at the largest value of any other unit", "exclude": "Left out"}

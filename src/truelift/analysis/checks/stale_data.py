@@ -4,9 +4,9 @@ from datetime import datetime
 from statistics import median
 
 from truelift import wording
-from truelift.analysis.checks.outcome import Outcome, skipped, warn_of
 from truelift.analysis.evidence import Evidence
 from truelift.analysis.timeline import reach
+from truelift.outcome import Outcome, skipped, warn_of
 
 _ROWS_MISSED = 10  # at the source's recent rate; fewer could be chance
 _RECENT_DAYS = 7
@@ -17,7 +17,7 @@ def check(evidence: Evidence) -> Outcome:
     study, timeline = evidence.study, evidence.study.timeline
     if timeline.cutoff is None or timeline.last_day is None or not evidence.cells.plan.has_clock:
         return skipped("No table has a time column.")
-    problems, latest = [], {}
+    problems, latest, behind = [], {}, []
     for name, source in study.sources.items():
         if (reached := reach(study.spec, source)) is None:
             continue
@@ -25,6 +25,7 @@ def check(evidence: Evidence) -> Outcome:
         recent = [n for day, n in source.by_day.items() if day <= last_day][-_RECENT_DAYS:]
         days_behind = (min(timeline.cutoff, _last_needed(evidence, name)) - reached).total_seconds() / _DAY_SECONDS
         if days_behind >= 1 and days_behind * median(recent) >= _ROWS_MISSED:
+            behind.append(name)
             problems.append(
                 f"{name} ends on {last_day}, but the data is taken as complete through {timeline.last_day}, so "
                 "recent units look inactive. Refresh it, or set `as_of` earlier."
@@ -36,6 +37,7 @@ def check(evidence: Evidence) -> Outcome:
     values = {
         "as_of": timeline.last_day.isoformat(),
         "latest": {name: day.isoformat() for name, day in latest.items()},
+        "behind": behind,
     }
     return warn_of(problems, f"No source falls behind the data's last day, {timeline.last_day}.", values)
 

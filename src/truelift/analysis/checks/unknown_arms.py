@@ -1,8 +1,8 @@
 """Arms in the data that the split does not list, and rows with no arm."""
 
 from truelift import wording
-from truelift.analysis.checks.outcome import Outcome, warn_of
 from truelift.analysis.evidence import Evidence
+from truelift.outcome import Outcome, warn_of
 
 
 def check(evidence: Evidence) -> Outcome:

@@ -3,9 +3,9 @@
 from datetime import timedelta
 
 from truelift import wording
-from truelift.analysis.checks.outcome import Outcome, skipped, warn_of
 from truelift.analysis.evidence import Evidence
 from truelift.analysis.plan import DAY_NUMBER
+from truelift.outcome import Outcome, skipped, warn_of
 
 _WARN_SHARE = 0.05
 _EXPECTED_MATCHES = 20  # so many that none is no chance

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ _SECONDS_BEFORE_PROGRESS = 1.0
 _SECONDS_BETWEEN_LINES = 5.0
 _WIDTH_WHEN_PIPED = 160
 
+_heard: ContextVar[list[str] | None] = ContextVar("heard", default=None)
+
 
 def printable(text: str) -> str:
     """`text` with control characters spelled out, so that a user's data cannot steer the terminal."""
@@ -24,7 +27,21 @@ def printable(text: str) -> str:
 
 def say(message: str) -> None:
     """Tell the person something, on stderr."""
-    print(printable(message), file=sys.stderr, flush=True)
+    if (heard := _heard.get()) is not None:
+        heard.append(message)
+    else:
+        print(printable(message), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def overheard() -> Iterator[list[str]]:
+    """Collect what this thread says, for a caller that has no terminal."""
+    heard: list[str] = []
+    token = _heard.set(heard)
+    try:
+        yield heard
+    finally:
+        _heard.reset(token)
 
 
 def emit(text: str) -> None:

@@ -85,13 +85,18 @@ class Survey:
 
 
 def survey(
-    engine: Engine, name: Sql, declared: Table, expected: Sequence[str], experiment: tuple[str, str] | None = None
+    engine: Engine,
+    name: Sql,
+    declared: Table,
+    expected: Sequence[str],
+    experiment: tuple[str, str] | None = None,
+    folder: Path = Path(),
 ) -> Survey:
     """With `experiment`, a column and an id, only that experiment's rows are looked at."""
-    table = engine.open(name, declared, Path(), expected)
+    table = engine.open(name, declared, folder, expected)
     columns = _readable(table)
     only = experiment and (table.require(experiment[0], "`experiment`"), experiment[1])
-    rows = engine.read(table, columns, RowFilter(table, Path(), engine.dialect, only))
+    rows = engine.read(table, columns, RowFilter(table, folder, engine.dialect, only))
     numbers = [column for column in columns if rows.holds_numbers(column)]
     wanted = [Wanted(alias("column", index), column, "label") for index, column in enumerate(columns)]
     rows.relation(wanted)

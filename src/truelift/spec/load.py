@@ -84,7 +84,7 @@ def is_spec_file(path: Path) -> bool:
 
 def spec_from_file(path: Path, options: Options) -> Spec:
     """A spec whose paths are relative to the folder of `path`."""
-    document = _with_parents(path, options)
+    document = with_parents(path, options)
     exposures = document.get("exposures")
     names_experiments = isinstance(exposures, dict) and exposures.get("experiment")
     if options.id and not names_experiments and options.id != document.get("id"):
@@ -187,7 +187,7 @@ def _with_metric_options(spec: Spec, options: Options, source: object) -> Spec:
     return validated(Spec, document, source)
 
 
-def _with_parents(path: Path, options: Options) -> Document:
+def with_parents(path: Path, options: Options) -> Document:
     """The file laid over those it extends, with every path made relative to its own folder."""
     layers = _lineage(path)
     in_warehouse = options.warehouse or next((own["warehouse"] for own in layers.values() if "warehouse" in own), None)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from truelift.analysis.inputs import read_inputs
@@ -14,6 +15,7 @@ from truelift.spec import Spec
 from truelift.spec.load import Document, is_spec_file, move_paths
 from truelift.spec.write import commented, flow
 from truelift.warehouse.connect import connect
+from truelift.warehouse.engine import Engine
 from truelift.workflows.init.interview import Interview
 from truelift.workflows.init.questions import Questions
 from truelift.workflows.init.tables import Arrangement, InitOptions
@@ -27,9 +29,7 @@ def init(
     """Without a `prompt`, nothing is asked. The spec is tried first, and written only if it runs."""
     given, questions = validated(InitOptions, options, "options"), Questions(prompt)
     _require_free(out, force=force)
-    settings = {key: getattr(given, key) for key in ("warehouse", "timeout", "timezone")}
-    stand_in = {"id": "init", "exposures": {"table": "unknown", "variant": "unknown"}, "control": "unknown"}
-    with connect(validated(Spec, stand_in | settings, "options"), Path()) as engine:
+    with connect_without_spec(given) as engine:
         arrangement = Arrangement(engine, list(dict.fromkeys(tables)), given)
         exposures, *others = arrangement.settle(questions)
         experiment, exposures = arrangement.one_experiment(exposures, questions)
@@ -37,7 +37,7 @@ def init(
         document = interview.document()
         if experiment is None and out.stem != "experiment":  # two specs of one table must not share a readout
             document["id"] = out.stem
-        spec = validated(Spec, document | settings, "options")
+        spec = validated(Spec, document | _settings(given), "options")
         if engine.is_remote:  # where a whole run costs money, only the names and types are checked
             read_inputs(engine, spec, Path())
     if not engine.is_remote:
@@ -47,6 +47,15 @@ def init(
     _summarize(document)
     if spec.address and any(spec.address.secrets):
         say("The address is saved without its password or token. Put that in the environment.")
+
+
+def connect_without_spec(given: InitOptions) -> AbstractContextManager[Engine]:
+    stand_in = {"id": "init", "exposures": {"table": "unknown", "variant": "unknown"}, "control": "unknown"}
+    return connect(validated(Spec, stand_in | _settings(given), "options"), Path())
+
+
+def _settings(given: InitOptions) -> Document:
+    return {key: getattr(given, key) for key in ("warehouse", "timeout", "timezone")}
 
 
 def _require_free(out: Path, *, force: bool) -> None:

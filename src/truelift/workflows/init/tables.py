@@ -78,7 +78,7 @@ class Arrangement:
         spelling = {key: getattr(options, key) for key in SPELLING_KEYS}
         expected = [*filter(None, [options.variant, options.unit, options.time])]
         declared = [validated(Table, {"table": table, **spelling}, "options") for table in tables]
-        self._surveys = {
+        self.surveys = {
             name: survey(engine, alias("tl_table", index), declared[index], expected)
             for index, name in enumerate(names)
         }
@@ -107,7 +107,7 @@ class Arrangement:
 
     def _parts(self, questions: Questions) -> list[Part]:
         exposures = self._exposures(questions)
-        others = [self._joined(name, exposures, questions) for name in self._surveys if name != exposures.name]
+        others = [self._joined(name, exposures, questions) for name in self.surveys if name != exposures.name]
         parts = [exposures, *others]
         for role in ("exposures", "units", "spammers"):
             if len(names := [part.name for part in parts if part.role == role]) > 1:
@@ -118,11 +118,11 @@ class Arrangement:
         return parts
 
     def _exposures(self, questions: Questions) -> Part:
-        names = sorted(self._surveys, key=self._exposures_first)
+        names = sorted(self.surveys, key=self._exposures_first)
         name = names[0]
         if len(names) > 1 and name not in self._roles:
             name = questions.one_of("Which table says who was in which arm?", names, default=name, flag="--role")
-        table, others = self._surveys[name], [self._surveys[other] for other in names if other != name]
+        table, others = self.surveys[name], [self.surveys[other] for other in names if other != name]
         part = Part(name, "exposures", table)
         self._assign(part, "variant", proposal.arms(table), questions, needed=True)
         units = [] if self._options.count else proposal.units(table, others)
@@ -134,12 +134,12 @@ class Arrangement:
         return part
 
     def _exposures_first(self, name: str) -> tuple[bool, ...]:
-        table, role, variant = self._surveys[name], self._roles.get(name), self._options.variant
+        table, role, variant = self.surveys[name], self._roles.get(name), self._options.variant
         lacks_variant = bool(variant and not table.table.find(variant))
         return role != "exposures", role is not None, lacks_variant, *proposal.exposures_first(name, table)
 
     def _joined(self, name: str, exposures: Part, questions: Questions) -> Part:
-        table, unit = self._surveys[name], exposures.columns["unit"].name
+        table, unit = self.surveys[name], exposures.columns["unit"].name
         answer = self._roles.get(name)
         if answer is None:
             is_twin = [c.name for c in table.columns] == [c.name for c in exposures.survey.columns]

@@ -1,0 +1,180 @@
+"""Tools that crash-test a pipeline."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field
+
+from truelift.files import expanded
+from truelift.jab import BUDGET
+from truelift.mcp_server.serving import Answer, Effect, stop_if_cancelled
+
+if TYPE_CHECKING:
+    from truelift.jab.session import Effort
+    from truelift.jab.skill import Skill
+
+SkillFolder = Annotated[str, Field(description="The skill folder, such as .claude/skills/NAME.")]
+RoundNumber = Annotated[int | None, Field(ge=1, description="Default: the latest round.")]
+Budget = Annotated[float, Field(gt=0, description="Seconds to spend. What is unclear by then is inconclusive.")]
+AfterStage = Annotated[str | None, Field(description="Land on this stage's output. Default: on the input.")]
+
+_VERDICT_KEYS = ("stone", "level", "dose", "after_stage", "class", "message", "checks_fired", "failure", "accepted")
+
+
+def open_skill(folder: str) -> "Skill":
+    from truelift.jab.skill import Skill
+
+    return Skill(expanded(folder))
+
+
+def effort(budget: float) -> "Effort":
+    from truelift.jab.session import Effort
+
+    return Effort(budget, progress=stop_if_cancelled())
+
+
+def in_brief(verdict: Answer) -> Answer:
+    return {key: verdict[key] for key in _VERDICT_KEYS if verdict.get(key) not in (None, [], {})}
+
+
+def init_skill(
+    name: str,
+    pipeline: Annotated[str, Field(description="The pipeline.yaml to test.")],
+    spec: Annotated[str, Field(description="The spec.yaml of the miniature and its planted truth.")],
+    skill: Annotated[str | None, Field(description="Default: .claude/skills/NAME.")] = None,
+    force: Annotated[bool, Field(description="Set it up again. Checkers and history are kept.")] = False,
+) -> Answer:
+    """Create the skill folder that keeps a pipeline's spec, checkers and history."""
+    from truelift.jab.skill import init_skill
+
+    created = init_skill(name, expanded(pipeline), expanded(skill) if skill else None, expanded(spec), force=force)
+    return {"skill": created.folder, "stages": [stage.id for stage in created.pipeline.stages]}
+
+
+def baseline(
+    skill: SkillFolder,
+    target_n: Annotated[int | None, Field(ge=1, description="The real data's rows, for the forecast.")] = None,
+    budget: Budget = BUDGET,
+) -> Answer:
+    """Run the pipeline on clean miniatures. Unless `recovered_planted_truth`, stones prove nothing."""
+    from truelift.jab.session import establish_baseline
+
+    result = establish_baseline(open_skill(skill), effort(budget), sizes=(), target_n=target_n, ram_mb=None)
+    return _with_forecast(result)
+
+
+def crash_test(
+    pipeline: str,
+    spec: Annotated[str | None, Field(description="Default: the skill's.")] = None,
+    skill: Annotated[str | None, Field(description="Keeps the record. Without it nothing is stored.")] = None,
+    budget: Budget = BUDGET,
+) -> Answer:
+    """Run the baseline and then every stone, and class each: silent, caught, harmless, crashed or inconclusive."""
+    from truelift.workflows.crash_test import crash_test
+
+    result = crash_test(
+        expanded(pipeline), expanded(spec) if spec else None, expanded(skill) if skill else None, effort(budget)
+    )
+    return result | {"baseline": _with_forecast(result["baseline"]), "stones": [*map(in_brief, result["stones"])]}
+
+
+def status(skill: SkillFolder) -> Answer:
+    """Whether the pipeline is jabbed, what is missing, and its file and stages."""
+    from truelift.jab.status import status
+
+    opened = open_skill(skill)
+    result = status(opened)
+    if not result["initialised"]:
+        return result
+    return result | {"pipeline": opened.pipeline_file, "stages": {s.id: s.cmd for s in opened.pipeline.stages}}
+
+
+def list_stones(skill: SkillFolder) -> Answer:
+    """The stones that can be thrown at this pipeline, with their symptoms and dose keys."""
+    catalogue = open_skill(skill).design.catalogue
+    return {"stones": [catalogue.describe(name, hint=True) for name in catalogue.stones]}
+
+
+def new_round(skill: SkillFolder) -> Answer:
+    """Start a round."""
+    from truelift.jab.rounds import new_round
+
+    return {"round": new_round(open_skill(skill))["round"]}
+
+
+def plant_stones(
+    skill: SkillFolder,
+    stones: Annotated[list[str], Field(min_length=1)],
+    round: RoundNumber = None,
+    level: Annotated[float | None, Field(ge=0, le=1, description="Default: random, from 0.3 to 1.")] = None,
+    after_stage: AfterStage = None,
+    doses: Annotated[dict[str, dict[str, Any]] | None, Field(description="Like {'outliers': {'col': 'age'}}.")] = None,
+) -> Answer:
+    """Choose a round's stones, in place of any chosen before. They stay hidden until show_round reveals them."""
+    from truelift.jab.rounds import plant_stones
+
+    result = plant_stones(
+        open_skill(skill), round, stones, level=level, seed=None, after_stage=after_stage, doses=doses
+    )
+    return {"round": result["round"], "planted": True}
+
+
+def run_blind(skill: SkillFolder, round: RoundNumber = None, budget: Budget = BUDGET) -> Answer:
+    """Run a round, and show only what the pipeline's owner would see: estimates, alarms and crashes."""
+    from truelift.workflows.blind import run_blind
+
+    return run_blind(open_skill(skill), round, effort(budget))
+
+
+def run_round(skill: SkillFolder, round: RoundNumber = None, budget: Budget = BUDGET) -> Answer:
+    """Run a round and grade it. Not for a blind agent: an error may name a stone."""
+    from truelift.jab.round_run import run_round
+
+    result = run_round(open_skill(skill), round, effort(budget))
+    return in_brief(result) | {key: result[key] for key in ("round", "classes", "bad_checkers", "notes")}
+
+
+def show_round(skill: SkillFolder, round: RoundNumber = None, reveal: bool = False) -> Answer:
+    """The engine's verdict on a round that has run. `reveal` names the stones, each with its own verdict."""
+    from truelift.jab.rounds import show_round
+
+    result = show_round(open_skill(skill), round, reveal=reveal)
+    named = {"stones": [*map(in_brief, result.get("stones", ()))]} if reveal else {}
+    return in_brief(result) | {"round": result.get("round"), "check_errors": result.get("check_errors")} | named
+
+
+def sweep(skill: SkillFolder, stone: str, after_stage: AfterStage = None, budget: Budget = BUDGET) -> Answer:
+    """Throw one stone at five rising levels, and find where it starts to bite."""
+    from truelift.jab.sweep import sweep
+
+    result = sweep(open_skill(skill), stone, effort(budget), levels=5, after_stage=after_stage, fixed=None, seed=11)
+    return result | {"levels": [*map(in_brief, result["levels"])]}
+
+
+def accept_risk(skill: SkillFolder, stone: str, reason: Annotated[str, Field(description="The user's own.")]) -> Answer:
+    """Record that the user accepts a stone as a known risk, so that it no longer stands in the way of `jabbed`."""
+    from truelift.jab.status import accept
+
+    return accept(open_skill(skill), stone, reason)
+
+
+def _with_forecast(baseline: Answer) -> Answer:
+    """The timing's own sentences say what its tables do."""
+    kept = {key: value for key, value in baseline.items() if key not in ("timing", "warm_steps")}
+    timing = baseline["timing"] or {}
+    return kept | {"forecast": {key: timing[key] for key in ("target_n", "total_range", "message") if timing.get(key)}}
+
+
+TOOLS = (
+    (init_skill, Effect.WRITES),
+    (baseline, Effect.RUNS_COMMANDS),
+    (crash_test, Effect.RUNS_COMMANDS),
+    (status, Effect.READS),
+    (list_stones, Effect.READS),
+    (new_round, Effect.WRITES),
+    (plant_stones, Effect.WRITES),
+    (run_blind, Effect.RUNS_COMMANDS),
+    (run_round, Effect.RUNS_COMMANDS),
+    (show_round, Effect.WRITES),
+    (sweep, Effect.RUNS_COMMANDS),
+    (accept_risk, Effect.WRITES),
+)

@@ -1,0 +1,125 @@
+"""What all tools share: a worker thread, the engine's messages, cancelling, and a compact answer with no secret."""
+
+import functools
+import inspect
+import json
+import os
+import re
+import threading
+from collections.abc import Callable
+from contextvars import ContextVar
+from enum import Enum
+from typing import Any
+
+import anyio.to_thread
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
+
+from truelift.console import overheard
+from truelift.errors import TrueliftError, quoted, suggestion
+
+Answer = dict[str, Any]
+
+_NAMES_A_SECRET = re.compile(
+    r"TOKEN(?!S)|SECRET|PASSWORD|PASSPHRASE|PASSWD|CREDENTIAL|_KEY(_PWD)?$|_JWT$", re.IGNORECASE
+)
+_SHORTEST_SECRET = 6  # a shorter value, such as `true`, would blot out ordinary text
+_DIGITS = 6
+_MOST_CHARACTERS = 60_000  # Claude Code takes about 25,000 tokens from a tool
+
+_cancelled: ContextVar[threading.Event] = ContextVar("cancelled")
+
+
+class Effect(Enum):
+    """What a tool does besides answering."""
+
+    READS = ToolAnnotations(read_only_hint=True)
+    WRITES = ToolAnnotations(destructive_hint=False)
+    RUNS_COMMANDS = ToolAnnotations(destructive_hint=True)
+    POSTS = ToolAnnotations(destructive_hint=True, open_world_hint=True)
+
+
+class Server(MCPServer[Any]):
+    def offer(self, function: Callable[..., Answer], effect: Effect) -> None:
+        @functools.wraps(function)
+        async def tool(**arguments: Any) -> CallToolResult:
+            cancelled = threading.Event()
+            _cancelled.set(cancelled)
+            try:
+                return await anyio.to_thread.run_sync(_answer, function, arguments, abandon_on_cancel=True)
+            finally:
+                cancelled.set()
+
+        description = inspect.getdoc(function)
+        self.add_tool(tool, description=description, annotations=effect.value, structured_output=False)
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """The library drops an unknown argument, and a misspelt `window` would then give other numbers."""
+        known = (self._tool_input_schema(name) or {}).get("properties", arguments)
+        for unknown in arguments.keys() - known.keys():
+            raise ToolError(f"{name} has no argument {quoted(unknown)}. {suggestion(unknown, known)}")
+        return await super().call_tool(name, arguments, context)
+
+
+def stop_if_cancelled() -> Callable[[str], None]:
+    """A progress callback that ends the present tool's work once nobody waits for it."""
+    cancelled = _cancelled.get()
+
+    def on_progress(step: str) -> None:
+        if cancelled.is_set():
+            raise TrueliftError(f"Cancelled at: {step}.")
+
+    return on_progress
+
+
+def given(**arguments: Any) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if value is not None}
+
+
+def page(items: list[Any], offset: int, size: int) -> tuple[list[Any], Answer]:
+    """Some of the items, and how to get the rest."""
+    end = offset + size
+    return items[offset:end], {"left_out": len(items) - end, "next_offset": end} if end < len(items) else {}
+
+
+def _answer(function: Callable[..., Answer], arguments: dict[str, Any]) -> CallToolResult:
+    from truelift.jab.storage import to_json
+
+    try:
+        with overheard() as said:
+            answer = function(**arguments)
+    except TrueliftError as error:
+        raise ToolError(_without_secrets(str(error), _secrets())) from None
+    except OSError as error:
+        raise ToolError(f"{error.filename or 'A file operation failed'}: {error.strerror}.") from None
+    document = json.loads(to_json(answer | ({"said": said} if said else {})))
+    for most_items in (None, 100, 30, 10, 3):
+        compact = _compact(document, most_items, _secrets())
+        text = json.dumps(compact, ensure_ascii=False, separators=(",", ":"))
+        if len(text) <= _MOST_CHARACTERS:
+            break
+    return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=compact)
+
+
+def _compact(value: Any, most_items: int | None, secrets: list[str]) -> Any:
+    if isinstance(value, dict):
+        return {_without_secrets(key, secrets): _compact(item, most_items, secrets) for key, item in value.items()}
+    if isinstance(value, list):
+        kept = [_compact(item, most_items, secrets) for item in value[:most_items]]
+        return kept + [f"({len(value) - len(kept):,} more are left out)"] * (len(kept) < len(value))
+    if isinstance(value, float) and abs(value) < 10**_DIGITS:
+        return float(f"{value:.{_DIGITS}g}")
+    return _without_secrets(value, secrets) if isinstance(value, str) else value
+
+
+def _secrets() -> list[str]:
+    """The engine keeps its own keys out of messages, but a user's stage or checker may print any."""
+    values = (value.strip() for name, value in os.environ.items() if _NAMES_A_SECRET.search(name))
+    return sorted((value for value in values if len(value) >= _SHORTEST_SECRET), key=len, reverse=True)
+
+
+def _without_secrets(text: str, secrets: list[str]) -> str:
+    for secret in secrets:
+        text = text.replace(secret, "[secret]")
+    return text

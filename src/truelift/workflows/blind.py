@@ -1,0 +1,33 @@
+"""What a blind agent is told. Each answer is built from named fields, and no error passes through."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from truelift.errors import TrueliftError
+from truelift.jab.round_run import run_round
+from truelift.jab.session import Effort
+from truelift.jab.skill import Skill
+from truelift.jab.storage import Document
+
+
+def run_blind(skill: Skill, number: int | None, effort: Effort) -> Document:
+    """What a real run shows: no truth, no class, no clean run to compare with, and no count of stones."""
+    with _unexplained("The round could not be run. Whoever started you can see why with run_round."):
+        verdict = run_round(skill, number, effort)
+    failure = verdict["failure"]
+    return {
+        "round": verdict["round"],
+        "estimates": {name: entry["estimate"] for name, entry in verdict["estimands"].items()},
+        "alarms": [{"checker": alarm["script"], "message": alarm["message"]} for alarm in verdict["checks_fired"]],
+        "broken_checkers": verdict["check_errors"],
+        "crash": failure and {"stage": failure.stage, "reason": failure.reason, "stderr": failure.stderr},
+    }
+
+
+@contextmanager
+def _unexplained(message: str) -> Iterator[None]:
+    """An error about a hidden file may quote it."""
+    try:
+        yield
+    except (TrueliftError, OSError):
+        raise TrueliftError(message) from None

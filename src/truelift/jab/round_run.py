@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from truelift.errors import TrueliftError
-from truelift.jab.findings import record_findings
 from truelift.jab.grading.trial import Throws, Verdict
+from truelift.jab.history.log import record_sitting
 from truelift.jab.rounds import Round, find_round
 from truelift.jab.session import Effort, open_session
 from truelift.jab.skill import Skill
@@ -20,7 +20,7 @@ def run_round(skill: Skill, number: int | None, effort: Effort) -> Document:
         verdicts = session.trials(baseline, trials, f"Round {current.number}")
         public, named = _reports(verdicts[: len(throws)], verdicts[len(throws) :])
         public |= {"round": current.number, "bad_checkers": baseline.bad_checkers, **session.costs()}
-        record_findings(current.private, session.fingerprint, verdicts)
+        record_sitting(skill, "round", session.fingerprint, verdicts, blind=current)
         write_json(current.private / "verdict.json", named)
         write_json(current.verdict_file, public)
     return public

@@ -94,7 +94,7 @@ class Session:
         except TrueliftError as error:
             timing = {"message": "" if trouble else str(error)}
         timing["message"] = "\n".join(filter(None, [timing["message"], trouble]))
-        write_json(self.skill.history / "timing.json", timing)
+        write_json(self.skill.history / "timing.json", timing | {"fingerprint": self.fingerprint})
         return timing
 
     def _measure(self, sizes: Sequence[float]) -> tuple[dict[float, RunCost], str]:

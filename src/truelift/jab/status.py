@@ -14,11 +14,12 @@ Labelled = tuple[str, Finding]
 """A finding, and what may be said of its stones."""
 
 
-def status(skill: Skill) -> Document:
+def status(skill: Skill, *, at: Fingerprint | None = None) -> Document:
+    """As it is now, or as it was `at` an earlier version."""
     if not skill.exists:
         reason = f"{skill.folder} is not a skill folder: run `truelift jab init`"
         return {"initialised": False, "jabbed": False, "reason": reason, "missing": [reason]}
-    present, state = skill.fingerprint(), skill.state
+    present, state = skill.fingerprint() if at is None else at, skill.state
     changed = [part for part in present if state.baseline and state.baseline.fingerprint.get(part) != present[part]]
     findings = list(_present_findings(skill, present))
     tried = {finding.stones[0] for _, finding in findings if finding.counts_as_tried}

@@ -1,12 +1,15 @@
 """A sweep: one stone at rising levels on the same draws, to find where it starts to bite."""
 
-from truelift.jab.findings import record_findings
+from collections.abc import Sequence
+
 from truelift.jab.grading.classes import Class
+from truelift.jab.history.log import record_sitting
 from truelift.jab.session import Effort, open_session
 from truelift.jab.skill import Skill
 from truelift.jab.storage import Document, write_json
 
 _BITES = (Class.SILENT, Class.CAUGHT, Class.CRASHED)
+_LEVELS_OF_A_CURVE = (0.1, 0.2, 0.4, 0.6, 0.8, 1.0)
 
 
 def sweep(
@@ -39,6 +42,17 @@ def sweep(
             "levels": [verdict.entry() for verdict in verdicts],
             **session.costs(),
         }
-        record_findings(skill.history, session.fingerprint, verdicts)
+        record_sitting(skill, "sweep", session.fingerprint, verdicts)
         write_json(skill.history / "sweeps" / f"{stone}.json", result | {"fingerprint": session.fingerprint})
     return result
+
+
+def sweep_many(skill: Skill, places: Sequence[tuple[str, str | None]], effort: Effort) -> None:
+    """Sweep each stone after its stage, all in one sitting. The caller holds the skill's lock."""
+    with open_session(skill, effort) as session:
+        trials = [
+            (skill.design.catalogue.throw(stone, level, after_stage=after_stage),)
+            for stone, after_stage in places
+            for level in _LEVELS_OF_A_CURVE
+        ]
+        record_sitting(skill, "sweep", session.fingerprint, session.trials(session.passed_baseline(), trials, "Sweep"))

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from truelift.errors import TrueliftError
 from truelift.jab.design import Design
-from truelift.jab.findings import record_findings
 from truelift.jab.grading.baseline import Baseline
 from truelift.jab.grading.classes import Class
 from truelift.jab.grading.trial import Verdict
+from truelift.jab.history.log import record_sitting
 from truelift.jab.pipeline import Pipeline
 from truelift.jab.session import Effort, Session, baseline_summary, open_session
 from truelift.jab.skill import Skill
@@ -18,6 +18,7 @@ from truelift.jab.status import status
 from truelift.jab.stones.throws import LEVELS
 from truelift.jab.storage import Document, write_json
 from truelift.wording import plural
+from truelift.workflows.jab_report import write_report
 
 
 def crash_test(
@@ -42,6 +43,7 @@ def crash_test(
         standing = status(skill)
         result |= {"jabbed": standing["jabbed"], "missing": standing["missing"], "skill_dir": folder}
         write_json(skill.crash_test_file, result)
+        result["report"] = write_report(skill)["report"] if folder else None
     return result
 
 
@@ -55,7 +57,8 @@ def _run(session: Session, target_n: int | None) -> Document:
     baseline = session.baseline(reuse=True)
     short_of_time = session.lab.out_of_time and not baseline.faults
     by_stone = _throw_catalogue(session, baseline) if baseline.passed or short_of_time else {}
-    record_findings(session.skill.history, session.fingerprint, (v for found in by_stone.values() for v in found))
+    thrown = [verdict for verdicts in by_stone.values() for verdict in verdicts]
+    record_sitting(session.skill, "crash-test", session.fingerprint, thrown, baseline=baseline.verdict)
     accepted = {stone: acceptance.reason for stone, acceptance in session.skill.state.accepted.items()}
     stones: list[Document] = [
         _stone_entry(verdicts) | {"accepted": accepted.get(stone)} for stone, verdicts in by_stone.items()

@@ -55,6 +55,7 @@ def _crash_test(result: Document) -> View:
         yield _text(f"Fix the pipeline, add a checker, or record a known risk with `truelift jab accept`.{needs}")
     if result["passed"] and not result["jabbed"]:
         yield from _status(result)
+    yield _text(f"Report: {result['report']}" if result["report"] else "Add --skill DIR to get a report.")
 
 
 def _baseline(result: Document) -> View:

@@ -1,0 +1,1 @@
+"""Every crash test, sweep and round so far, with its numbers, and what they add up to."""

@@ -1,0 +1,84 @@
+"""What is kept of a crash test, a sweep or a round."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from truelift.jab.grading.classes import Class
+from truelift.jab.skill import FORMAT, Fingerprint
+
+Kind = Literal["crash-test", "sweep", "round"]
+
+
+class Kept(BaseModel):
+    """It takes what it needs from a larger document. A number that was not finite is None."""
+
+    model_config = ConfigDict(extra="ignore", defer_build=True, populate_by_name=True)
+
+
+class Range(Kept):
+    estimate: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+class Shift(Kept):
+    """What a stone did to one estimand."""
+
+    truth: float | None = None
+    estimate: float | None = None
+    tolerance: float | None = None
+    rms_change: Range = Field(default_factory=Range)
+    coverage: Range | None = None
+    degraded: bool = False
+    lost_runs: int = 0
+    runs: list[float] = Field(default_factory=list)
+    """The estimates of the first runs with the stone."""
+    clean_runs: list[float] = Field(default_factory=list)
+    """The same draws without it."""
+
+
+class Trial(Kept):
+    stones: list[str] = Field(min_length=1)
+    level: float | None = None
+    """None for stones that were thrown together."""
+    dose: dict[str, Any] = Field(default_factory=dict)
+    after_stage: str | None = None
+    found: Class = Field(alias="class")
+    message: str = ""
+    replicates: int = 0
+    estimands: dict[str, Shift] = Field(default_factory=dict)
+    """Worst first."""
+
+    @property
+    def label(self) -> str:
+        return " + ".join(self.stones)
+
+
+class Sitting(Kept):
+    """The trials that one command made."""
+
+    format: int = FORMAT
+    kind: Kind
+    time: str = ""
+    """Empty where an earlier release or SkillJab kept none."""
+    round: int | None = None
+    fingerprint: Fingerprint | None = None
+    by_skilljab: bool = False
+    baseline: Class = Class.HARMLESS
+    trials: list[Trial] = Field(default_factory=list)
+
+
+def settled(trials: Iterable[Trial]) -> list[Trial]:
+    """One trial for each setup: the worst that is conclusive, so that a luckier run cannot hide a silent one."""
+    best: dict[str, Trial] = {}
+    for trial in sorted(trials, key=lambda one: (one.found is Class.INCONCLUSIVE, one.found.rank, -one.replicates)):
+        best.setdefault(json.dumps([trial.stones, trial.after_stage, trial.level, trial.dose], sort_keys=True), trial)
+    return sorted(best.values(), key=lambda trial: trial.level or 0)
+
+
+def worst(trials: Iterable[Trial]) -> Trial:
+    """Of the trials with the worst class, the one at the strongest level."""
+    return min(settled(trials), key=lambda trial: (trial.found.rank, -(trial.level or 0)))

@@ -15,6 +15,7 @@ from truelift.files import expanded
 from truelift.spec.address import Address
 from truelift.spec.metrics import Missing
 from truelift.spec.model import Spec
+from truelift.spec.review import Settings, settings_in
 from truelift.spec.tables import NO_ARMS, SpammerAction
 from truelift.spec.values import ArmName, Names, parse_duration, parse_split
 
@@ -84,7 +85,7 @@ def is_spec_file(path: Path) -> bool:
 
 def spec_from_file(path: Path, options: Options) -> Spec:
     """A spec whose paths are relative to the folder of `path`."""
-    document = _with_parents(path, options)
+    document = with_parents(path, options)
     exposures = document.get("exposures")
     names_experiments = isinstance(exposures, dict) and exposures.get("experiment")
     if options.id and not names_experiments and options.id != document.get("id"):
@@ -97,6 +98,11 @@ def spec_from_file(path: Path, options: Options) -> Spec:
             raise TrueliftError(f"{path} names no experiment. Pass --id ID, or add `id:`.")
         document["id"] = path.stem
     return spec_from_document(document, options, path)
+
+
+def settings_from_file(path: Path) -> Settings:
+    """What a review takes from a spec, a team's file, or a file that holds nothing else."""
+    return settings_in(_with_parents(path, Options()), path)
 
 
 def spec_from_table(name: str, options: Options, declared: Document | None = None) -> Spec:
@@ -187,7 +193,7 @@ def _with_metric_options(spec: Spec, options: Options, source: object) -> Spec:
     return validated(Spec, document, source)
 
 
-def _with_parents(path: Path, options: Options) -> Document:
+def with_parents(path: Path, options: Options) -> Document:
     """The file laid over those it extends, with every path made relative to its own folder."""
     layers = _lineage(path)
     in_warehouse = options.warehouse or next((own["warehouse"] for own in layers.values() if "warehouse" in own), None)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from truelift import wording
-from truelift.analysis.checks.outcome import Outcome, skipped
+from truelift.outcome import Outcome, skipped
 from truelift.results import Status
 from truelift.review.code.languages import LANGUAGES
 from truelift.review.records import CallSite, CodeScan, Mention, Targeting

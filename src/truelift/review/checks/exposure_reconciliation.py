@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from truelift import wording
-from truelift.analysis.checks.outcome import FAIL_BELOW, WARN_BELOW, Outcome, skipped
+from truelift.outcome import FAIL_BELOW, WARN_BELOW, Outcome, skipped
 from truelift.results import Status
 from truelift.review.coverage import Count, Coverage
 from truelift.review.records import Reconciliation

@@ -14,8 +14,7 @@ from truelift.review.code.source import Source
 _DEEPEST = 3  # wrappers of wrappers
 _MOST_NAMESAKES = 50
 # In lower case. A file with none of them holds no wrapper.
-_HINTS = (b"experiment", b"statsig", b"flag", b"feature", b"variant", b"checkgate", b"check_gate", b"usegate")
-_HINTS += (b"getlayer", b"get_layer", b"uselayer", b"toggle", b"abtest", b"ab_test")
+_HINTS = b"experiment statsig flag feature variant toggle abtest ab_test checkgate check_gate usegate layer(".split()
 _FIXED_NAME = re.compile(r"""(?:\w+ *[:=] *)?(?:(["'`])[^{#$]*\1|[:.]\w+|(?:\w+(?:\.|::))*[A-Z][A-Z_\d]{2,}\b[.\w]*)""")
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from truelift.errors import TrueliftError
 from truelift.spec import Spec, Table
 from truelift.spec.address import Address
+from truelift.warehouse.engine import Answer
 from truelift.warehouse.relations import Column, Family, OpenTable
 from truelift.warehouse.remote.engine import Remote
 from truelift.warehouse.templates import Sql, identifier
@@ -41,7 +42,8 @@ class Unconnected(Remote):
 
     def _cancel(self) -> None: ...
 
-    def _refuse(self, _: Any) -> NoReturn:
+    def _execute(self, sql: str) -> Answer:
         raise TrueliftError("This needs a connection to Snowflake. Set `warehouse` in the spec.")
 
-    _execute = _family = _refuse
+    def _family(self, column: Any) -> Family:
+        return "text"

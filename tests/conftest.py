@@ -5,6 +5,8 @@ import pytest
 
 from tests import messy, warehouses
 
+_OUTSIDE_SETTINGS = ("PG", "TRINO_", "SNOWFLAKE_", "NOTION_", "STATSIG_", "METABASE_")
+
 
 def pytest_terminal_summary(terminalreporter):
     if _forbidden_skips(terminalreporter):
@@ -24,7 +26,7 @@ def _forbidden_skips(reporter):
 def _no_outside_settings(tmp_path_factory):
     """No driver may find the contributor's own logins, and Snowflake's may not probe for a cloud."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith(("PG", "TRINO_", "SNOWFLAKE_"))]:
+        for name in [name for name in os.environ if name.startswith(_OUTSIDE_SETTINGS)]:
             patch.delenv(name)
         home = tmp_path_factory.mktemp("drivers")
         patch.setenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true")

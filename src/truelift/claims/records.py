@@ -16,6 +16,7 @@ class Document(Record):
     text: str
     url: str | None = None
     blocks: dict[int, str] = Field(default_factory=dict, description="The id of the Notion block on each line.")
+    gaps: list[str] = Field(default_factory=list, description="What the source holds that could not be read.")
 
 
 class Claim(Record):

@@ -24,6 +24,9 @@ class Targeting(Record):
 
     platform: Platform | None = None
     version: str | None = Field(None, description="The lowest app version.")
+    apps: dict[str, str | None] = Field(
+        default_factory=dict, description="The lowest version on each of iOS and Android that is let in. Null is any."
+    )
     platform_evidence: list[str] = Field(default_factory=list)
     version_evidence: list[str] = Field(default_factory=list)
 
@@ -47,6 +50,7 @@ class PlatformView(Record):
     planned_effect: dict[str, float] = Field(default_factory=dict, description="The planned lift, by metric.")
     targeting: Targeting = Field(default_factory=Targeting)
     exposed: dict[date, int] = Field(default_factory=dict, description="Cumulative units in all arms, by its days.")
+    gaps: list[str] = Field(default_factory=list, description="Each part that could not be read, and why.")
 
 
 class CallSite(Record):

@@ -102,7 +102,7 @@ def spec_from_file(path: Path, options: Options) -> Spec:
 
 def settings_from_file(path: Path) -> Settings:
     """What a review takes from a spec, a team's file, or a file that holds nothing else."""
-    return settings_in(_with_parents(path, Options()), path)
+    return settings_in(with_parents(path, Options()), path)
 
 
 def spec_from_table(name: str, options: Options, declared: Document | None = None) -> Spec:

@@ -27,9 +27,13 @@ def write_report(skill: Skill, out: Path | None = None) -> Document:
     page = _report_file(skill, out)
     found, data = overview(skill), page.with_suffix(".json")
     # The page gets shared, so its commands name the folder as it is seen from here, and no home directory.
-    folder = os.path.relpath(skill.folder) if skill.folder.resolve().is_relative_to(Path.cwd()) else skill.folder.name
-    pipeline = os.path.normpath(Path(folder, os.path.relpath(skill.pipeline_file, skill.folder.resolve())))
-    write_files({page: crash_test_page(found, folder, pipeline), data: to_json(found) + "\n"})
+    home = skill.folder.resolve()
+    is_from_here = home.is_relative_to(Path.cwd())
+    folder = os.path.relpath(home) if is_from_here else home.name
+    pipeline = os.path.normpath(Path(folder, os.path.relpath(skill.pipeline_file, home)))
+    write_files(
+        {page: crash_test_page(found, folder, pipeline, is_from_here=is_from_here), data: to_json(found) + "\n"}
+    )
     return {"report": page, "json": data, "jabbed": found.jabbed, "silent": [risk.name for risk in found.silent]}
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from truelift.jab.grading.classes import Class
-from truelift.jab.history.records import Kind, Sitting, Trial, settled, worst
+from truelift.jab.history.records import Kind, Sitting, Trial, precedence, settled, worst
 from truelift.jab.stones.base import Stone
 from truelift.jab.stones.throws import LEVELS
 from truelift.jab.storage import Document
@@ -78,7 +78,7 @@ def stage_record(
     withstood = sum(cell.is_withstood for cell in cells.values())
     applicable = len({*stones, *cells}) - sum(cell.state == Class.NOT_APPLIED for cell in cells.values())
     is_tested = any(cell.state not in (Class.NOT_APPLIED, TOO_GENTLE) for cell in cells.values())
-    stars = STARS * withstood // applicable if is_tested else None
+    stars = _stars(withstood, applicable) if is_tested else None
     return StageRecord(stage, follows, can_be_hit, cells, withstood, applicable, stars)
 
 
@@ -93,7 +93,7 @@ def curves(trials: Iterable[Trial], stones: Stones, *, by_skilljab: bool = False
         Curve(stone, after_stage, json.loads(held), by_skilljab, _one_a_level(points))
         for (stone, after_stage, held), points in grouped(measured, place).items()
     ]
-    return sorted(found, key=lambda curve: worst(curve.points).found.rank)
+    return sorted(found, key=lambda curve: worst(curve.points).gravity)
 
 
 def card(sittings: Sequence[Sitting], stones: Stones, hidden_rounds: Collection[int]) -> list[CardColumn]:
@@ -113,6 +113,11 @@ def grouped(trials: Iterable[Trial], key: Callable[[Trial], _Key]) -> dict[_Key,
     for trial in trials:
         groups.setdefault(key(trial), []).append(trial)
     return groups
+
+
+def _stars(withstood: int, applicable: int) -> int:
+    """Rounding never earns the last star."""
+    return STARS if withstood == applicable else min(round(STARS * withstood / applicable), STARS - 1)
 
 
 def _card_cells(sitting: Sitting, stones: Stones, *, is_hidden: bool) -> dict[str, Cell]:
@@ -139,4 +144,4 @@ def _held(trial: Trial, stones: Stones) -> Document:
 def _one_a_level(trials: Iterable[Trial]) -> list[Trial]:
     """Format 1 kept some levels' classes without their doses or numbers, so those give way to a fuller record."""
     by_level = grouped(settled(trials), lambda trial: trial.level)
-    return [min(alike, key=lambda trial: (trial.found.rank, -trial.replicates)) for alike in by_level.values()]
+    return [min(alike, key=precedence) for alike in by_level.values()]

@@ -157,7 +157,7 @@ def _risks(standing: Document, found: Class, trials: Sequence[Trial], stones: gr
         trial, stone = worst(by_name[name]) if name in by_name else None, stones.get(name)
         if not (trial and len(trial.stones) > 1 and set(trial.stones) & set(names)):
             risks.append(Risk(name, stone.symptom if stone else "", stone.hint if stone else "", trial))
-    return risks
+    return sorted(risks, key=lambda risk: risk.trial.gravity if risk.trial else (0, 0))
 
 
 def _stages(skill: Skill, trials: Sequence[Trial], stones: grids.Stones) -> list[grids.StageRecord]:

@@ -56,6 +56,14 @@ class Trial(Kept):
     def label(self) -> str:
         return " + ".join(self.stones)
 
+    @property
+    def gravity(self) -> tuple[int, float]:
+        """Sorts the worst first: by class, then by the change that is certain, in tolerances."""
+        certain = (
+            (shift.rms_change.low or 0) / shift.tolerance for shift in self.estimands.values() if shift.tolerance
+        )
+        return self.found.rank, -max(certain, default=0)
+
 
 class Sitting(Kept):
     """The trials that one command made."""
@@ -71,10 +79,16 @@ class Sitting(Kept):
     trials: list[Trial] = Field(default_factory=list)
 
 
+def precedence(trial: Trial) -> tuple[bool, int, int]:
+    """Which of two trials of one setup stands: the worst that is conclusive, so a luckier run hides nothing."""
+    return trial.found is Class.INCONCLUSIVE, trial.found.rank, -trial.replicates
+
+
 def settled(trials: Iterable[Trial]) -> list[Trial]:
-    """One trial for each setup: the worst that is conclusive, so that a luckier run cannot hide a silent one."""
+    """One trial for each setup, by rising level."""
     best: dict[str, Trial] = {}
-    for trial in sorted(trials, key=lambda one: (one.found is Class.INCONCLUSIVE, one.found.rank, -one.replicates)):
+    newest_first = reversed(list(trials))
+    for trial in sorted(newest_first, key=precedence):
         best.setdefault(json.dumps([trial.stones, trial.after_stage, trial.level, trial.dose], sort_keys=True), trial)
     return sorted(best.values(), key=lambda trial: trial.level or 0)
 

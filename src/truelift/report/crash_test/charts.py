@@ -9,13 +9,14 @@ from typing import NamedTuple
 from truelift.jab.history.grids import Curve
 from truelift.jab.history.overview import CleanRecord
 from truelift.jab.history.records import Shift, Trial
+from truelift.report.crash_test.words import is_overconfident
 
 _MOST_ROWS = 6
 # Beyond this many tolerances a run is pinned to the edge, so that one wild run cannot flatten the rest.
 _WIDEST = 12
 _DECADES = 2
-_TOP, _BOTTOM = 20.0, 96.0
-NO_NUMBER = 7.0
+_TOP, _BOTTOM = 16.0, 96.0
+NO_NUMBER = 6.0
 """The height of the lane for levels that gave no estimate."""
 
 
@@ -57,6 +58,12 @@ class Mark(NamedTuple):
     y: float
     ratio: float | None
     whisker: tuple[float, float] | None
+
+    @property
+    def is_about_intervals(self) -> bool:
+        """The harm is not the one that the chart shows."""
+        hurt = [shift for shift in self.trial.estimands.values() if shift.degraded]
+        return bool(hurt) and all(map(is_overconfident, hurt))
 
 
 def slider(curve: Curve, baseline: CleanRecord | None) -> Slider:

@@ -10,8 +10,11 @@ from truelift.report.crash_test import charts, words
 _MOST_COLUMNS = 10
 
 
-def crash_test_page(found: Overview, skill: str, pipeline: str) -> str:
-    """`skill` and `pipeline` are the paths for the commands that the page suggests."""
+def crash_test_page(found: Overview, skill: str, pipeline: str, *, is_from_here: bool) -> str:
+    """`skill` and `pipeline` are the paths for the commands that the page suggests.
+
+    They start from the working folder if `is_from_here`, and otherwise from the skill's parent.
+    """
     # The first column stays, since it shows how things began.
     columns = found.card[:1] + found.card[1:][-(_MOST_COLUMNS - 1) :]
     order = {name: position for position, name in enumerate(found.stones)}
@@ -31,6 +34,7 @@ def crash_test_page(found: Overview, skill: str, pipeline: str) -> str:
         card_rows=sorted(rows, key=lambda row: (order.get(row.partition(",")[0], len(order)), row)),
         crash_test=command("crash-test", pipeline),
         command=command,
+        is_from_here=is_from_here,
         charts=charts,
         words=words,
         most_stars=grids.STARS,

@@ -10,6 +10,8 @@ from truelift.jab.history.records import Shift, Trial
 from truelift.jab.storage import Document
 from truelift.wording import amount, joined, plural
 
+_MOSTLY_BIAS = 0.7
+
 
 class State(NamedTuple):
     mark: str
@@ -65,7 +67,7 @@ def _of_stones(found: Overview) -> Headline:
         title = (
             f"{plural(count, 'kind')} of bad data {'gives' if count == 1 else 'give'} a wrong result, with no warning"
         )
-        return Headline(Class.SILENT, title, f"{clean} With any of these it finishes as usual, and is wrong.{rest}")
+        return Headline(Class.SILENT, title, f"{clean} On the data below it finishes as usual, and is wrong.{rest}")
     if count := len(found.inconclusive):
         return Headline(Class.INCONCLUSIVE, f"No verdict yet on {plural(count, 'kind')} of bad data", clean + rest)
     if found.n_untried:
@@ -90,9 +92,9 @@ def effect(trial: Trial) -> str:
         return trial.message
     if is_overconfident(shift):
         return f"the interval of {name} holds the truth only {coverage(shift)} of the time"
-    if abs(shift.estimate - shift.truth) > 0.8 * change:
-        return f"{name} comes out at {number(shift.estimate)}, where the truth is {number(shift.truth)}"
-    return f"{name} swings by about {number(change)} from run to run, where the truth is {number(shift.truth)}"
+    if abs(shift.estimate - shift.truth) > _MOSTLY_BIAS * change:
+        return f"{name} comes out at {number(shift.estimate)}; the truth is {number(shift.truth)}"
+    return f"{name} is typically off by {number(change)}; the truth is {number(shift.truth)}"
 
 
 def is_overconfident(shift: Shift) -> bool:

@@ -39,6 +39,13 @@ class Shift(Kept):
     clean_runs: list[float] = Field(default_factory=list)
     """The same draws without it."""
 
+    @property
+    def least_error(self) -> float:
+        """Of the run that came closest to the truth, in tolerances."""
+        if self.truth is None or self.estimate is None or not self.tolerance:
+            return 0
+        return min(abs(value - self.truth) for value in self.runs or [self.estimate]) / self.tolerance
+
 
 class Trial(Kept):
     stones: list[str] = Field(min_length=1)
@@ -58,11 +65,8 @@ class Trial(Kept):
 
     @property
     def gravity(self) -> tuple[int, float]:
-        """Sorts the worst first: by class, then by the change that is certain, in tolerances."""
-        certain = (
-            (shift.rms_change.low or 0) / shift.tolerance for shift in self.estimands.values() if shift.tolerance
-        )
-        return self.found.rank, -max(certain, default=0)
+        """Sorts the worst first: by class, then by the error that every run had."""
+        return self.found.rank, -max((shift.least_error for shift in self.estimands.values()), default=0)
 
 
 class Sitting(Kept):

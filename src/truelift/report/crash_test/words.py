@@ -94,7 +94,7 @@ def effect(trial: Trial) -> str:
         return f"the interval of {name} holds the truth only {coverage(shift)} of the time"
     if abs(shift.estimate - shift.truth) > _MOSTLY_BIAS * change:
         return f"{name} comes out at {number(shift.estimate)}; the truth is {number(shift.truth)}"
-    return f"{name} is typically off by {number(change)}; the truth is {number(shift.truth)}"
+    return f"{name} is thrown off by about {number(change)}; the truth is {number(shift.truth)}"
 
 
 def is_overconfident(shift: Shift) -> bool:
@@ -150,9 +150,9 @@ def number(value: float | None) -> str:
 
 def duration(seconds: float) -> str:
     size, unit = next(((s, u) for s, u in ((86400, "days"), (3600, "h"), (60, "min")) if seconds >= 2 * s), (1, "s"))
-    return f"{number(float(f'{seconds / size:.2g}'))} {unit}"
+    return f"{number(float(f'{seconds / size:.2g}'))}\N{NO-BREAK SPACE}{unit}"
 
 
 def memory(megabytes: float) -> str:
     size, unit = (1024, "GB") if megabytes >= 1024 else (1, "MB")
-    return f"{number(float(f'{megabytes / size:.2g}'))} {unit}"
+    return f"{number(float(f'{megabytes / size:.2g}'))}\N{NO-BREAK SPACE}{unit}"

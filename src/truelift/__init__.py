@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from truelift.results import Comparison, Results
     from truelift.workflows.analyze import analyze, reanalyze
     from truelift.workflows.calibrate import calibrate
+    from truelift.workflows.check import check
     from truelift.workflows.power import power
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "__version__",
     "analyze",
     "calibrate",
+    "check",
     "compare",
     "power",
     "reanalyze",
@@ -35,6 +37,7 @@ _HOMES = {
     "Summary": "analysis.summaries",
     "analyze": "workflows.analyze",
     "calibrate": "workflows.calibrate",
+    "check": "workflows.check",
     "compare": "analysis.summaries",
     "power": "workflows.power",
     "reanalyze": "workflows.analyze",

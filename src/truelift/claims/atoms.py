@@ -45,7 +45,9 @@ class Atom(NamedTuple):
 def words(text: str, start: int = 0, end: int | None = None) -> Iterator[Atom]:
     for match in _ATOM.finditer(text, start, len(text) if end is None else end):
         word = match[0].lower()
-        yield Atom("not" if word.endswith("n't") else "will" if word.endswith("'ll") else word.partition("'")[0], match.span())
+        yield Atom(
+            "not" if word.endswith("n't") else "will" if word.endswith("'ll") else word.partition("'")[0], match.span()
+        )
 
 
 def spelled(text: str) -> tuple[str, ...]:

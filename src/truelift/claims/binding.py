@@ -63,9 +63,13 @@ class Binder:
         subject = self._with_metric(subject, statement, metric)
         subject = self._with_arms(self._with_segments(subject, statement, metric), statement)
         lists = sentence.every("metric")
-        if statement.kind in _OF_THE_SAMPLE or not (listed := metric or next((t for t in reversed(lists) if t.choices == subject.metrics), None)):
+        if statement.kind in _OF_THE_SAMPLE or not (
+            listed := metric or next((t for t in reversed(lists) if t.choices == subject.metrics), None)
+        ):
             return [subject]
-        is_of_each = not statement.figures or (bool(sentence.beside(first, "each")) and not sentence.has("respectively"))
+        is_of_each = not statement.figures or (
+            bool(sentence.beside(first, "each")) and not sentence.has("respectively")
+        )
         if len(listed.members) > 1 and is_of_each:
             return [replace(subject, metrics=member) for member in listed.members]
         return [replace(subject, metrics=self._member(listed, statement))]
@@ -110,7 +114,9 @@ class Binder:
         is_free = bool(before) and before[-1] not in self._taken
         if is_free and not any(token.has("number") for token in sentence.between(before[-1], first)):
             return before[-1]
-        if after and (self._is_attached(last, after) or (not before and kind == "metric" and self._is_open_to(statement, after))):
+        if after and (
+            self._is_attached(last, after) or (not before and kind == "metric" and self._is_open_to(statement, after))
+        ):
             self._taken.update([after] if statement.figures else [])
             return after
         return before[-1] if before else None
@@ -127,7 +133,10 @@ class Binder:
 
     def _is_open_to(self, statement: Statement, metric: Token) -> bool:
         gap = self._sentence.between(statement.tokens[-1], metric)
-        return not any(token.has("versus", "like") and not token.has("past") for token in gap) or "paired" in statement.cues
+        return (
+            not any(token.has("versus", "like") and not token.has("past") for token in gap)
+            or "paired" in statement.cues
+        )
 
     def _with_metric(self, subject: Subject, statement: Statement, metric: Token | None) -> Subject:
         sentence, first = self._sentence, statement.first
@@ -136,7 +145,13 @@ class Binder:
         if metric:
             is_parted = any(token.has("word") for token in sentence.between(metric, first))
             # `Basket size rose 4% on the conversion page`
-            has_subject = metric.at > first.at and any(t.has("past") and sentence[t.at - 1].has("word") and t.at < first.at and sentence[metric.at - 1].has("place", "article") for t in clause)
+            has_subject = metric.at > first.at and any(
+                t.has("past")
+                and sentence[t.at - 1].has("word")
+                and t.at < first.at
+                and sentence[metric.at - 1].has("place", "article")
+                for t in clause
+            )
             hold = Hold.FOREIGN if metric.has("altered") else Hold.DOUBTFUL if is_parted or has_subject else Hold.FIRM
             return replace(subject, metrics=metric.choices, hold=hold, is_named=True)
         if self._is_about_a_stranger(clause):
@@ -145,7 +160,9 @@ class Binder:
         later = next((token for token in sentence.every("metric") if token.at > first.at), None)
         if later and not subject.is_named and (subject.hold < Hold.FIRM or later.clause not in self._busy):
             is_idle = later.clause not in self._busy and not later.has("altered")
-            return replace(subject, metrics=later.choices + subject.metrics, hold=Hold.LOOSE if is_idle else Hold.DOUBTFUL)
+            return replace(
+                subject, metrics=later.choices + subject.metrics, hold=Hold.LOOSE if is_idle else Hold.DOUBTFUL
+            )
         return subject
 
     def _with_segments(self, subject: Subject, statement: Statement, metric: Token | None) -> Subject:
@@ -157,12 +174,19 @@ class Binder:
             is_compared = any(not sentence.after(rival, "colon", "is").has("number") for rival in rivals)
             is_narrowed = subject.is_narrowed or len(columns) > 1 or is_compared or _is_excepted(sentence, segment)
             is_narrowed |= "paired" in statement.cues and len(named) > 1
-            return replace(subject, segments=self._member(segment, statement), is_broken_down=False, is_narrowed=is_narrowed)
+            return replace(
+                subject, segments=self._member(segment, statement), is_broken_down=False, is_narrowed=is_narrowed
+            )
         if sentence.beside(first, "overall"):
             return subject
         idle = [token for token in sentence.every("segment") if token.clause not in self._busy or token in named]
         moved_on = EVERYONE if metric and first.clause and sentence.has("segment") and self._has_spoken(first) else ()
-        others = tuple(choice for token in idle if token.at > first.at and not sentence[token.at + 1].has("open", "colon") for choice in token.choices)
+        others = tuple(
+            choice
+            for token in idle
+            if token.at > first.at and not sentence[token.at + 1].has("open", "colon")
+            for choice in token.choices
+        )
         return replace(subject, segments=(*subject.segments, *moved_on, *others))
 
     def _has_spoken(self, token: Token) -> bool:
@@ -173,7 +197,9 @@ class Binder:
         if arm := self._pick("treatment", statement) or self._respective("treatment"):
             subject = replace(subject, arms=self._member(arm, statement))
         elif subject.arms:
-            later = [token for token in sentence.every("treatment") if token.at > first.at and token.clause not in self._busy]
+            later = [
+                token for token in sentence.every("treatment") if token.at > first.at and token.clause not in self._busy
+            ]
             subject = replace(subject, arms=(*subject.arms, *(choice for token in later for choice in token.choices)))
         if statement.kind not in ("change", "direction", "significance", "range"):
             return subject
@@ -183,7 +209,14 @@ class Binder:
             return replace(subject, is_narrowed=True)
         for than in sentence.beside(first, "than"):
             yardstick = sentence.after(than, "article", "place", "plain", "people", "is")
-            if not yardstick.has("arm", "number") and yardstick.text not in ("old", "current", "existing", "before", "without", "original"):
+            if not yardstick.has("arm", "number") and yardstick.text not in (
+                "old",
+                "current",
+                "existing",
+                "before",
+                "without",
+                "original",
+            ):
                 return replace(subject, is_narrowed=True)
         leads = [token for token in controls if not self._is_yardstick(token) and not token.has("treatment")]
         is_reversed = bool(leads) and len(rivals) == len(treatments) and not sentence.beside(first, "from", "to")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from truelift.claims.binding import Hold, Subject
+from truelift.claims.binding import Hold
 from truelift.claims.closeness import Tolerance
 from truelift.claims.evidence import Evidence, Row
 from truelift.claims.grading import NO_FIGURE, Grade, Grader
@@ -86,7 +86,9 @@ def _anchors(reading: Reading, evidence: Evidence) -> tuple[str, ...]:
             for row in evidence.rows(replace(said.subject, metrics=tuple(evidence.results.metrics))):
                 grade = Grader(evidence.results, row.comparison, said.statement, evidence.tolerance).grade()
                 if grade.status == "verified" and not any(figure.hedge for figure in said.statement.figures):
-                    written = sum(len(f"{abs(figure.value) / figure.precision:.0f}") for figure in said.statement.figures)
+                    written = sum(
+                        len(f"{abs(figure.value) / figure.precision:.0f}") for figure in said.statement.figures
+                    )
                     digits[row.comparison.metric] = digits.get(row.comparison.metric, 0) + written
     return tuple(metric for metric, count in digits.items() if count > _DIGITS_THAT_IDENTIFY)
 
@@ -94,7 +96,9 @@ def _anchors(reading: Reading, evidence: Evidence) -> tuple[str, ...]:
 def _graded(reading: Reading, said: Said, evidence: Evidence) -> tuple[Grade, Row | None]:
     statement, subject = said.statement, said.subject
     if statement.kind == "health" or (reading.is_of_health and statement.kind == "p_value"):
-        is_srm = statement.kind == "health" or (reading.sentence.has("srm") and not subject.is_named and len(reading.sentence.every("health")) == 1)
+        is_srm = statement.kind == "health" or (
+            reading.sentence.has("srm") and not subject.is_named and len(reading.sentence.every("health")) == 1
+        )
         grade = evidence.health(statement, is_srm=is_srm)
         if grade.status != "unverified" or not subject.is_named:
             return grade, None
@@ -102,11 +106,16 @@ def _graded(reading: Reading, said: Said, evidence: Evidence) -> tuple[Grade, Ro
     is_of_sample = statement.kind in ("sample_size", "duration")
     is_doubtful = statement.is_doubtful or statement.is_faint or subject.is_narrowed or subject.is_broken_down
     is_doubtful |= bool(said.mood or (reading.mood and not is_of_sample) or reading.mood == "earlier")
-    is_doubtful |= not is_of_sample and (subject.hold <= Hold.DOUBTFUL or reading.is_of_health or _is_weak(reading, said))
+    is_doubtful |= not is_of_sample and (
+        subject.hold <= Hold.DOUBTFUL or reading.is_of_health or _is_weak(reading, said)
+    )
     if grade.status == "verified":
         return grade, row
     if not is_doubtful and subject.hold == Hold.LOOSE and statement.figures and not is_of_sample:
-        is_doubtful = judge(statement, replace(subject, metrics=tuple(evidence.results.metrics)), evidence)[0].status == "verified"
+        is_doubtful = (
+            judge(statement, replace(subject, metrics=tuple(evidence.results.metrics)), evidence)[0].status
+            == "verified"
+        )
     return (NO_FIGURE, None) if is_doubtful else (grade, row)
 
 
@@ -116,7 +125,9 @@ def _is_weak(reading: Reading, said: Said) -> bool:
     if "denied" in statement.cues:
         return True
     if statement.kind == "direction" or statement.finding == "not_this_way" or "win" in statement.cues:
-        return not subject.is_named and reading.sentence[0].text not in ("it", "this") and len(reading.sentence.tokens) > 4
+        return (
+            not subject.is_named and reading.sentence[0].text not in ("it", "this") and len(reading.sentence.tokens) > 4
+        )
     if statement.kind == "significance" and not subject.is_named and subject.hold < Hold.FIRM:
         return True
     return statement.kind in ("interval", "significance") and reading.has_other_level
@@ -127,15 +138,21 @@ def _is_reported(reading: Reading, said: Said, grade: Grade) -> bool:
     is_money = any(figure.unit == "money" for figure in statement.figures)
     if mood in ("plan", "earlier") or (mood and (is_money or not statement.figures)) or reading.mood == "earlier":
         return False
-    if not statement.figures and (reading.mood or (subject.hold < Hold.LOOSE and not subject.is_named and statement.kind != "health")):
+    if not statement.figures and (
+        reading.mood or (subject.hold < Hold.LOOSE and not subject.is_named and statement.kind != "health")
+    ):
         return grade.status == "unverified" and subject.hold == Hold.FOREIGN and _reads_as_result(reading, said)
     if grade.status != "unverified":
-        return not (reading.mood in ("plan", "maybe") and statement.kind != "sample_size") and (bool(statement.figures) or not statement.is_faint or subject.is_named)
+        return not (reading.mood in ("plan", "maybe") and statement.kind != "sample_size") and (
+            bool(statement.figures) or not statement.is_faint or subject.is_named
+        )
     if mood or reading.mood or statement.is_faint or statement.kind in ("health", "duration"):
         return False
     if not statement.figures:
         return _reads_as_result(reading, said) and not _is_weak(reading, said)
-    return statement.kind != "figure" or subject.is_named or reading.passage.kind == "cell" or statement.side is not None
+    return (
+        statement.kind != "figure" or subject.is_named or reading.passage.kind == "cell" or statement.side is not None
+    )
 
 
 def _reads_as_result(reading: Reading, said: Said) -> bool:

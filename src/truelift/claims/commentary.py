@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any, Literal
 
 from pydantic import Field
@@ -55,6 +56,17 @@ class Checked(Record):
     def to_json(self) -> str:
         return self.model_dump_json(indent=1) + "\n"
 
+    def __str__(self) -> str:
+        """The claims that are not verified, under their quotes; then the rules; then the verdict."""
+        lines = []
+        faulty = [claim for claim in self.claims if claim.status != "verified"]
+        for (line, quote), claims in groupby(faulty, lambda claim: (claim.line, claim.quote)):
+            lines += [f"Line {line}: {quote}", *(f"  {claim.status}: {claim.message}" for claim in claims), ""]
+        lines += [f"{finding.status}  {finding.id}: {finding.message}" for finding in self.findings]
+        verdict = "Passed" if self.verdict == "pass" else "Needs changes"
+        count = f"{len(self.claims) - len(faulty):,} of {wording.plural(len(self.claims), 'claim')} verified"
+        return "\n".join([*lines, "", f"{verdict}: {count}."])
+
 
 Fault = tuple[int | None, str]  # a line, and what is wrong there
 
@@ -98,7 +110,11 @@ def _asserted(claims: list[Claim], results: Results) -> Iterator[tuple[Claim, Co
 
 
 def _name(row: Comparison, results: Results) -> str:
-    return row.metric + f" for {row.variant}" * (len(results.arms) > 2) + (f" in {display.segment_label(row)}" if row.segment else "")
+    return (
+        row.metric
+        + f" for {row.variant}" * (len(results.arms) > 2)
+        + (f" in {display.segment_label(row)}" if row.segment else "")
+    )
 
 
 def _without_raw_numbers(claims: list[Claim], results: Results) -> Iterator[Fault]:
@@ -111,7 +127,10 @@ def _without_raw_numbers(claims: list[Claim], results: Results) -> Iterator[Faul
         has_values = row.control.value is not None and row.treatment.value is not None
         if has_values and not given >= {(row.metric, str(row.segment), arm) for arm in (row.variant, None)}:
             values = " and ".join(map(display.Figures(results, row).value, (row.control.value, row.treatment.value)))
-            yield claim.line, f"Give the values of {_name(row, results)} in {results.control} and {row.variant}: {values}."
+            yield (
+                claim.line,
+                f"Give the values of {_name(row, results)} in {results.control} and {row.variant}: {values}.",
+            )
 
 
 def _against_decision(readings: list[Reading], results: Results) -> Iterator[Fault]:
@@ -123,7 +142,10 @@ def _against_decision(readings: list[Reading], results: Results) -> Iterator[Fau
         arms = [arm for arm in said.arms if arm in results.decision] or list(results.decision)
         if arms and not any(is_allowed(said, arm) for arm in arms):
             decision = display.ACTIONS[results.decision[arms[0]].action].lower()
-            yield said.line, f"It says “{said.advice.replace('_', ' ')}”, but the decision for {arms[0]} is “{decision}”."
+            yield (
+                said.line,
+                f"It says “{said.advice.replace('_', ' ')}”, but the decision for {arms[0]} is “{decision}”.",
+            )
 
 
 def _unmentioned(readings: list[Reading], claims: list[Claim], results: Results) -> Iterator[Fault]:
@@ -141,8 +163,15 @@ def _unmentioned(readings: list[Reading], claims: list[Claim], results: Results)
 def _false_wins(readings: list[Reading], claims: list[Claim], results: Results) -> Iterator[Fault]:
     for claim, row in _asserted(claims, results):
         if row.verdict in ("inconclusive", "no_data"):
-            yield claim.line, f"The change in {_name(row, results)} is inconclusive. Say so, or do not call it an effect."
-    winners = {row.variant for row in results.overall if row.verdict == "better" and results.metrics[row.metric].role == "primary"}
+            yield (
+                claim.line,
+                f"The change in {_name(row, results)} is inconclusive. Say so, or do not call it an effect.",
+            )
+    winners = {
+        row.variant
+        for row in results.overall
+        if row.verdict == "better" and results.metrics[row.metric].role == "primary"
+    }
     for reading in readings:
         for said in reading.said:
             is_said = "win" in said.statement.cues and not (said.mood or reading.mood or said.subject.is_named)

@@ -27,14 +27,18 @@ class Evidence:
         self.results, self.tolerance = results, tolerance
         self._treatments = tuple(dict.fromkeys(row.variant for row in results.comparisons))
         self._rows: dict[tuple[Hashable, ...], Row] = {
-            (row.metric, row.variant, tuple(row.segment.items()) if row.segment else None): Row(row, pointer("comparisons", n))
+            (row.metric, row.variant, tuple(row.segment.items()) if row.segment else None): Row(
+                row, pointer("comparisons", n)
+            )
             for n, row in enumerate(results.comparisons)
         }
 
     def rows(self, subject: Subject) -> list[Row]:
         """The likeliest first."""
         arms = [arm for arm in subject.arms if arm in self._treatments] or self._treatments
-        keys = dict.fromkeys((metric, arm, part) for metric in subject.metrics for part in subject.segments for arm in arms)
+        keys = dict.fromkeys(
+            (metric, arm, part) for metric in subject.metrics for part in subject.segments for arm in arms
+        )
         return [self._rows[key] for key in keys if key in self._rows]
 
     def sample_size(self, statement: Statement, subject: Subject) -> Grade:
@@ -50,14 +54,28 @@ class Evidence:
         """Each count, what it is, where it stands, and whether it is only a stretch."""
         results, cues, side = self.results, statement.cues, statement.side
         arms = [results.control] * (side != "treatment")
-        arms += [arm for arm in (subject.arms if side else ()) or self._treatments if isinstance(arm, str)] * (side != "control")
+        arms += [arm for arm in (subject.arms if side else ()) or self._treatments if isinstance(arm, str)] * (
+            side != "control"
+        )
         total, is_of_all = sum(results.arms.values()), None in subject.segments
-        may_be_total, may_be_arm = not side and ("each" not in cues or "total" in cues), "total" not in cues or bool(side) or "each" in cues
+        may_be_total, may_be_arm = (
+            not side and ("each" not in cues or "total" in cues),
+            "total" not in cues or bool(side) or "each" in cues,
+        )
         if is_of_all:
-            yield from ((results.arms[arm], f"the size of {arm}", pointer("arms", arm), not may_be_arm) for arm in arms if arm in results.arms and (may_be_arm))
+            yield from (
+                (results.arms[arm], f"the size of {arm}", pointer("arms", arm), not may_be_arm)
+                for arm in arms
+                if arm in results.arms and (may_be_arm)
+            )
             if may_be_total or "each" in cues:
                 yield total, "the sample", pointer("arms"), not may_be_total
-                yield total + results.excluded.spammers + results.excluded.multiple_arms, "the sample with those left out", pointer("arms"), True
+                yield (
+                    total + results.excluded.spammers + results.excluded.multiple_arms,
+                    "the sample with those left out",
+                    pointer("arms"),
+                    True,
+                )
             if "each" in cues:
                 yield total / len(results.arms), "the mean size of an arm", pointer("arms"), True
         for name, count in results.excluded:
@@ -67,7 +85,12 @@ class Evidence:
                 arm = getattr(row, name)
                 yield arm.n, f"the size of {name}", f"{path}/{name}/n", is_of_all
                 if row.metric in subject.metrics and arm.value is not None and subject.is_named:
-                    yield round(arm.n * arm.value), f"the count of {row.metric} in {name}", f"{path}/{name}/value", "metric" not in cues
+                    yield (
+                        round(arm.n * arm.value),
+                        f"the count of {row.metric} in {name}",
+                        f"{path}/{name}/value",
+                        "metric" not in cues,
+                    )
             if not side:
                 yield row.control.n + row.treatment.n, "the size of both arms", f"{path}/treatment/n", is_of_all
 
@@ -80,7 +103,14 @@ class Evidence:
         days = [(end - dates.first_exposure).days + last for end in ends if end for last in (1, 0)]
         lengths = [count * SECONDS["day"] / SECONDS[written.time_unit or "day"] for count in days]
         return best(
-            Grade(status_of(written, length, self.tolerance), shown(round(length, 1), written), "the duration", pointer("dates"), "", rank)
+            Grade(
+                status_of(written, length, self.tolerance),
+                shown(round(length, 1), written),
+                "the duration",
+                pointer("dates"),
+                "",
+                rank,
+            )
             for rank, length in enumerate(lengths)
         )
 
@@ -89,12 +119,20 @@ class Evidence:
         checks = [(n, check) for n, check in enumerate(self.results.checks) if check.id == "srm" or not is_srm]
         if statement.kind == "health":
             return best(
-                Grade("contradicted" if check.status == "fail" else "verified", check.status, "the sample ratio check", pointer("checks", n, "status"), check.message * (check.status == "fail"))
+                Grade(
+                    "contradicted" if check.status == "fail" else "verified",
+                    check.status,
+                    "the sample ratio check",
+                    pointer("checks", n, "status"),
+                    check.message * (check.status == "fail"),
+                )
                 for n, check in checks
                 if check.status != "skipped"
             )
         values = {pointer("checks", n, "values", "p_value"): check.values.get("p_value") for n, check in checks}
         for n, test in enumerate([] if is_srm else self.results.segment_tests):
             values |= {pointer("segment_tests", n, name): getattr(test, name) for name in ("p_value", "p_adjusted")}
-        grade = grade_p_value(statement.figures[0], {path: p for path, p in values.items() if isinstance(p, float)}, _SRM_WARNS_BELOW)
+        grade = grade_p_value(
+            statement.figures[0], {path: p for path, p in values.items() if isinstance(p, float)}, _SRM_WARNS_BELOW
+        )
         return grade if is_srm or grade.status == "verified" else NO_FIGURE

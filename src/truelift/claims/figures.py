@@ -76,7 +76,10 @@ class Figures:
 
     def _is_setting(self, token: Token) -> bool:
         sentence, quantity = self._sentence, self._quantity(token)
-        after, before = sentence.after(token, "relative", "absolute"), self._before(token, *_SOFT, "is", "of", "colon", "to")
+        after, before = (
+            sentence.after(token, "relative", "absolute"),
+            self._before(token, *_SOFT, "is", "of", "colon", "to"),
+        )
         is_level = quantity.value in _LEVELS and quantity.unit == "percent" and not quantity.signed
         if is_level and (sentence.after(token, "plain").has("interval", "significant") or self._is_lone_level(token)):
             return True
@@ -86,11 +89,16 @@ class Figures:
             return not (self._way_word(token) or self._is_measure_of_time(token))
         if self._before(token, "is", "article").has("significant") and sentence[token.at - 1].text in ("at", "the"):
             return quantity.value in (0.01, 0.05, 0.1, 1, 5, 10)
-        if sentence.after(token, "plain", "relative", "absolute", "of", "article").has("setting") and not quantity.signed:
+        if (
+            sentence.after(token, "plain", "relative", "absolute", "of", "article").has("setting")
+            and not quantity.signed
+        ):
             return not self._before(token, "by", *_SOFT).has(*DIRECTIONS)
         if before.has("setting") or (before.has("confidence") and not quantity.signed):
             return True
-        return "setting" in self._frame.tags or (quantity.value == 100 and quantity.unit == "percent" and before.has("word"))
+        return "setting" in self._frame.tags or (
+            quantity.value == 100 and quantity.unit == "percent" and before.has("word")
+        )
 
     def _is_lone_level(self, token: Token) -> bool:
         """As in `intervals are at 95%` and `CI (95%)`."""
@@ -106,8 +114,14 @@ class Figures:
 
     def _pair(self, one: Token, other: Token) -> list[Statement]:
         sentence, figures = self._sentence, (self._quantity(one, other), self._quantity(other, one))
-        gap = [token for token in sentence.between(one, other) if token.text not in ("~", "≈") or other.at == one.at + 2]
-        links = [token for token in gap if not token.has("place", "article", "arm", "group", "plain", "per", "people", "close")]
+        gap = [
+            token for token in sentence.between(one, other) if token.text not in ("~", "≈") or other.at == one.at + 2
+        ]
+        links = [
+            token
+            for token in gap
+            if not token.has("place", "article", "arm", "group", "plain", "per", "people", "close")
+        ]
         if len(links) != 1 or len(gap) > 8 or self._statistic(one) in ("p_value", "chance_to_win"):
             return []
         link, lead = links[0], self._before(one, "plain", "article", "arm", "of")
@@ -132,7 +146,9 @@ class Figures:
 
     def _is_interval(self, one: Token, other: Token, is_bracketed: bool) -> bool:
         sentence = self._sentence
-        cue = sentence.before(one, "open", "close", "colon", "is", "of", "from", "between", "place", "metric", "change", *_SOFT)
+        cue = sentence.before(
+            one, "open", "close", "colon", "is", "of", "from", "between", "place", "metric", "change", *_SOFT
+        )
         if cue in self.settings:
             cue = sentence.before(cue, "open", "is")
         is_named = cue.has("interval", "confidence") or sentence.after(other, "open", "number").has("interval")
@@ -146,7 +162,9 @@ class Figures:
         elif kind == "range":
             statement.is_doubtful = not (figures[0].signed or self._sentence[one.at - 1].has("open"))
             statement.is_faint = figures[0].unit in ("plain", "time") and statement.is_doubtful
-        statement.is_doubtful |= any(token.text.startswith("rang") for token in self._sentence.leading(one)) and self._sentence.has("breakdown", "group")
+        statement.is_doubtful |= any(
+            token.text.startswith("rang") for token in self._sentence.leading(one)
+        ) and self._sentence.has("breakdown", "group")
         return statement
 
     def _levels(
@@ -200,7 +218,9 @@ class Figures:
         if any(other.has("loss") for other in leading):
             return "expected_loss"
         is_change = self._before(token, "by", *_SOFT).has(*DIRECTIONS) and sentence[token.at - 1].text != ":"
-        if is_p and (sentence.after(token, "plain").has("chance") or (self._follows_chance(token, leading) and not is_change)):
+        if is_p and (
+            sentence.after(token, "plain").has("chance") or (self._follows_chance(token, leading) and not is_change)
+        ):
             return "chance_to_win"
         framed = next((kind for tag, kind in _STATISTICS.items() if tag in self._frame.tags), None)
         if framed in ("p_value", "chance_to_win"):
@@ -235,14 +255,21 @@ class Figures:
             is_n = self._before(token, "colon", "plain").has("sample")
             return is_n or not self._frame.tags.isdisjoint(("sample", "people"))
         earlier = [other for other in sentence.tokens[: token.at] if other.has("metric", "sample", "people")]
-        return (bool(earlier) and not earlier[-1].has("metric")) or not self._frame.tags.isdisjoint(("sample", "people"))
+        return (bool(earlier) and not earlier[-1].has("metric")) or not self._frame.tags.isdisjoint(
+            ("sample", "people")
+        )
 
     def _count(self, token: Token, quantity: Quantity, *, is_sure: bool = True) -> Statement:
         sentence, statement = self._sentence, self._made("sample_size", token, quantity)
         clause = sentence.clauses[token.clause]
         statement.side = self._side(token)
         statement.cues |= {tag for other in clause for tag in other.tags & {"each", "total", "left_out", "metric"}}
-        is_named = sentence.has("sample") or "sample" in self._frame.tags or statement.side or statement.cues & {"each", "total"}
+        is_named = (
+            sentence.has("sample")
+            or "sample" in self._frame.tags
+            or statement.side
+            or statement.cues & {"each", "total"}
+        )
         is_rate = any(other.has("per", "slash") and sentence[other.at + 1].text in ("day", "week") for other in clause)
         has_stranger = any(other.has("word") and other.at > token.at for other in clause) or "word" in self._frame.tags
         is_unclear = any(other.has("word") for other in clause) or quantity.value < 100
@@ -263,7 +290,11 @@ class Figures:
                 self._give_way(statement, word)
             elif quantity.unit == "multiple":
                 statement.is_assertive = not frame.is_cell
-            elif quantity.signed and not (named or before.has("by") or after.has("change")) and "change" not in frame.tags:
+            elif (
+                quantity.signed
+                and not (named or before.has("by") or after.has("change"))
+                and "change" not in frame.tags
+            ):
                 statement.cues.add("maybe_level")  # a metric may be negative
         elif before.has("to", "from") and sentence.beside(token, *DIRECTIONS, "change", "from"):
             statement.kind = "level"
@@ -274,7 +305,9 @@ class Figures:
         else:
             statement.side = self._side(token)
             is_stated = before.has("is") and bool(sentence.beside(token, "metric", "arm"))
-            is_level = (is_stated or statement.side == "control" or (frame.side and frame.is_cell)) and quantity.unit != "points"
+            is_level = (
+                is_stated or statement.side == "control" or (frame.side and frame.is_cell)
+            ) and quantity.unit != "points"
             statement.kind = "level" if is_level and not sentence.beside(token, "change") else "figure"
         self._weigh(statement, quantity)
         return statement
@@ -303,7 +336,9 @@ class Figures:
         """The word that gives a change its direction, as in `fell by 4%`, `cut latency 4%` and `4% fewer`."""
         sentence = self._sentence
         after = sentence.after(token, *_SOFT, "per", "people")
-        follower = sentence.after(after, *_SOFT) if after.has("metric") and sentence[after.at + 1].has("change") else after
+        follower = (
+            sentence.after(after, *_SOFT) if after.has("metric") and sentence[after.at + 1].has("change") else after
+        )
         is_next_figures = sentence.after(follower, "by", "plain").has("number", "from") and not follower.has("change")
         is_verb = follower.has("past") or (follower.has("win") and not follower.has("change"))
         opens_range = self._before(token, "plain", "article").has("from", "to")
@@ -313,7 +348,11 @@ class Figures:
             return replace(after, tags={"up" if after.text == "above" else "down"})
         passed = (*_SOFT, "metric", "arm", "segment", "group", "topic", "word", "place", "versus", "people", "per")
         lead = self._before(token, *_SOFT)
-        skipped = (*passed, "by", "of", "is", "colon", "overall", "scope", "each", "safe") if lead.has("by", "of", "is", "colon") else passed
+        skipped = (
+            (*passed, "by", "of", "is", "colon", "overall", "scope", "each", "safe")
+            if lead.has("by", "of", "is", "colon")
+            else passed
+        )
         cursor = lead
         while cursor.has(*skipped) and not cursor.has(*DIRECTIONS) and token.at - cursor.at < 12:
             cursor = sentence[cursor.at - 1]
@@ -327,7 +366,9 @@ class Figures:
     def _give_way(self, statement: Statement, word: Token) -> None:
         sentence = self._sentence
         neighbour = sentence.before(word, "relative", "absolute")
-        ways = word.tags | (neighbour.tags if word.has("change") and neighbour.has("weak") else set())  # `negative lift`
+        ways = word.tags | (
+            neighbour.tags if word.has("change") and neighbour.has("weak") else set()
+        )  # `negative lift`
         statement.ways = frozenset(ways.intersection(DIRECTIONS))
         is_label = word.has("change") and sentence[word.at + 1].has("colon")
         statement.is_assertive = not (self._frame.is_cell or is_label or not word.text.isascii())
@@ -348,19 +389,28 @@ class Figures:
     def _side_before(self, token: Token) -> Side | None:
         """As in `control: 10%` and `conversion in control was 10%`."""
         sentence = self._sentence
-        arm = self._before(token, "colon", "is", "group", "metric", "plain", "article", "of", "people", "shown", "sample")
+        arm = self._before(
+            token, "colon", "is", "group", "metric", "plain", "article", "of", "people", "shown", "sample"
+        )
         lead = sentence.before(arm, "article", "place")
-        is_compared = lead.has("versus", "from") and not sentence.before(lead, "place", "arm", "article", "close", "group").has("number")
+        is_compared = lead.has("versus", "from") and not sentence.before(
+            lead, "place", "arm", "article", "close", "group"
+        ).has("number")
         is_taken = lead.has("number") and sentence[arm.at - 1].has("place", "article")
         return None if is_compared or is_taken else _side_of(arm)
 
     def _made(self, kind: Kind, token: Token, quantity: Quantity) -> Statement:
         near = {tag for other in self._sentence.clauses[token.clause] for tag in other.tags} | self._frame.tags
-        statement = Statement(kind, (token,), (quantity,), cues=near & {"absolute", "relative", "left_out", "total", "each"})
+        statement = Statement(
+            kind, (token,), (quantity,), cues=near & {"absolute", "relative", "left_out", "total", "each"}
+        )
         if kind == "events":
             statement.side = self._side_before(token) or self._frame.side
         if kind == "chance_to_win" and not near.isdisjoint(("bad", "down", "up", "control", "not", "flat")):
-            is_rival = all(self._sentence.before(arm, "article").has("versus", "chance", "plain") for arm in self._sentence.beside(token, "control"))
+            is_rival = all(
+                self._sentence.before(arm, "article").has("versus", "chance", "plain")
+                for arm in self._sentence.beside(token, "control")
+            )
             statement.cues |= set() if is_rival and near.isdisjoint(("bad", "down", "up", "not")) else {"either_way"}
         return statement
 

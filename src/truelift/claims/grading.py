@@ -45,7 +45,9 @@ def grade_p_value(written: Quantity, values: dict[str, float], alpha: float) -> 
     if written.unit == "percent":
         written = replace(written, value=written.value / 100, precision=written.precision / 100)
     for path, p in values.items():
-        if holds_as_bound(written, p) or (written.hedge in (None, "about") and is_rounding(written.value, p, written.precision)):
+        if holds_as_bound(written, p) or (
+            written.hedge in (None, "about") and is_rounding(written.value, p, written.precision)
+        ):
             return Grade("verified", wording.p_value(p), "the p-value", path)
     if not values:
         return NO_FIGURE
@@ -54,11 +56,26 @@ def grade_p_value(written: Quantity, values: dict[str, float], alpha: float) -> 
     is_wrong = not is_silent and all((p < alpha) != says_significant for p in values.values())
     path, p = next(iter(values.items()))
     remark = f"That is on the other side of {alpha:g}." * is_wrong
-    return Grade("contradicted" if is_wrong else "imprecise", wording.p_value(p), "the p-value", path, remark, abs(p - written.value))
+    return Grade(
+        "contradicted" if is_wrong else "imprecise",
+        wording.p_value(p),
+        "the p-value",
+        path,
+        remark,
+        abs(p - written.value),
+    )
 
 
 class Grader:
-    def __init__(self, results: Results, row: Comparison, statement: Statement, tolerance: Tolerance, *, is_reversed: bool = False) -> None:
+    def __init__(
+        self,
+        results: Results,
+        row: Comparison,
+        statement: Statement,
+        tolerance: Tolerance,
+        *,
+        is_reversed: bool = False,
+    ) -> None:
         self._results, self._row, self._statement, self._tolerance = results, row, statement, tolerance
         self._metric, self._is_reversed = results.metrics[row.metric], is_reversed
         good = 1 if self._metric.better == "higher" else -1
@@ -77,7 +94,11 @@ class Grader:
             return best(self._chances(written))
         grade = best(self._figures(Truths(row, self._metric, written, statement.cues)))
         is_unbounded = written.unit in ("money", "plain", "time") and statement.kind in ("change", "level", "figure")
-        return NO_FIGURE if is_unbounded and grade.status == "contradicted" and self._is_out_of_scale(grade, written) else grade
+        return (
+            NO_FIGURE
+            if is_unbounded and grade.status == "contradicted" and self._is_out_of_scale(grade, written)
+            else grade
+        )
 
     def _is_out_of_scale(self, grade: Grade, written: Quantity) -> bool:
         scale = max(abs(self._row.control.value or 0), abs(self._row.treatment.value or 0))
@@ -110,7 +131,11 @@ class Grader:
         is_flipped = signed and written.value * value < 0
         remark = "The sign is wrong." * is_flipped
         distance = abs(math.log((abs(written.value) or 1e-9) / (abs(value) or 1e-9)))
-        text = shown(value, replace(written, unit="points") if truth.is_misnamed and truth.name != "the lift" else written, signed=signed)
+        text = shown(
+            value,
+            replace(written, unit="points") if truth.is_misnamed and truth.name != "the lift" else written,
+            signed=signed,
+        )
         yield from self._named(Grade(status, text, truth.name, truth.path, remark, distance, truth.side), truth)
 
     @staticmethod
@@ -129,10 +154,20 @@ class Grader:
         for truth in truths:
             if written.unit == "multiple":
                 is_inverse = (self._signs == {-1} and written.value > 1) or self._is_reversed  # `2x faster`
-                yield from self._held(written, truth._replace(values=(1 / (truth.values[0] or 1e-9),)) if is_inverse else truth)
+                yield from self._held(
+                    written, truth._replace(values=(1 / (truth.values[0] or 1e-9),)) if is_inverse else truth
+                )
                 continue
             for sign in self._allowed_signs(written):
-                yield from self._held(replace(written, value=sign * abs(written.value), other_value=written.other_value and sign * abs(written.other_value)), truth, signed=True)
+                yield from self._held(
+                    replace(
+                        written,
+                        value=sign * abs(written.value),
+                        other_value=written.other_value and sign * abs(written.other_value),
+                    ),
+                    truth,
+                    signed=True,
+                )
 
     def _allowed_signs(self, written: Quantity) -> set[int]:
         if written.signed:
@@ -143,7 +178,10 @@ class Grader:
         return self._signs or ({1} if "positive" in self._statement.cues else {1, -1})
 
     def _intervals(self, truths: Iterable[Truth]) -> Iterator[Grade]:
-        figures = [replace(figure, hedge=figure.hedge if figure.hedge == "about" else None) for figure in self._statement.figures]
+        figures = [
+            replace(figure, hedge=figure.hedge if figure.hedge == "about" else None)
+            for figure in self._statement.figures
+        ]
         options = [sorted(figures, key=lambda figure: figure.value)]
         if not any(figure.signed for figure in figures) and self._signs != {1}:  # `fell 4% (CI 2% to 6%)`
             options.append([replace(figure, value=-figure.value) for figure in reversed(options[0])])
@@ -151,11 +189,15 @@ class Grader:
             width = truth.values[1] - truth.values[0]
             for option in options:
                 pairs = list(zip(option, truth.values, strict=True))
-                statuses = [status_of(figure, end, self._tolerance, leeway=_INTERVAL_LEEWAY * width) for figure, end in pairs]
+                statuses = [
+                    status_of(figure, end, self._tolerance, leeway=_INTERVAL_LEEWAY * width) for figure, end in pairs
+                ]
                 unit = replace(figures[0], unit="points") if truth.is_misnamed else figures[0]
                 text = " to ".join(shown(end, unit, signed=True) for end in truth.values)
                 distance = sum(abs(figure.value - end) for figure, end in pairs) / (width or 1)
-                yield from self._named(Grade(max(statuses, key=RANKS.index), text, truth.name, truth.path, "", distance), truth)
+                yield from self._named(
+                    Grade(max(statuses, key=RANKS.index), text, truth.name, truth.path, "", distance), truth
+                )
 
     def _ranges(self, truths: Truths) -> Iterator[Grade]:
         """`up 3-5%` holds if the change lies inside, and `10% to 14%` if those are the arms' values."""
@@ -164,8 +206,13 @@ class Grader:
             for sign in {1} if any(figure.signed for figure in figures) else self._signs or {1, -1}:
                 low, high = sorted(sign * figure.value for figure in figures)
                 if low <= truth.values[0] <= high and self._statement.ways:
-                    yield from self._named(Grade("verified", shown(truth.values[0], figures[0], signed=True), truth.name, truth.path), truth)
-        sides = [best(grade for truth in truths.levels(None) for grade in self._held(figure, truth)) for figure in figures]
+                    yield from self._named(
+                        Grade("verified", shown(truth.values[0], figures[0], signed=True), truth.name, truth.path),
+                        truth,
+                    )
+        sides = [
+            best(grade for truth in truths.levels(None) for grade in self._held(figure, truth)) for figure in figures
+        ]
         if all(grade.status == "verified" for grade in sides):
             yield sides[0]
 
@@ -175,7 +222,14 @@ class Grader:
             written = replace(written, value=100 * written.value, precision=100 * written.precision)
         for value in [] if chance is None else [chance, *[1 - chance] * ("either_way" in self._statement.cues)]:
             status = status_of(replace(written, unit="percent"), 100 * value, self._tolerance)
-            yield Grade(status, wording.chance(value), "the chance to win", "chance_to_win", "", abs(100 * value - written.value))
+            yield Grade(
+                status,
+                wording.chance(value),
+                "the chance to win",
+                "chance_to_win",
+                "",
+                abs(100 * value - written.value),
+            )
 
     def _direction(self) -> Grade:
         sign = self._true_sign()
@@ -184,7 +238,13 @@ class Grader:
         path = "lift/estimate" if self._row.lift else "diff/estimate"
         is_right = sign in self._signs or self._raw_sign() in self._signs
         remark = "The direction is wrong." * (not is_right)
-        return Grade("verified" if is_right else "contradicted", Figures(self._results, self._row).measured, "the change", path, remark)
+        return Grade(
+            "verified" if is_right else "contradicted",
+            Figures(self._results, self._row).measured,
+            "the change",
+            path,
+            remark,
+        )
 
     def _true_sign(self) -> int | None:
         effect = self._row.diff or self._row.lift
@@ -211,7 +271,10 @@ class Grader:
         options = {is_clear, is_clear_alone} if "uncorrected" in self._statement.cues else {is_clear}
         is_right = any((option and is_this_way) == (finding == "significant") for option in options)
         p = row.p_value if row.p_adjusted is None else row.p_adjusted
-        figures = [Figures(self._results, row).measured, *(["adjusted " * (p != row.p_value) + wording.p_equals(p)] if p is not None else [])]
+        figures = [
+            Figures(self._results, row).measured,
+            *(["adjusted " * (p != row.p_value) + wording.p_equals(p)] if p is not None else []),
+        ]
         truth = f"{f'significantly {row.verdict}' if is_clear else 'not significant'} ({', '.join(figures)})"
         remark = (row.note or "") if is_clear != is_clear_alone and not is_right else ""
         return Grade("verified" if is_right else "contradicted", truth, "the change", "verdict", remark)

@@ -3,18 +3,14 @@
 import re
 from html.parser import HTMLParser
 
+from truelift.claims.inline import escaped
+
 _UNREAD = frozenset(("head", "script", "style", "nav", "svg", "template", "del", "s", "strike", "pre"))
 _HEADINGS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
 _BLOCKS = frozenset((*_HEADINGS, "p", "div", "li", "summary", "blockquote", "figure", "figcaption", "dt", "dd", "hr"))
 _LISTS = ("ul", "ol")
 _DEEPEST_INDENT = 8
 _BLOCK_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_MARKUP = re.compile(r"[\\`*|]|<(?=[a-zA-Z/!])|~(?=~)|&(?=#?\w+;)|(?<!\w)_|_(?!\w)|\](?=\()")
-
-
-def escaped(text: str) -> str:
-    """`text` as Markdown that reads the same."""
-    return _MARKUP.sub(r"\\\g<0>", text)
 
 
 def page_as_markdown(html: str) -> tuple[str, dict[int, str]]:

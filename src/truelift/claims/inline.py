@@ -37,6 +37,7 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
+_WOULD_BE_MARKUP = re.compile(r"[\\`*|]|<(?=[a-zA-Z/!])|~(?=~)|&(?=#?\w+;)|(?<!\w)_|_(?!\w)|\](?=\()")
 
 
 class Plain(NamedTuple):
@@ -67,6 +68,11 @@ def plain(source: str, spans: Iterable[Span]) -> Plain:
     text = "".join(parts) + raw[done:]
     offsets = [place if place >= 0 else -place - 2 for place in (*kept, *places[done:])]
     return Plain(text, offsets).cut(0, len(text))
+
+
+def escaped(text: str) -> str:
+    """`text` as Markdown that reads the same."""
+    return _WOULD_BE_MARKUP.sub(r"\\\g<0>", text)
 
 
 def _shown(match: re.Match[str]) -> tuple[str, int]:

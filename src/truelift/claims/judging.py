@@ -20,7 +20,9 @@ def judge(statement: Statement, subject: Subject, evidence: Evidence) -> tuple[G
         return evidence.duration(statement), None
     outcome: tuple[Grade, Row | None] = NO_FIGURE, None
     for row in evidence.rows(subject) if subject.hold > Hold.FOREIGN else ():
-        grade = Grader(evidence.results, row.comparison, statement, evidence.tolerance, is_reversed=subject.is_reversed).grade()
+        grade = Grader(
+            evidence.results, row.comparison, statement, evidence.tolerance, is_reversed=subject.is_reversed
+        ).grade()
         if RANKS.index(grade.status) < RANKS.index(outcome[0].status):
             outcome = grade._replace(path=f"{row.pointer}/{grade.path}"), row
         if grade.status == "verified":
@@ -29,10 +31,21 @@ def judge(statement: Statement, subject: Subject, evidence: Evidence) -> tuple[G
 
 
 def claim_of(
-    passage: Passage, statement: Statement, subject: Subject, grade: Grade, row: Row | None, evidence: Evidence, lines: Lines
+    passage: Passage,
+    statement: Statement,
+    subject: Subject,
+    grade: Grade,
+    row: Row | None,
+    evidence: Evidence,
+    lines: Lines,
 ) -> Claim:
     span, comparison = passage.span(*statement.span), row.comparison if row else None
-    is_named = subject.is_named and subject.hold > Hold.FOREIGN and len(subject.metrics) == 1 and statement.kind != "sample_size"
+    is_named = (
+        subject.is_named
+        and subject.hold > Hold.FOREIGN
+        and len(subject.metrics) == 1
+        and statement.kind != "sample_size"
+    )
     return Claim(
         quote=quote_of(passage, statement.span),
         line=lines.at(span[0]),

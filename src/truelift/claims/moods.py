@@ -41,7 +41,9 @@ def _following(sentence: Sentence, statement: Statement) -> Mood | None:
     if sentence[last.at + 1].has("open") and sentence[last.at + 3].has("close"):
         rest = [sentence[last.at + 2]]
     for token in rest:
-        if token.has("versus", "like", "now") or (token.has("number") and statement.figures and not token.has("paired")):
+        if token.has("versus", "like", "now") or (
+            token.has("number") and statement.figures and not token.has("paired")
+        ):
             is_pair = token.has("number") and sentence.before(token).has("to", "arrow")
             if not is_pair:
                 return None
@@ -74,5 +76,13 @@ def _ends(sentence: Sentence, cue: Token, token: Token, mood: Mood) -> bool:
     if mood == "earlier":
         return token.text in ("but", "whereas", "while", "however")
     is_turn = token.has("turn") and not (token.text in ("-", "–", "—") and token.at == cue.at + 1)
-    is_report = (token.has("past") or token.text in ("was", "were", "saw", "did")) and cue.text not in ("if", "whether", "unless")
-    return is_turn or is_report or (token.has("colon") and mood == "maybe" and not cue.has("forecast") and cue.text not in ("risk", "risks"))
+    is_report = (token.has("past") or token.text in ("was", "were", "saw", "did")) and cue.text not in (
+        "if",
+        "whether",
+        "unless",
+    )
+    return (
+        is_turn
+        or is_report
+        or (token.has("colon") and mood == "maybe" and not cue.has("forecast") and cue.text not in ("risk", "risks"))
+    )

@@ -58,7 +58,9 @@ class Named(NamedTuple):
 
 def _reduced(stems: Sequence[str]) -> frozenset[str]:
     """Without what a writer may add or leave out: `average revenue per user` is `revenue`."""
-    skipped = {n + step for n in range(len(stems) - 1) if stems[n] == "per" and stems[n + 1] in _PEOPLE for step in (0, 1)}
+    skipped = {
+        n + step for n in range(len(stems) - 1) if stems[n] == "per" and stems[n + 1] in _PEOPLE for step in (0, 1)
+    }
     return frozenset(part for n, part in enumerate(stems) if n not in skipped and part not in _FILLER)
 
 

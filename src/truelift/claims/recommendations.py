@@ -18,9 +18,18 @@ _LINK = r"(?:[ :]+(?:is|to|we|that|a|the|be|full|fully|go|ahead|and|with|yet|now
 _START = r"(?:^\W*|[:;,—–] |\bso )"
 _PATTERNS: tuple[tuple[Advice, str], ...] = (
     ("do_not_ship", rf"{_NOT}{_LINK}(?:{_SHIP}|shipped|launched)\b|\bno[- ](?:ship|go)\b"),
-    ("do_not_ship", rf"(?:{_URGED}{_LINK}|{_START})(?:roll(?:ing)?(?: it)? back|revert(?:ing)?|kill(?:ing)?|abandon(?:ing)?)\b"),
-    ("keep_running", r"\b(?:keep|continue|leave)(?: it| the test| the experiment)? running\b|\bextend(?:ing)? the (?:test|experiment)\b"),
-    ("ship", rf"\b{_URGED}{_LINK}(?:{_SHIP}|shipped|launched|rolled out)\b(?! (?:decision|date|plan|cost))|{_START}(?:ship|roll (?:it )?out|launch(?= it| the|\W*$))\b(?! (?:decision|date|plan))"),
+    (
+        "do_not_ship",
+        rf"(?:{_URGED}{_LINK}|{_START})(?:roll(?:ing)?(?: it)? back|revert(?:ing)?|kill(?:ing)?|abandon(?:ing)?)\b",
+    ),
+    (
+        "keep_running",
+        r"\b(?:keep|continue|leave)(?: it| the test| the experiment)? running\b|\bextend(?:ing)? the (?:test|experiment)\b",
+    ),
+    (
+        "ship",
+        rf"\b{_URGED}{_LINK}(?:{_SHIP}|shipped|launched|rolled out)\b(?! (?:decision|date|plan|cost))|{_START}(?:ship|roll (?:it )?out|launch(?= it| the|\W*$))\b(?! (?:decision|date|plan))",
+    ),
     ("inconclusive", r"\b(?:test|experiment|decision|verdict)(?: is| was|:) inconclusive\b"),
     ("invalid", r"\b(?:test|experiment|decision|verdict|results?)(?: is| was| are|:) invalid\b"),
 )

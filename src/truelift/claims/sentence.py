@@ -76,16 +76,18 @@ class Sentence:
 
     def _starts_clause(self, token: Token) -> bool:
         """As `with` does in `up 4% with revenue flat`."""
-        if token.text not in ("with", "without", "yet", "/") or not any(t.has("number", *PREDICATES) for t in self.clauses[-1]):
+        if token.text not in ("with", "without", "yet", "/") or not any(
+            t.has("number", *PREDICATES) for t in self.clauses[-1]
+        ):
             return False
         return self.after(token, "article", "plain").has("metric", "not", "number", "word", *PREDICATES)
 
     def _mark_narrowing(self, clause: list[Token]) -> None:
         """Tag `scope` what narrows the population, and `altered` a metric that its neighbours make into another."""
         for token, following in pairwise(clause):
-            if token.text in _PERIODS and following.has("digits") and not self._is_date(following):
-                token.tags = {"scope"}
-            elif token.text in ("first", "last", "final") and following.quantity and following.quantity.time_unit:
+            if (token.text in _PERIODS and following.has("digits") and not self._is_date(following)) or (
+                token.text in ("first", "last", "final") and following.quantity and following.quantity.time_unit
+            ):
                 token.tags = {"scope"}
             elif token.has("per") and following.has("metric"):
                 following.tags = {"word"}
@@ -105,22 +107,36 @@ class Sentence:
         head = self.before(word, "word", "plain", "topic", "scope", "article", "arm", "digits", "setting")
         passed = self.between(head, word) if head.clause == word.clause else []
         if self[word.at - 1].has("arm", "named") and self[word.at - 1].text != "control":
-            word.tags = {"plain", "named"} if has_metric or self.before(word, "arm", "named").has("article") else word.tags
+            word.tags = (
+                {"plain", "named"} if has_metric or self.before(word, "arm", "named").has("article") else word.tags
+            )
         elif head.clause == word.clause and head.has("place"):
             is_measured = self.before(head).has("change", "number", *PREDICATES) and not has_metric
             is_definite = any(token.has("article", "arm") for token in passed) or head.text == "with"
             if is_measured and head.text in ("in", "on", "for"):
                 return
-            word.tags = {"plain"} if is_definite and not head.has("among") and not self.after(word, "word").has("people") else {"scope"}
+            word.tags = (
+                {"plain"}
+                if is_definite and not head.has("among") and not self.after(word, "word").has("people")
+                else {"scope"}
+            )
 
     def _is_altered(self, metric: Token) -> bool:
         before, after = self[metric.at - 1], self[metric.at + 1]
-        is_dated = before.has("digits") or bool(before.quantity and before.quantity.time_unit in ("day", "week", "month"))
+        is_dated = before.has("digits") or bool(
+            before.quantity and before.quantity.time_unit in ("day", "week", "month")
+        )
         if is_dated and self.before(before).has("place", "versus", "break"):  # `after 14 days conversion rose`
             is_dated = False
         is_compound = before.has("word") and not before.text.endswith(("s", "ing"))
         is_divided = after.has("per") and not self[metric.at + 2].has("people", "plain", "sample")
-        return is_dated or is_compound or is_divided or after.has("digits") or (after.has("word") and after.text[-1] != "s")
+        return (
+            is_dated
+            or is_compound
+            or is_divided
+            or after.has("digits")
+            or (after.has("word") and after.text[-1] != "s")
+        )
 
 
 def _without_brackets_around_names(tokens: list[Token]) -> list[Token]:

@@ -34,7 +34,15 @@ class SuppliedClaim(Section):
     quote: str = Field(min_length=1, description="Words copied from one sentence or one table cell.")
     metric: str | None = Field(None, description="Its name in the results. Only a sample size needs none.")
     kind: Literal[
-        "change", "level", "interval", "p_value", "chance_to_win", "sample_size", "significant", "not_significant", "direction"
+        "change",
+        "level",
+        "interval",
+        "p_value",
+        "chance_to_win",
+        "sample_size",
+        "significant",
+        "not_significant",
+        "direction",
     ] = "change"
     figure: str | None = Field(None, description="As the quote writes it. Needed if the quote has several.")
     direction: Literal["up", "down"] | None = Field(None, description="Where words carry the sign.")
@@ -75,7 +83,9 @@ def _refusal(supplied: SuppliedClaim, reason: str) -> TrueliftError:
 def _located(supplied: SuppliedClaim, readings: list[Reading], lines: Lines) -> tuple[Reading, tuple[int, int]]:
     """The quote may have the document's markup, or none."""
     words = plain(supplied.quote, [(0, len(supplied.quote))]).text.split()
-    pattern = re.compile(r"(?<![\w.])" * (bool(words) and words[0][0].isalnum()) + r"\s+".join(map(re.escape, words)) + r"(?!\d|\.\d)")
+    pattern = re.compile(
+        r"(?<![\w.])" * (bool(words) and words[0][0].isalnum()) + r"\s+".join(map(re.escape, words)) + r"(?!\d|\.\d)"
+    )
     for reading in readings if words else ():
         if match := pattern.search(reading.passage.text):
             first, last = map(lines.at, reading.passage.span())
@@ -87,11 +97,15 @@ def _located(supplied: SuppliedClaim, readings: list[Reading], lines: Lines) -> 
 
 def _subject(supplied: SuppliedClaim, results: Results) -> Subject:
     if supplied.metric not in results.metrics and (supplied.metric or supplied.kind != "sample_size"):
-        raise _refusal(supplied, f"it names no metric of the results. {suggestion(supplied.metric or '', results.metrics)}")
+        raise _refusal(
+            supplied, f"it names no metric of the results. {suggestion(supplied.metric or '', results.metrics)}"
+        )
     if supplied.arm is not None and supplied.arm not in results.arms:
         raise _refusal(supplied, f"there is no arm {quoted(supplied.arm)}. {suggestion(supplied.arm, results.arms)}")
     segments = (tuple(supplied.segment.items()),) if supplied.segment else EVERYONE
-    return Subject(tuple(filter(None, [supplied.metric])), tuple(filter(None, [supplied.arm])), segments, Hold.FIRM, is_named=True)
+    return Subject(
+        tuple(filter(None, [supplied.metric])), tuple(filter(None, [supplied.arm])), segments, Hold.FIRM, is_named=True
+    )
 
 
 def _statement(supplied: SuppliedClaim, reading: Reading, span: tuple[int, int], results: Results) -> Statement:
@@ -101,17 +115,31 @@ def _statement(supplied: SuppliedClaim, reading: Reading, span: tuple[int, int],
             raise _refusal(supplied, "it needs a `direction`.")
         finding = _FINDINGS.get(supplied.kind)
         words = (Token("", span, set()),)
-        return Statement("significance" if finding else "direction", words, ways=ways if finding != "flat" else frozenset(), finding=finding)
+        return Statement(
+            "significance" if finding else "direction",
+            words,
+            ways=ways if finding != "flat" else frozenset(),
+            finding=finding,
+        )
     tokens = _figure_tokens(supplied, reading, span)
     # The parser's own reading of the figure knows its sign and the unit that a header gives it.
     parsed = next((said.statement for said in reading.said if said.statement.tokens == tokens), None)
     figures = parsed.figures if parsed else tuple(token.quantity for token in tokens if token.quantity)
     side: Side | None = None if supplied.arm is None else "control" if supplied.arm == results.control else "treatment"
-    return Statement(supplied.kind, tokens, figures, (parsed and parsed.ways) or ways, side=side, cues=parsed.cues if parsed else set())
+    return Statement(
+        supplied.kind,
+        tokens,
+        figures,
+        (parsed and parsed.ways) or ways,
+        side=side,
+        cues=parsed.cues if parsed else set(),
+    )
 
 
 def _figure_tokens(supplied: SuppliedClaim, reading: Reading, span: tuple[int, int]) -> tuple[Token, ...]:
-    tokens = [token for token in reading.sentence.every("number") if span[0] < token.span[1] and token.span[0] < span[1]]
+    tokens = [
+        token for token in reading.sentence.every("number") if span[0] < token.span[1] and token.span[0] < span[1]
+    ]
     count = 2 if supplied.kind == "interval" else 1
     if supplied.figure is not None:
         wanted = [abs(figure.value) for figure in quantities(plain(supplied.figure, [(0, len(supplied.figure))]).text)]
@@ -121,5 +149,7 @@ def _figure_tokens(supplied: SuppliedClaim, reading: Reading, span: tuple[int, i
             raise _refusal(supplied, f"the figure {quoted(supplied.figure)} is not in the quote.")
         tokens = tokens[start : start + len(wanted)]
     if len(tokens) != count:
-        raise _refusal(supplied, f"it needs {count} of the quote's numbers, and has {len(tokens)}. Give them as `figure`.")
+        raise _refusal(
+            supplied, f"it needs {count} of the quote's numbers, and has {len(tokens)}. Give them as `figure`."
+        )
     return tuple(tokens)

@@ -138,7 +138,12 @@ def _is_meant(named: Named, text: str, atoms: Sequence[Atom], at: int, length: i
     if atoms[at].quantity:
         return (before == "in" and named.kind == "arm") or (at == 0 and is_label)
     if word == "test":
-        return "group" in _CUES.get((after.word,), ()) or (before not in ("the", "this", "a", "our", "that") and at > 0) or bool(after.quantity) or (is_label and at == 0)
+        return (
+            "group" in _CUES.get((after.word,), ())
+            or (before not in ("the", "this", "a", "our", "that") and at > 0)
+            or bool(after.quantity)
+            or (is_label and at == 0)
+        )
     if len(word) == 1:
         is_article = word in "ai" and at == 0 and not is_label and after.word not in ("vs", "and", "was", "had")
         return named.kind == "metric" or (written.isupper() and not is_article)

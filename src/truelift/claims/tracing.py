@@ -32,7 +32,9 @@ def copied_from(results: Results, readings: list[Reading], text: str) -> tuple[l
 def leftovers(text: str, readings: list[Reading], claims: list[Claim], results: Results) -> Iterator[Claim]:
     """A claim for each number that is in none yet. Settings and plans are no results, so they need no source."""
     lines, facts = Lines(text), list(_facts(results))
-    covered = {place for claim in claims if claim.kind not in ("significance", "direction") for place in range(*claim.span)}
+    covered = {
+        place for claim in claims if claim.kind not in ("significance", "direction") for place in range(*claim.span)
+    }
     for reading in readings:
         planned = {token for said in reading.said if said.mood == "plan" for token in said.statement.tokens}
         for token in reading.sentence.every("number"):

@@ -50,7 +50,12 @@ class Truths:
         for name in [side] if side else _SIDES:
             arm = getattr(self._row, name)
             if arm.value is not None:
-                yield Truth((round(arm.value * arm.n),), f"the count in {name}", f"{name}/value", is_remote=not self._is_proportion)
+                yield Truth(
+                    (round(arm.value * arm.n),),
+                    f"the count in {name}",
+                    f"{name}/value",
+                    is_remote=not self._is_proportion,
+                )
 
     def changes(self, *, is_reversed: bool = False) -> Iterator[Truth]:
         row, control, treatment = self._row, self._row.control.value, self._row.treatment.value
@@ -63,7 +68,10 @@ class Truths:
         if self._written.unit == "multiple":
             yield from self._multiples(lifts)
             return
-        for name, found, scales in (("the lift", lifts, self._lift_scales()), ("the difference", diffs, self._own_scales())):
+        for name, found, scales in (
+            ("the lift", lifts, self._lift_scales()),
+            ("the difference", diffs, self._own_scales()),
+        ):
             for scale in scales:
                 for rank, (value, path) in enumerate(found):
                     yield Truth((value * scale.factor,), name, path, scale.is_misnamed, scale.is_remote or rank > 0)
@@ -89,17 +97,23 @@ class Truths:
                 for bounds, path in self._bounds(name):
                     for end in ("low", "high"):
                         if (value := getattr(bounds, end)) is not None:
-                            yield Truth((value * scale.factor,), f"the interval's {end} end", f"{path}/{end}", *scale[1:])
+                            yield Truth(
+                                (value * scale.factor,), f"the interval's {end} end", f"{path}/{end}", *scale[1:]
+                            )
 
     def spreads(self, critical: float) -> Iterator[Truth]:
         """Half an interval, or a standard error, of the change or of an arm."""
         for truth in self.intervals():
             yield truth._replace(values=((truth.values[1] - truth.values[0]) / 2,), name="half the interval")
-            yield truth._replace(values=((truth.values[1] - truth.values[0]) / 2 / critical,), name="the standard error", is_remote=True)
+            yield truth._replace(
+                values=((truth.values[1] - truth.values[0]) / 2 / critical,), name="the standard error", is_remote=True
+            )
         for name in _SIDES:
             for scale in self._own_scales(is_level=True) if (error := getattr(self._row, name).standard_error) else ():
                 for width in (error, error * critical):
-                    yield Truth((width * scale.factor,), f"the error in {name}", f"{name}/standard_error", is_remote=True)
+                    yield Truth(
+                        (width * scale.factor,), f"the error in {name}", f"{name}/standard_error", is_remote=True
+                    )
 
     def arm_intervals(self, critical: float) -> Iterator[Truth]:
         for name in _SIDES:
@@ -111,7 +125,10 @@ class Truths:
     def losses(self) -> Iterator[Truth]:
         loss, control = self._row.expected_loss, self._row.control.value
         if loss is not None:
-            yield from (Truth((loss * scale.factor,), "the expected loss", "expected_loss", is_remote=scale.is_remote) for scale in self._own_scales())
+            yield from (
+                Truth((loss * scale.factor,), "the expected loss", "expected_loss", is_remote=scale.is_remote)
+                for scale in self._own_scales()
+            )
             if control and self._written.unit == "percent":
                 yield Truth((100 * loss / abs(control),), "the expected loss", "expected_loss")
 

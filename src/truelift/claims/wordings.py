@@ -23,12 +23,16 @@ def wordings(sentence: Sentence, frame: Frame, figures: Figures) -> Iterator[Sta
 
 def _sample_ratio(sentence: Sentence) -> Iterator[Statement]:
     """Only the all-clear is read: `no SRM`, `SRM check passed`."""
-    clauses = [clause for clause in sentence.clauses if any(token.has("srm") for token in clause)] or sentence.clauses[:1]
+    clauses = [clause for clause in sentence.clauses if any(token.has("srm") for token in clause)] or sentence.clauses[
+        :1
+    ]
     tokens = [token for clause in sentence.clauses[clauses[0][0].clause if clauses[0] else 0 :][:2] for token in clause]
     denials = [token for token in tokens if token.has("not")]
     passes = [token for token in tokens if token.has("passed") or token.text in ("✅", "✓")]
     denies_it = any(
-        sentence.after(denial, "plain", "article", "of", "significant", "change", "word").has("srm", "edge", "close", "failed")
+        sentence.after(denial, "plain", "article", "of", "significant", "change", "word").has(
+            "srm", "edge", "close", "failed"
+        )
         for denial in denials
         if denial.text in ("no", "none", "without") or sentence[denial.at + 1].text == "detected"
     )
@@ -39,7 +43,9 @@ def _sample_ratio(sentence: Sentence) -> Iterator[Statement]:
 def _yes_or_no(sentence: Sentence, frame: Frame) -> Iterator[Statement]:
     """The answer under a column, or after a label, that asks whether it is significant."""
     is_asked = "significant" in frame.tags and frame.is_cell
-    for answer in [sentence[0]] if is_asked else [sentence.after(t, "colon", "plain") for t in sentence.every("significant")]:
+    for answer in (
+        [sentence[0]] if is_asked else [sentence.after(t, "colon", "plain") for t in sentence.every("significant")]
+    ):
         if _is_answer(sentence, answer) and (is_asked or sentence[answer.at - 1].text in (":", "?", "=")):
             statement = Statement("significance", (answer,), finding="significant" if answer.has("yes") else "flat")
             statement.is_doubtful = statement.is_faint = answer.has("nay") and not answer.text.isalpha()
@@ -48,7 +54,9 @@ def _yes_or_no(sentence: Sentence, frame: Frame) -> Iterator[Statement]:
 
 def _is_answer(sentence: Sentence, token: Token) -> bool:
     is_alone = not sentence[token.at + 1].has("change", "significant", "plain", "word", "metric", "colon")
-    return (token.has("yes", "nay") or token.text == "no") and is_alone and not (sentence.has("flat") and token.has("yes"))
+    return (
+        (token.has("yes", "nay") or token.text == "no") and is_alone and not (sentence.has("flat") and token.has("yes"))
+    )
 
 
 def _parts(clause: list[Token]) -> Iterator[list[Token]]:
@@ -85,8 +93,12 @@ class _Clause:
         elif denied := [token for token in self._every("change", *DIRECTIONS) if self._denial(token)]:
             yield from self._denied(denied)
         elif (safe := self._every("safe")) and not self._ways:
-            is_said = not self._denial(safe[0]) and not self._sentence[safe[0].at + 1].has("word", "change", "number", "to")
-            yield from [self._said(safe[0], "not_this_way", frozenset(["bad"]))] * (is_said and bool(self._every("metric")))
+            is_said = not self._denial(safe[0]) and not self._sentence[safe[0].at + 1].has(
+                "word", "change", "number", "to"
+            )
+            yield from [self._said(safe[0], "not_this_way", frozenset(["bad"]))] * (
+                is_said and bool(self._every("metric"))
+            )
         else:
             yield from self._direction()
 
@@ -109,7 +121,11 @@ class _Clause:
         if sentence[token.at + 1].text in (":", "?", "=") and (after.has("yes", "nay", "edge", "number", "p")):
             return False
         is_noun = token.text.endswith("significance")
-        return not is_noun or bool(self._denial(token)) or before.text in ("reached", "hit", "achieved", "with", "reaching", "reaches")
+        return (
+            not is_noun
+            or bool(self._denial(token))
+            or before.text in ("reached", "hit", "achieved", "with", "reaching", "reaches")
+        )
 
     def _significance(self, tested: Token) -> Iterator[Statement]:
         denial = self._denial(tested)
@@ -144,9 +160,14 @@ class _Clause:
         word = next((way for way in ways if not way.has("change")), ways[0])
         sentence, is_win = self._sentence, word.has("win")
         statement = self._said(word, "significant" if is_win else None, _ways_of(word))
-        is_shown = word.has("change") and (sentence.before(word, "article", "plain", "tentative").has("shown") or bool(self._every("tentative")))
+        is_shown = word.has("change") and (
+            sentence.before(word, "article", "plain", "tentative").has("shown") or bool(self._every("tentative"))
+        )
         # `The lift fell` and `a smaller drop` speak of the effect, not of the metric.
-        is_of_effect = any(other is not word and not other.has("tentative") and other.text not in ("change", "moved", "move") for other in self._every("change"))
+        is_of_effect = any(
+            other is not word and not other.has("tentative") and other.text not in ("change", "moved", "move")
+            for other in self._every("change")
+        )
         is_of_effect &= word.text not in ("positive", "negative")
         is_weak = word.has("weak") and not (is_firm or is_shown)
         statement.is_faint |= is_weak or is_of_effect or (is_win and not self._every("metric"))

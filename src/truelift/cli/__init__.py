@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from truelift.cli import analyze, calibrate, init, jab, mcp, power
+from truelift.cli import analyze, calibrate, check, init, jab, mcp, power
 from truelift.console import say
 from truelift.errors import TrueliftError
 from truelift.version import __version__
@@ -26,6 +26,7 @@ app = typer.Typer(
 for command in (analyze.demo, init.init, analyze.analyze, analyze.report, power.power, calibrate.calibrate):
     app.command()(command)
 app.add_typer(jab.app, name="jab")
+app.command()(check.check)
 app.command()(mcp.mcp)
 app.command()(mcp.plugin_dir)
 

@@ -56,8 +56,12 @@ def print_sheet(sheet: "Sheet", *, as_json: bool) -> None:
     if as_json:
         console.emit_json(sheet.to_json())
     else:
-        text, encoding = str(sheet).replace(UNKNOWN, "-"), sys.stdout.encoding
-        print(text.encode(encoding, "backslashreplace").decode(encoding))
+        print_text(str(sheet).replace(UNKNOWN, "-"))
+
+
+def print_text(text: str) -> None:
+    encoding = sys.stdout.encoding
+    print(console.printable(text).encode(encoding, "backslashreplace").decode(encoding))
 
 
 def flag(name: str) -> Any:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from truelift import display, wording
+from truelift.claims.inline import escaped
 from truelift.display import Figures
 from truelift.report import selection
 from truelift.results import Comparison, Results
@@ -74,6 +75,27 @@ def caveats(results: Results) -> list[str]:
     winners = sum(decision.action == "ship" for decision in results.decision.values())
     rivals = f"Each treatment is compared with {results.control}, not with the others, so this does not rank them."
     return [_about_looks(results), *[rivals] * (winners > 1)]
+
+
+def as_markdown(results: Results) -> str:
+    """The summary as a commentary that passes `truelift check`, and so as a model for writing one."""
+    parts = [escaped("; ".join(scope(results))) + "."]
+    for answer in answers(results).values():
+        findings = (escaped(" ".join(filter(None, finding))) for finding in answer.findings)
+        parts += [f"## {escaped(answer.title)}", "\n".join(f"- {finding}" for finding in findings)]
+    parts += [
+        "## Results",
+        _markdown_table(display.table(results, results.overall)),
+        "## Health",
+        f"{health(results)}.",
+    ]
+    parts += map(escaped, [*(check.message for check in results.problems), *caveats(results)])
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _markdown_table(rows: list[dict[str, str]]) -> str:
+    lines = [rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)] if rows else []
+    return "\n".join(f"| {' | '.join(map(escaped, cells))} |" for cells in lines)
 
 
 def about_segments(results: Results, column: str) -> str:

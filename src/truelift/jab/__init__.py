@@ -2,4 +2,5 @@
 
 # The command line shows these defaults, and must not import the engine to do so.
 BUDGET = 300.0
+IMPROVE_BUDGET = 3 * BUDGET
 REPLICATES = 128

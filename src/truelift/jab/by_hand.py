@@ -73,15 +73,16 @@ def run_once(
     skill: Skill | None,
     manifest: Path | None,
     label: str | None,
+    guarded: bool = False,
 ) -> Document:
     """Run cold on a file, or on NAME=FILE for each input, from the pipeline's real folder.
 
-    The outputs stay in `out`/work.
+    The outputs stay in `out`/work. A `guarded` run has no time limits, and ends at the first alarm.
     """
     pipeline = Pipeline(pipeline_file)
     files = named_files([data] if isinstance(data, Path) else data, pipeline.inputs, "--data")
     first = next(iter(files.values()))
-    throws, aim = _throws_and_aim(manifest, first, skill.design if skill else None)
+    throws, aim = _throws_and_aim(manifest, first, skill.design if skill and manifest else None)
     for throw in throws:
         pipeline.require_table_after(throw.after_stage)
     require_files(files)
@@ -91,10 +92,11 @@ def run_once(
         work = _fresh_work_folder(out, files, places)
         landings = stones.land_on({name: work / place for name, place in places.items()}, None)
         n_rows = _count_rows(work / next(iter(places.values())))
-        run = _run_in(work.resolve(), places, pipeline, skill or Skill(pipeline.folder), stones)
+        run = _run_in(work.resolve(), places, pipeline, skill or Skill(pipeline.folder), stones, guarded)
         totals = {
             "crashed": run.failure is not None,
             "failure": run.failure,
+            "alarm": run.alarm,
             "total_seconds": round(sum(stage.seconds for stage in run.stages), 4),
             "stages": run.stages,
             "stones_applied": [landing.entry() for landing in (*landings, *run.landings)],
@@ -146,7 +148,9 @@ def _copy(targets: Mapping[Path, Path]) -> None:
             shutil.copyfile(source, draft)
 
 
-def _run_in(work: Path, places: Mapping[str, Path], pipeline: Pipeline, skill: Skill, stones: Stones) -> Run:
+def _run_in(
+    work: Path, places: Mapping[str, Path], pipeline: Pipeline, skill: Skill, stones: Stones, guarded: bool
+) -> Run:
     with tempfile.TemporaryDirectory(prefix="truelift-") as scratch:
         # Under a plain name the folder is safe even in a command that nests one language in another.
         alias = work if shlex.quote(str(work)) == str(work) else Path(scratch, "work")
@@ -157,7 +161,7 @@ def _run_in(work: Path, places: Mapping[str, Path], pipeline: Pipeline, skill: S
         )
         runner = Runner(pipeline, skill.folder.resolve(), skill.checkers(pipeline), launcher)
         inputs = {name: alias / place for name, place in places.items()}
-        run = runner.run(alias, Mode(measure=True), stones, inputs=inputs)
+        run = (runner.guarded() if guarded else runner).run(alias, Mode(measure=True), stones, inputs=inputs)
     for stage in run.stages:
         stage.out = str(work / Path(stage.out).relative_to(alias))
     return run

@@ -1,8 +1,9 @@
 """A session: a skill's pipeline on the bench, with its baseline, for as long as one command takes."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from truelift.errors import TrueliftError
@@ -26,6 +27,11 @@ class Effort:
     replicates: int = REPLICATES
     workers: int | None = None
     progress: Callable[[str], None] = lambda step: None
+
+    def countdown(self) -> Callable[[], "Effort"]:
+        """For a command in several parts: a function that gives the effort that is left."""
+        deadline = time.monotonic() + self.budget
+        return lambda: replace(self, budget=max(deadline - time.monotonic(), 0))
 
 
 class _CleanRuns(Stored):

@@ -84,13 +84,13 @@ class Skill:
     def lock(self, *, creating: bool = False) -> Iterator["Skill"]:
         """Keep other commands out. Read the skill only once inside."""
         if not creating:
-            self._require_existence()
+            self.require_existence()
         with locked(self.history / ".lock", on_wait=lambda: say(f"Waiting for another command on {self.folder}.")):
             yield self
 
     @cached_property
     def state(self) -> State:
-        self._require_existence()
+        self.require_existence()
         stored = read_json(self._state_file)
         if isinstance(stored, dict) and isinstance(stored.get("format"), int) and stored["format"] > FORMAT:
             raise TrueliftError(f"{self.folder} was written by a later truelift. Upgrade truelift.")
@@ -198,7 +198,7 @@ class Skill:
         write_files(contents | {path: text for path, text in starters.items() if not path.exists()})
         self.save()
 
-    def _require_existence(self) -> None:
+    def require_existence(self) -> None:
         if not self.exists:
             raise TrueliftError(f"{self.folder} is not a skill folder. Create it with `truelift jab init`.")
 

@@ -1,8 +1,10 @@
 """Is the pipeline jabbed, and if not, what is missing?"""
 
+import json
 from collections.abc import Iterator, Sequence
 
 from truelift.errors import TrueliftError, quoted
+from truelift.jab.antibodies.standing import standings
 from truelift.jab.findings import Finding, read_findings
 from truelift.jab.grading.classes import Class
 from truelift.jab.rounds import all_rounds, is_clean
@@ -45,11 +47,26 @@ def status(skill: Skill, *, at: Fingerprint | None = None) -> Document:
         **_rounds_so_far(skill),
         "skill_version": skill.antibodies.version,
         "n_antibodies": len(skill.antibodies.antibodies),
+        "n_proved": sum(bool(found.proof) for found in standings(skill, present)),
     }
+
+
+def open_stones(skill: Skill) -> list[tuple[str, str]]:
+    """Each stone that is silent or inconclusive alone, and the stage after which it landed. No blind round's."""
+    findings = list(_present_findings(skill, skill.fingerprint()))
+    labels = [*_open_risks(skill, findings, Class.SILENT), *_open_risks(skill, findings, Class.INCONCLUSIVE)]
+    found = (
+        (label, json.loads(finding.setup)[0][1] or "")
+        for label, finding in findings
+        if label in labels and [label] == finding.stones and not finding.verdict.passes
+    )
+    return list(dict.fromkeys(found))
 
 
 def accept(skill: Skill, stone: str, reason: str | None, *, withdraw: bool = False) -> Document:
     """Record a stone as a known risk, which then no longer stands in the way of `jabbed`."""
+    from truelift.jab.antibodies.rendering import write_skill  # which shows the status, so it imports this module
+
     with skill.lock():
         if withdraw:
             if skill.state.accepted.pop(stone, None) is None:
@@ -61,6 +78,7 @@ def accept(skill: Skill, stone: str, reason: str | None, *, withdraw: bool = Fal
             skill.state.accepted[stone] = Acceptance(reason=reason, added=now())
         after = status(skill)
         skill.save()
+        write_skill(skill)
     return {"stone": stone, **{key: after[key] for key in ("accepted", "jabbed", "missing")}}
 
 

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from truelift.errors import TrueliftError
+from truelift.jab.antibodies.rendering import write_skill
 from truelift.jab.design import Design
 from truelift.jab.grading.baseline import Baseline
 from truelift.jab.grading.classes import Class
@@ -43,6 +44,7 @@ def crash_test(
         standing = status(skill)
         result |= {"jabbed": standing["jabbed"], "missing": standing["missing"], "skill_dir": folder}
         write_json(skill.crash_test_file, result)
+        write_skill(skill)
         result["report"] = write_report(skill)["report"] if folder else None
     return result
 

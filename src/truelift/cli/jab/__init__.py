@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from truelift.cli.jab import by_hand, funnel, report, rounds
+from truelift.cli.jab import antibodies, by_hand, funnel, report, rounds
 from truelift.cli.jab.common import (
     AfterStage,
     AsJson,
@@ -164,5 +164,6 @@ app.add_typer(rounds.app, name="round")
 app.add_typer(by_hand.stones_app, name="stones")
 app.add_typer(by_hand.timing_app, name="timing")
 app.add_typer(by_hand.app)
+app.add_typer(antibodies.app)
 app.add_typer(report.app)
 app.add_typer(funnel.app)

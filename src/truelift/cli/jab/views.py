@@ -12,7 +12,7 @@ from rich.text import Text
 
 from truelift.console import printable, show
 from truelift.jab.storage import Document, to_json
-from truelift.wording import amount, plural
+from truelift.wording import amount, joined, plural
 
 View = Iterator[RenderableType]
 
@@ -52,7 +52,7 @@ def _crash_test(result: Document) -> View:
         yield _text(f"Failed after {runs}: {', '.join(counts) or 'see the baseline'}.", "bold red")
     if "silent" in open_risks:
         needs = "" if result["skill_dir"] else " That needs a record of this test: run it with --skill DIR."
-        yield _text(f"Fix the pipeline, add a checker, or record a known risk with `truelift jab accept`.{needs}")
+        yield _text(f"Fix the pipeline, add checkers with `truelift jab improve`, or `accept` a known risk.{needs}")
     if result["passed"] and not result["jabbed"]:
         yield from _status(result)
     yield _text(f"Report: {result['report']}" if result["report"] else "Add --skill DIR to get a report.")
@@ -144,6 +144,53 @@ def _run(result: Document) -> View:
     yield from _plain({"result": result["result"], "run_json": result["run_json"]})
 
 
+def _improve(result: Document) -> View:
+    if result["added"] or result["proved_again"]:
+        yield from _antibodies([*result["added"], *result["proved_again"]])
+    for heading, key in (
+        ("No look at the data alone can reveal", "unrevealable"),
+        ("No checker proved for", "not_proved"),
+    ):
+        if result[key]:
+            rows = ((left["stone"], f"{left['reason']} {left['mitigation']}") for left in result[key])
+            yield _table((heading, "Why, and what to do"), rows)
+    yield _text(f"Silent stones: {len(result['silent_before'])} before, {len(result['silent'])} now.", "bold")
+    yield from _status(result)
+    if result["strict_may_help"]:
+        stones = joined(result["strict_may_help"])
+        yield _text(f"If the miniature has your data's distributions, as with --like, --strict may catch {stones}.")
+
+
+def _guard(result: Document) -> View:
+    yield _text(result["message"], "green" if result["passed"] else "bold red")
+    for antibody in result["stopped"]["antibodies"] if result["stopped"] else ():
+        yield _text(f"{antibody['id']} ({antibody['evidence']}): {antibody['title']}. {antibody['mitigation']}")
+    if result["passed"]:
+        yield from _plain({"estimates": result["result"]["estimates"]})
+    yield from map(_text, result["notes"])
+    yield _text(f"{'The outputs are' if result['outputs'] else 'The copy of the input is'} in {result['work']}.")
+
+
+def _antibody(antibody: Document) -> View:
+    yield from _antibodies([antibody])
+
+
+def _antibodies(antibodies: Sequence[Document]) -> View:
+    rows = ((found["id"], found["evidence"], f"{found['title']}\n{_grounds(found)}".strip()) for found in antibodies)
+    yield _table(("Antibody", "Evidence", ""), rows) if antibodies else _text("There are no antibodies yet.")
+
+
+def _grounds(antibody: Document) -> str:
+    runs = f"{antibody['check']['script']} runs {antibody['where']}. " if antibody["where"] else ""
+    if not (proof := antibody["proof"]):
+        return f"{runs}{antibody['doubt']}"
+    return (
+        f"{runs}It caught {proof['caught']} of {proof['thrown']} throws of {proof['stone']}, with "
+        f"{plural(proof['false_alarms'], 'false alarm')} in {proof['clean_runs']} clean runs"
+        f"{', on an earlier pipeline or spec' if antibody['outdated'] else ''}."
+    )
+
+
 def _stones(stones: Sequence[Document]) -> View:
     yield _table(("Stone", "Character", "Symptom"), ((s["id"], s["character"], s["symptom"]) for s in stones))
 
@@ -205,4 +252,8 @@ _VIEWS: dict[str, Callable[[Any], View]] = {
     "run": _run,
     "stones": _stones,
     "timing": _timing,
+    "improve": _improve,
+    "guard": _guard,
+    "antibody": _antibody,
+    "antibodies": _antibodies,
 }

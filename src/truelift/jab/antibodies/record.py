@@ -42,6 +42,8 @@ class Check(_Lenient):
     """The stage before which it runs."""
     stock: bool = False
     """It is one of truelift's own, and runs in truelift's Python."""
+    rung: int = 0
+    """Which of the stone's stock checkers it is."""
     off: bool = False
     """It fired or crashed on clean data, so it is not run."""
 

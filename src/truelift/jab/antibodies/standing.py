@@ -33,11 +33,15 @@ class Standing:
         return self.antibody.model_dump(exclude={"refusal"}) | {"evidence": self.evidence} | today
 
 
-def standings(skill: Skill) -> list[Standing]:
+def standings(skill: Skill, present: Fingerprint | None = None) -> list[Standing]:
     """Every antibody of a skill. Whatever shows one to a person or a model reads it from here."""
     antibodies = skill.antibodies.antibodies
-    present = skill.fingerprint() if any(antibody.proof for antibody in antibodies) else {}
+    present = present or (skill.fingerprint() if any(antibody.proof for antibody in antibodies) else {})
     return [_standing(skill, antibody, present) for antibody in antibodies]
+
+
+def standing_of(skill: Skill, antibody: Antibody) -> Standing:
+    return _standing(skill, antibody, skill.fingerprint() if antibody.proof else {})
 
 
 def checker_hash(checkers: Sequence[tuple[str, Checker]]) -> str:

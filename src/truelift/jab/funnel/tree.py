@@ -113,19 +113,23 @@ def tree_markdown(tree: Tree, *, facts_only: bool = False) -> str:
 
 
 def _lines(node: Node, facts_only: bool) -> Iterator[str]:
-    yield f"- **{_text(node.question or node.id)}** ({_text(node.id)})"
+    yield f"- **{markdown_text(node.question or node.id)}** ({markdown_text(node.id)})"
     for branch in node.branches:
         shown = [evidence for evidence in branch.evidence if evidence.is_fact or not facts_only]
         is_backed = branch.status == "open" or any(evidence.is_fact for evidence in shown)
         status = branch.status if is_backed else f"{branch.status}, unverified"
-        yield f"  - Choice: {_text(branch.choice)} ({plural(branch.votes, 'vote')}, {status})"
+        yield f"  - Choice: {markdown_text(branch.choice)} ({plural(branch.votes, 'vote')}, {status})"
         for evidence in shown:
-            source = [evidence.kind, evidence.round and f"round {evidence.round}", _text(evidence.verdict or "")]
+            source = [
+                evidence.kind,
+                evidence.round and f"round {evidence.round}",
+                markdown_text(evidence.verdict or ""),
+            ]
             source.append("" if evidence.is_fact else "unverified")
-            yield f"    - {', '.join(str(part) for part in source if part)}: {_text(evidence.summary)}"
+            yield f"    - {', '.join(str(part) for part in source if part)}: {markdown_text(evidence.summary)}"
 
 
-def _text(text: str) -> str:
+def markdown_text(text: str) -> str:
     return _MARKDOWN_SIGNS.sub(r"\\\g<0>", " ".join(text.split()))
 
 

@@ -1,8 +1,9 @@
 """One run of a pipeline: each stage, then its checkers, then the stones aimed after it."""
 
+import copy
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from truelift.jab.table import Aim, differences
 from truelift.jab.table_files import read_table, require_readable_amounts, write_table
 
 _LONGEST_TAIL = 2_000
+_NO_LIMIT = 1e9
 
 
 @dataclass
@@ -129,6 +131,13 @@ class Runner:
             run.landings += stones.land_on({stage.id: target}, stage.id)
             sources = [target]
         return run
+
+    def guarded(self) -> "Runner":
+        """For real data: it halts at an alarm, and drops the time limits, which are meant for miniatures."""
+        pipeline = copy.copy(self.pipeline)
+        pipeline.stages = tuple(stage.model_copy(update={"timeout": _NO_LIMIT}) for stage in pipeline.stages)
+        checkers = {at: [replace(one, time_limit=_NO_LIMIT) for one in listed] for at, listed in self.checkers.items()}
+        return replace(self, pipeline=pipeline, checkers=checkers, halts=True)
 
     def python_calls(self) -> dict[str, list[str]]:
         """The interpreter and script of each stage and checker that a warm server could run."""

@@ -22,7 +22,7 @@ from truelift.claims.wordings import wordings
 from truelift.results import Results
 
 _UNIT_IN_LABEL = re.compile(
-    r"(?<![\d ] )(?<!\d)(?:%|[$€£])|\b(?:pp|ppt|pts|points|ms|usd|eur|gbp)\b|(?<=\()(?:s|secs?|seconds|min|minutes)(?=\))",
+    r"(?<![\d ] )(?<!\d)[%$€£]|\b(?:pp|ppt|pts|points|bps|ms|usd|eur|gbp)\b|(?<=\()(?:s|secs?|seconds|min|minutes)(?=\))",
     re.I,
 )
 _FRAME_TAGS = frozenset(

@@ -8,30 +8,28 @@ from truelift.claims.reading import Reading
 
 Advice = Literal["ship", "do_not_ship", "keep_running", "inconclusive", "invalid"]
 
-_SHIP = r"(?:ship(?:ping)?|launch(?:ing)?|roll(?:ing)?(?: it| this| \w+)? out|rollout|releas(?:e|ing)|deploy(?:ing)?|adopt(?:ing)?)"
-_NOT = r"(?:\bnot|n't|\bnever|\bagainst|\bno|\bcannot|\bhold off(?: on)?|\bbefore|\btoo (?:early|soon))"
+_SHIP = r"(?:ship(?:ping)?|launch(?:ing)?|roll(?:ing)?(?: \w+)? out|rollout|releas(?:e|ing)|deploy(?:ing)?|adopt)"
+_SHIPPED = rf"(?:{_SHIP}|shipped|launched|rolled out)\b(?! (?:decision|date|plan|cost|fee|rate))"
+_UNDO = r"(?:roll(?:ing)?(?: it)? back|revert(?:ing)?|kill(?:ing)?|abandon)\b"
+_NOT = r"(?:\bnot|n't|\bnever|\bagainst|\bno|\bcannot|\bhold off(?: on)?|\btoo (?:early|soon))"
 _URGED = (
-    r"(?:recommend(?:s|ed|ation)?|suggest|propose|advise|decision|decided|verdict|should|will|'ll|can|let's|ready|safe"
-    r"|going|plan|good|clear|ok|we are|we're)"
+    r"\b(?:recommend(?:s|ed|ation)?|suggest|propose|advise|decision|decided|verdict|should|will|ll|can|let's|ready"
+    r"|safe|going|plan|good|clear|ok|we are|we're|supports?|justif(?:y|ies))"
 )
-_LINK = r"(?:[ :]+(?:is|to|we|that|a|the|be|full|fully|go|ahead|and|with|yet|now|therefore|safely|recommend|ready|safe)\b){0,4}[ :]+"
+_LINKING = "is|to|we|that|a|the|be|full|fully|go|ahead|and|with|yet|now|therefore|safely|recommend|ready|safe|think"
+_LINK = rf"(?:[ :]+(?:{_LINKING}|should|support|justify|reason|case|for|enough|evidence)\b){{0,5}}[ :]+"
 _START = r"(?:^\W*|[:;,—–] |\bso )"
+_IS = r"\b(?:test|experiment|decision|verdict)(?: is| was|:)"
+# Where two overlap, the earlier one counts.
 _PATTERNS: tuple[tuple[Advice, str], ...] = (
-    ("do_not_ship", rf"{_NOT}{_LINK}(?:{_SHIP}|shipped|launched)\b|\bno[- ](?:ship|go)\b"),
-    (
-        "do_not_ship",
-        rf"(?:{_URGED}{_LINK}|{_START})(?:roll(?:ing)?(?: it)? back|revert(?:ing)?|kill(?:ing)?|abandon(?:ing)?)\b",
-    ),
-    (
-        "keep_running",
-        r"\b(?:keep|continue|leave)(?: it| the test| the experiment)? running\b|\bextend(?:ing)? the (?:test|experiment)\b",
-    ),
-    (
-        "ship",
-        rf"\b{_URGED}{_LINK}(?:{_SHIP}|shipped|launched|rolled out)\b(?! (?:decision|date|plan|cost))|{_START}(?:ship|roll (?:it )?out|launch(?= it| the|\W*$))\b(?! (?:decision|date|plan))",
-    ),
-    ("inconclusive", r"\b(?:test|experiment|decision|verdict)(?: is| was|:) inconclusive\b"),
-    ("invalid", r"\b(?:test|experiment|decision|verdict|results?)(?: is| was| are|:) invalid\b"),
+    ("do_not_ship", rf"{_NOT}{_LINK}{_SHIPPED}|\bno[- ](?:ship|go)\b"),
+    ("do_not_ship", rf"(?:{_URGED}{_LINK}|{_START}){_UNDO}"),
+    ("keep_running", r"\b(?:keep|continue|leave)(?:ing)?(?: it| the test| the experiment)? running\b"),
+    ("keep_running", rf"(?:{_URGED}{_LINK}|{_START})(?:extend|continu)(?:e|ing)? the (?:test|experiment)\b"),
+    ("ship", rf"{_URGED}{_LINK}{_SHIPPED}"),
+    ("ship", rf"{_START}(?:ship|roll (?:it )?out|launch(?= it| the|\W*$))\b(?! (?:decision|date|plan)|:)"),
+    ("inconclusive", rf"{_IS} inconclusive\W*$"),
+    ("invalid", rf"{_IS} invalid\b"),
 )
 _COMPILED = [(advice, re.compile(pattern, re.IGNORECASE)) for advice, pattern in _PATTERNS]
 _CONDITION = re.compile(r"(?i)\b(?:if|whether|unless|once|until|when|only after|would|before)\b|\?$")

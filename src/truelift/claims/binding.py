@@ -6,12 +6,15 @@ from enum import IntEnum
 
 from truelift.claims.sentence import PREDICATES, Sentence
 from truelift.claims.statements import Statement
-from truelift.claims.tokens import DIRECTIONS, Token
+from truelift.claims.tokens import DIRECTIONS, NAMES, Token
 
 Choices = tuple[Hashable, ...]
 EVERYONE: Choices = (None,)  # the segment of the overall rows
 _STRANGE = ("word", "topic")
 _OF_THE_SAMPLE = ("sample_size", "duration", "health")
+_OF_AN_EFFECT = ("change", "figure", "direction", "significance", "range", "interval")
+_MEASURES = ("change", "level", "figure")
+_VARIANTS = ("variant", "variants", "treatment", "treatments")
 _TESTS = ("p_value", "chance_to_win", "interval", "expected_loss", "spread")
 
 
@@ -33,15 +36,20 @@ class Subject:
     segments: Choices = EVERYONE
     hold: Hold = Hold.DOUBTFUL
     is_narrowed: bool = False  # to people or days that the results do not single out
+    is_elsewhere: bool = False  # beyond doubt, so that even a match is chance
     is_broken_down: bool = False  # it stands under talk of segments, so it may not be about everyone
+    keeps_spammers: bool = False
     is_named: bool = False  # its own sentence or cell names the metric
-    is_reversed: bool = False  # it tells how control did against the treatment
+    viewpoints: tuple[bool, ...] = (False,)  # whether it tells how control did against the treatment
 
 
 class Binder:
     """Ties the statements of one sentence to their subjects, in order."""
 
-    def __init__(self, sentence: Sentence, statements: Sequence[Statement], context: Subject) -> None:
+    def __init__(
+        self, sentence: Sentence, statements: Sequence[Statement], context: Subject, treatments: Choices
+    ) -> None:
+        self._treatments = treatments
         self._sentence, self._statements, self._context = sentence, statements, context
         self._taken: set[Token] = set()  # names that a figure before them has claimed
         self._busy = {token.clause for statement in statements for token in statement.tokens if not statement.is_faint}
@@ -62,25 +70,53 @@ class Binder:
         metric = self._pick("metric", statement)
         subject = self._with_metric(subject, statement, metric)
         subject = self._with_arms(self._with_segments(subject, statement, metric), statement)
-        lists = sentence.every("metric")
-        if statement.kind in _OF_THE_SAMPLE or not (
-            listed := metric or next((t for t in reversed(lists) if t.choices == subject.metrics), None)
-        ):
+        if statement.kind in _OF_THE_SAMPLE:
             return [subject]
-        is_of_each = not statement.figures or (
-            bool(sentence.beside(first, "each")) and not sentence.has("respectively")
-        )
-        if len(listed.members) > 1 and is_of_each:
-            return [replace(subject, metrics=member) for member in listed.members]
-        return [replace(subject, metrics=self._member(listed, statement))]
+        if listed := self._list_of("metric", subject.metrics):
+            subject = replace(subject, metrics=self._member(listed, statement))
+        if (
+            statement.figures
+            and sentence.has("respectively")
+            and not any(map(self._respective, ("metric", "segment", "arm")))
+        ):
+            subject = replace(subject, hold=min(subject.hold, Hold.DOUBTFUL))  # of a list that was not understood
+        if statement.figures and (sentence.has("respectively") or not sentence.beside(first, "each")):
+            return [subject]
+        return [
+            replace(subject, metrics=metrics, arms=arms, segments=segments)
+            for metrics in self._each("metric", subject.metrics)
+            for arms in self._each_arm(subject, first)
+            for segments in self._each("segment", subject.segments)
+        ]
+
+    def _list_of(self, kind: str, choices: Choices) -> Token | None:
+        return next((token for token in self._sentence.every(kind) if set(token.choices) == set(choices)), None)
+
+    def _each(self, kind: str, choices: Choices) -> list[Choices]:
+        listed = self._list_of(kind, choices)
+        return listed.members if listed else [choices]
+
+    def _each_arm(self, subject: Subject, first: Token) -> list[Choices]:
+        """`both variants` and `neither variant` speak of every treatment."""
+        sentence = self._sentence
+        for token in sentence.clauses[first.clause]:
+            is_of_all = token.text in ("both", "all", "neither", "either") and sentence[token.at + 1].text in _VARIANTS
+            if is_of_all and self._treatments:
+                return [(arm,) for arm in self._treatments]
+        return self._each("treatment", subject.arms)
 
     def _after_clause(self, number: int, subject: Subject) -> Subject:
-        sentence, clause = self._sentence, self._sentence.clauses[number]
-        subject = _narrowed(subject, clause)
+        subject = _narrowed(subject, self._sentence.clauses[number])
+        # `Unlike revenue` and `except on mobile` name what the rest is not about.
+        clause = [token for token in self._sentence.clauses[number] if not _is_excepted(self._sentence, token)]
+        if len(clause) < len(self._sentence.clauses[number]) and any(token.has("except") for token in clause):
+            return replace(subject, is_narrowed=True)
         if metrics := [token for token in clause if token.has("metric")]:
             hold = Hold.FOREIGN if metrics[-1].has("altered") else Hold.FIRM if len(metrics) == 1 else Hold.LOOSE
             choices = tuple(choice for token in reversed(metrics) for choice in token.choices)
-            if number not in self._busy and subject.is_named and clause[0].has("break", "open"):  # `, like revenue,`
+            if (
+                number not in self._busy and subject.is_named and clause[0].has("break", "open")
+            ):  # `, driven by orders,`
                 choices, hold = (*subject.metrics, *choices), min(hold, subject.hold)
             subject = replace(subject, metrics=choices, hold=hold, is_named=True)
         elif self._is_about_a_stranger(clause):
@@ -90,7 +126,7 @@ class Binder:
             subject = replace(subject, arms=tuple(choice for token in reversed(arms) for choice in token.choices))
         if segments := [token for token in clause if token.has("segment")]:
             is_aside = number not in self._busy and any(busy < number for busy in self._busy)
-            is_label = bool(clause) and sentence[clause[-1].at + 1].has("open", "colon")
+            is_label = self._sentence[clause[-1].at + 1].has("open", "colon")
             choices = segments[-1].choices + (subject.segments if is_aside and not is_label else ())
             subject = replace(subject, segments=choices, is_broken_down=False)
         return subject
@@ -108,7 +144,7 @@ class Binder:
     def _pick(self, kind: str, statement: Statement) -> Token | None:
         """The name in its clause that a statement goes with."""
         sentence, first, last = self._sentence, statement.first, statement.tokens[-1]
-        names = sentence.beside(first, kind)
+        names = [name for name in sentence.beside(first, kind) if not sentence.before(name, "article").has("like")]
         before = [name for name in names if name.at < first.at]
         after = next((name for name in names if name.at > last.at), None)
         is_free = bool(before) and before[-1] not in self._taken
@@ -143,7 +179,9 @@ class Binder:
         clause = sentence.clauses[first.clause]
         subject = _narrowed(subject, clause)
         if metric:
-            is_parted = any(token.has("word") for token in sentence.between(metric, first))
+            is_parted = _is_excepted(sentence, metric) or any(
+                token.has("word") for token in sentence.between(metric, first)
+            )
             # `Basket size rose 4% on the conversion page`
             has_subject = metric.at > first.at and any(
                 t.has("past")
@@ -159,6 +197,12 @@ class Binder:
             return replace(subject, hold=min(subject.hold, Hold.DOUBTFUL if is_own else Hold.FOREIGN))
         later = next((token for token in sentence.every("metric") if token.at > first.at), None)
         if later and not subject.is_named and (subject.hold < Hold.FIRM or later.clause not in self._busy):
+            if (
+                sentence[later.at - 1].has("colon")
+                and later.clause == first.clause + 1
+                and later.clause not in self._busy
+            ):
+                return replace(subject, metrics=later.choices, hold=Hold.FIRM, is_named=True)  # `Flat: orders, revenue`
             is_idle = later.clause not in self._busy and not later.has("altered")
             return replace(
                 subject, metrics=later.choices + subject.metrics, hold=Hold.LOOSE if is_idle else Hold.DOUBTFUL
@@ -201,33 +245,71 @@ class Binder:
                 token for token in sentence.every("treatment") if token.at > first.at and token.clause not in self._busy
             ]
             subject = replace(subject, arms=(*subject.arms, *(choice for token in later for choice in token.choices)))
-        if statement.kind not in ("change", "direction", "significance", "range"):
+        if statement.kind not in _OF_AN_EFFECT:
             return subject
-        treatments, controls = sentence.beside(first, "treatment"), sentence.beside(first, "control")
-        rivals = [token for token in treatments if self._is_yardstick(token)]
-        if rivals and len({token.choices for token in treatments}) > 1:  # the results do not rank treatments
-            return replace(subject, is_narrowed=True)
-        for than in sentence.beside(first, "than"):
-            yardstick = sentence.after(than, "article", "place", "plain", "people", "is")
-            if not yardstick.has("arm", "number") and yardstick.text not in (
-                "old",
-                "current",
-                "existing",
-                "before",
-                "without",
-                "original",
-            ):
-                return replace(subject, is_narrowed=True)
-        leads = [token for token in controls if not self._is_yardstick(token) and not token.has("treatment")]
-        is_reversed = bool(leads) and len(rivals) == len(treatments) and not sentence.beside(first, "from", "to")
-        return replace(subject, is_reversed=is_reversed and not any(self._gives_level(token) for token in leads))
+        is_narrowed = subject.is_narrowed or self._has_other_yardstick(first)
+        return replace(subject, is_narrowed=is_narrowed, viewpoints=self._viewpoints(statement) or subject.viewpoints)
+
+    def _has_other_yardstick(self, first: Token) -> bool:
+        """The results compare with control: not with another treatment, a target or last year."""
+        sentence, treatments = self._sentence, self._sentence.beside(first, "treatment")
+        if any(map(self._is_yardstick, treatments)) and len({token.choices for token in treatments}) > 1:
+            return True
+        thans = [than for than in sentence.beside(first, "than") if than.at > first.at]
+        others = [sentence.after(than, "article", "place", "plain", "people", "is") for than in thans]
+        return any(
+            not other.has("arm", "number", "status_quo", "former") and other.text != "before" for other in others
+        )
+
+    def _viewpoints(self, statement: Statement) -> tuple[bool, ...]:
+        """`Control had higher retention` is reversed. With `keeping the old page`, or control named apart, it may be."""
+        sentence, first = self._sentence, statement.first
+        controls = [token for token in sentence.every("control", "status_quo") if not token.has("treatment")]
+        controls = [
+            token
+            for token in controls
+            if not (
+                token.has("not")
+                and sentence.beside(token, "metric", *PREDICATES)
+                and token.clause != 0
+                and sentence.after(token, "article", "plain").has("metric", "change", *PREDICATES)
+            )
+        ]
+        leads = [token for token in controls if not self._is_yardstick(token) and not self._gives_level(token)]
+        if any(
+            sentence[lead.at + 1].text in ("-", "–", "minus") and sentence[lead.at + 2].has("treatment")
+            for lead in leads
+        ):
+            return True, False
+        if statement.kind in ("interval", "figure") or not all(
+            map(self._is_yardstick, sentence.beside(first, "treatment"))
+        ):
+            return ()
+        if any(lead.has("control") and lead.clause == first.clause for lead in leads) and not sentence.beside(
+            first, "from", "to"
+        ):
+            return (True,)
+        is_possible = any(lead.clause == first.clause or lead.clause not in self._busy for lead in leads)
+        return (False, True) if is_possible else ()
 
     def _is_yardstick(self, arm: Token) -> bool:
         lead = self._sentence.before(arm, "article", "place", "plain", "people", "of", "is")
-        return lead.has("versus", "from", "between") or lead.text in ("behind", "ahead")
+        near = self._sentence.before(arm, "article")
+        return (
+            lead.has("versus", "from", "between", "like")
+            or lead.text in ("behind", "ahead")
+            or near.text in ("of", "to")
+            or (
+                near.text == "on"
+                and (self._sentence[near.at - 1].has("number") or self._sentence[near.at - 1].text in ("up", "down"))
+            )
+        )
 
     def _gives_level(self, arm: Token) -> bool:
-        beside = (self._sentence.before(arm, "place", "article"), self._sentence.after(arm, "is", "of", "group"))
+        beside = (
+            self._sentence.before(arm, "place", "article"),
+            self._sentence.after(arm, "is", "of", "group", "colon"),
+        )
         return any(statement.kind == "level" and statement.first in beside for statement in self._statements)
 
     def _respective(self, kind: str) -> Token | None:
@@ -236,7 +318,11 @@ class Binder:
 
     def _member(self, listed: Token, statement: Statement) -> Choices:
         """`A and B rose 4% and 6% respectively` pairs them in order."""
-        alike = [other for other in self._statements if other.kind == statement.kind and other.figures]
+        alike = [
+            other
+            for other in self._statements
+            if other.figures and (other.kind == statement.kind or {other.kind, statement.kind} <= set(_MEASURES))
+        ]
         if self._sentence.has("respectively") and statement in alike and len(alike) == len(listed.members):
             return listed.members[alike.index(statement)]
         return listed.choices
@@ -245,12 +331,15 @@ class Binder:
 def _narrowed(subject: Subject, clause: list[Token]) -> Subject:
     tags = set().union(*(token.tags for token in clause))
     if "overall" in tags and "segment" not in tags:
-        subject = replace(subject, segments=EVERYONE, is_narrowed=False, is_broken_down=False)
+        subject = replace(subject, segments=EVERYONE, is_narrowed=False, is_elsewhere=False, is_broken_down=False)
     elif "breakdown" in tags:
         subject = replace(subject, is_broken_down=True)
-    return replace(subject, is_narrowed=True) if "scope" in tags else subject
+    if "scope" not in tags:
+        return subject
+    is_elsewhere = subject.is_elsewhere or any(token.has("scope") and not token.has("guess") for token in clause)
+    return replace(subject, is_narrowed=True, is_elsewhere=is_elsewhere)
 
 
-def _is_excepted(sentence: Sentence, segment: Token) -> bool:
-    lead = sentence.before(segment, "place", "article", "of")
-    return lead.has("rest", "not", "left_out") or lead.text == "outside"
+def _is_excepted(sentence: Sentence, name: Token) -> bool:
+    lead = sentence.before(name, "place", "article", "of") if name.has(*NAMES) else name
+    return lead is not name and (lead.has("except", "left_out", "like") or lead.text in ("not", "non", "excluding"))

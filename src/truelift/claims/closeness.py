@@ -21,7 +21,7 @@ class Tolerance(NamedTuple):
 def status_of(written: Quantity, truth: float, tolerance: Tolerance, *, leeway: float = 0) -> ClaimStatus:
     """`leeway` is a distance that is never more than imprecise."""
     options = [written]
-    if written.other_value is not None:
+    if written.other_value is not None and written.hedge not in ("above", "below"):
         step = 1 if abs(written.other_value) > abs(written.value) else 0.001
         options.append(replace(written, value=written.other_value, precision=step))
     return min((_status(option, truth, tolerance, leeway) for option in options), key=RANKS.index)

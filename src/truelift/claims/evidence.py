@@ -1,6 +1,7 @@
 """The results, laid out for looking up: comparisons by name, and the figures that belong to none of them."""
 
 from collections.abc import Hashable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 from truelift.claims.binding import Subject
@@ -11,6 +12,7 @@ from truelift.claims.statements import Statement
 from truelift.results import Comparison, Results
 
 _SRM_WARNS_BELOW = 0.01
+_OTHER_COUNT = 20  # so many times off, a count is of something else
 
 
 class Row(NamedTuple):
@@ -18,81 +20,86 @@ class Row(NamedTuple):
     pointer: str
 
 
+class _Count(NamedTuple):
+    value: float
+    name: str
+    path: str
+    is_remote: bool = False  # it may verify a figure, but a wrong one is not held against it
+
+
 def pointer(*parts: object) -> str:
     return "".join("/" + str(part).replace("~", "~0").replace("/", "~1") for part in parts)
+
+
+def _indexed(results: Results, field: str) -> dict[tuple[Hashable, ...], Row]:
+    return {
+        (row.metric, tuple(row.segment.items()) if row.segment else None, row.variant): Row(row, pointer(field, n))
+        for n, row in enumerate(getattr(results, field))
+    }
 
 
 class Evidence:
     def __init__(self, results: Results, tolerance: Tolerance) -> None:
         self.results, self.tolerance = results, tolerance
         self._treatments = tuple(dict.fromkeys(row.variant for row in results.comparisons))
-        self._rows: dict[tuple[Hashable, ...], Row] = {
-            (row.metric, row.variant, tuple(row.segment.items()) if row.segment else None): Row(
-                row, pointer("comparisons", n)
-            )
-            for n, row in enumerate(results.comparisons)
-        }
+        self._rows, self._with_spammers = _indexed(results, "comparisons"), _indexed(results, "with_spammers")
 
     def rows(self, subject: Subject) -> list[Row]:
         """The likeliest first."""
-        arms = [arm for arm in subject.arms if arm in self._treatments] or self._treatments
-        keys = dict.fromkeys(
-            (metric, arm, part) for metric in subject.metrics for part in subject.segments for arm in arms
-        )
-        return [self._rows[key] for key in keys if key in self._rows]
+        rows = self._with_spammers if subject.keeps_spammers else self._rows
+        keys = dict.fromkeys(product(subject.metrics, subject.segments, self._arms(subject)))
+        return [rows[key] for key in keys if key in rows]
 
     def sample_size(self, statement: Statement, subject: Subject) -> Grade:
-        written = statement.figures[0]
-        grades = []
-        for count, name, path, is_remote in self._counts(statement, subject):
-            status = status_of(written, count, self.tolerance)
-            if status == "verified" or not is_remote:
-                grades.append(Grade(status, f"{count:,.0f}", name, path, "", abs(count - written.value)))
+        written, grades = statement.figures[0], []
+        is_bound = written.hedge in ("above", "below")
+        for count in (*self._arm_sizes(statement, subject), *self._row_sizes(statement, subject)):
+            status = status_of(written, count.value, self.tolerance)
+            is_comparable = (
+                not count.is_remote and count.value / _OTHER_COUNT < written.value < count.value * _OTHER_COUNT
+            )
+            if is_comparable or (status == "verified" and not is_bound):
+                distance = abs(count.value - written.value)
+                grades.append(Grade(status, f"{count.value:,.0f}", count.name, count.path, "", distance))
         return best(grades)
 
-    def _counts(self, statement: Statement, subject: Subject) -> Iterator[tuple[float, str, str, bool]]:
-        """Each count, what it is, where it stands, and whether it is only a stretch."""
+    def _arm_sizes(self, statement: Statement, subject: Subject) -> Iterator[_Count]:
         results, cues, side = self.results, statement.cues, statement.side
-        arms = [results.control] * (side != "treatment")
-        arms += [arm for arm in (subject.arms if side else ()) or self._treatments if isinstance(arm, str)] * (
+        for name, count in results.excluded:
+            yield _Count(count, f"the number left out ({name})", pointer("excluded", name), is_remote=True)
+        if None not in subject.segments:
+            return
+        arms = [results.control] * (side != "treatment") + self._arms(subject if side else Subject()) * (
             side != "control"
         )
-        total, is_of_all = sum(results.arms.values()), None in subject.segments
-        may_be_total, may_be_arm = (
-            not side and ("each" not in cues or "total" in cues),
-            "total" not in cues or bool(side) or "each" in cues,
-        )
-        if is_of_all:
+        if side or "total" not in cues or "each" in cues:
             yield from (
-                (results.arms[arm], f"the size of {arm}", pointer("arms", arm), not may_be_arm)
+                _Count(results.arms[arm], f"the size of {arm}", pointer("arms", arm))
                 for arm in arms
-                if arm in results.arms and (may_be_arm)
+                if arm in results.arms
             )
-            if may_be_total or "each" in cues:
-                yield total, "the sample", pointer("arms"), not may_be_total
-                yield (
-                    total + results.excluded.spammers + results.excluded.multiple_arms,
-                    "the sample with those left out",
-                    pointer("arms"),
-                    True,
-                )
-            if "each" in cues:
-                yield total / len(results.arms), "the mean size of an arm", pointer("arms"), True
-        for name, count in results.excluded:
-            yield count, f"the number left out ({name})", pointer("excluded", name), True
-        for row, path in self.rows(Subject(tuple(results.metrics), tuple(arms), subject.segments)):
+        total, left_out = sum(results.arms.values()), results.excluded.spammers + results.excluded.multiple_arms
+        if "apiece" in cues:
+            yield _Count(total / len(results.arms), "the mean size of an arm", pointer("arms"), is_remote=True)
+        elif not side:
+            yield _Count(total, "the sample", pointer("arms"))
+            yield _Count(total + left_out, "the sample with those left out", pointer("arms"), is_remote=True)
+
+    def _row_sizes(self, statement: Statement, subject: Subject) -> Iterator[_Count]:
+        """A segment's size, a metric's own where windows are open, and how many converted."""
+        side, is_of_all = statement.side, None in subject.segments
+        for row, path in self.rows(Subject(tuple(self.results.metrics), subject.arms, subject.segments)):
             for name in [side] if side else ("control", "treatment"):
                 arm = getattr(row, name)
-                yield arm.n, f"the size of {name}", f"{path}/{name}/n", is_of_all
+                yield _Count(arm.n, f"the size of {name}", f"{path}/{name}/n", is_of_all)
                 if row.metric in subject.metrics and arm.value is not None and subject.is_named:
-                    yield (
-                        round(arm.n * arm.value),
-                        f"the count of {row.metric} in {name}",
-                        f"{path}/{name}/value",
-                        "metric" not in cues,
-                    )
-            if not side:
-                yield row.control.n + row.treatment.n, "the size of both arms", f"{path}/treatment/n", is_of_all
+                    events, label = round(arm.n * arm.value), f"the count of {row.metric} in {name}"
+                    yield _Count(events, label, f"{path}/{name}/value", "metric" not in statement.cues)
+            if not side and "apiece" not in statement.cues:
+                yield _Count(row.control.n + row.treatment.n, "the size of both arms", f"{path}/treatment/n", is_of_all)
+
+    def _arms(self, subject: Subject) -> list[str]:
+        return [arm for arm in map(str, subject.arms) if arm in self._treatments] or list(self._treatments)
 
     def duration(self, statement: Statement) -> Grade:
         """Writers count with or without the last day, and with or without the wait for the last windows."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from truelift.claims.quantities import Quantity, Unit
@@ -14,6 +15,7 @@ _LEVELS = (80, 85, 90, 95, 97.5, 98, 99, 99.9)
 _LONG_TIMES = ("day", "week", "month", "year")
 _SOFT = ("plain", "article", "tentative", "relative", "absolute", "uncorrected", "significant", "not", "now")
 _HEDGE_WORDS = ("over", "under", "above", "below", "than", "more", "less", "fewer", "greater", "at", "within", "most")
+_RATES = ("day", "daily", "week", "weekly", "month", "monthly")
 _DASHES = ("-", "–", "—", "--", "..", "...", "…", "~")
 _STATISTICS: dict[str, Kind] = {
     "p": "p_value",
@@ -32,6 +34,7 @@ class Frame(NamedTuple):
     unit: Unit | None = None
     time_unit: str | None = None
     side: Side | None = None
+    ways: frozenset[str] = frozenset()  # of a change that has no sign
     is_cell: bool = False
 
 
@@ -85,6 +88,20 @@ class Figures:
             return True
         if after.has("confidence") and quantity.unit != "money" and not sentence[after.at + 1].has("plain"):
             return not quantity.signed and (is_level or after.text == "level" or quantity.value > _LEVELS[0])
+        if before.has("p") and quantity.hedge == "below" and quantity.value in (0.05, 0.1):
+            lead = sentence.before(before, "article", "open")
+            return (
+                lead.text in ("at", "reach", "meet", "of") or lead.has("setting") or after.has("setting", "confidence")
+            )
+        if quantity.unit == "plain" and quantity.value in (0.01, 0.05) and quantity.hedge in ("above", "below"):
+            return (
+                not before.has("p") and sentence.has("p") and before.has("number", "close", "edge")
+            )  # `p = 0.002 < 0.05`
+        if quantity.unit == "plain" and (
+            after.has("group")
+            or (after.text == "more" and sentence[token.at - 1].has("and") and sentence[after.at + 1].has("edge"))
+        ):
+            return quantity.precision == 1  # `3 arms`, `and 12 more`
         if quantity.time_unit in _LONG_TIMES and not before.has("ran"):
             return not (self._way_word(token) or self._is_measure_of_time(token))
         if self._before(token, "is", "article").has("significant") and sentence[token.at - 1].text in ("at", "the"):
@@ -94,7 +111,8 @@ class Figures:
             and not quantity.signed
         ):
             return not self._before(token, "by", *_SOFT).has(*DIRECTIONS)
-        if before.has("setting") or (before.has("confidence") and not quantity.signed):
+        is_limit = sentence[token.at - 1].has("colon") and any(other.has("limit") for other in sentence.leading(token))
+        if is_limit or before.has("setting") or (before.has("confidence") and not quantity.signed):
             return True
         return "setting" in self._frame.tags or (
             quantity.value == 100 and quantity.unit == "percent" and before.has("word")
@@ -125,7 +143,11 @@ class Figures:
         if len(links) != 1 or len(gap) > 8 or self._statistic(one) in ("p_value", "chance_to_win"):
             return []
         link, lead = links[0], self._before(one, "plain", "article", "arm", "of")
-        if link.has("of", "slash") and self._are_counts(figures) and figures[0].value <= figures[1].value:
+        if (
+            (link.has("of") or (link.has("slash") and len(gap) == 1))
+            and self._are_counts(figures)
+            and figures[0].value <= figures[1].value
+        ):
             return [self._made("events", one, figures[0]), self._count(other, figures[1], is_sure=False)]
         if figures[0].unit != figures[1].unit:
             return []
@@ -151,7 +173,10 @@ class Figures:
         )
         if cue in self.settings:
             cue = sentence.before(cue, "open", "is")
-        is_named = cue.has("interval", "confidence") or sentence.after(other, "open", "number").has("interval")
+        trailer = sentence.after(other, "open", "number", "comma")  # `1% to 3% (95% CI)`
+        is_named = cue.has("interval", "confidence") or (
+            trailer.has("interval") and sentence[trailer.at + 1].has("close", "edge")
+        )
         return is_named or "interval" in self._frame.tags or (is_bracketed and sentence[one.at - 1].text == "[")
 
     def _ranged(self, kind: Kind, one: Token, other: Token, figures: tuple[Quantity, Quantity]) -> Statement:
@@ -179,13 +204,24 @@ class Figures:
             named[1] = None if self._sentence.after(pair[1]).text == "(" else named[1]
         sides = [named[0] or _OTHER_SIDE.get(named[1]) or order[0], named[1] or _OTHER_SIDE.get(named[0]) or order[1]]
         statements = [self._made("level", token, figure) for token, figure in zip(pair, figures, strict=True)]
-        is_of_effects = figures[0].unit in ("points", "multiple") or all(figure.signed for figure in figures)
+        lead = [token for token in self._sentence.clauses[pair[0].clause] if token.at < pair[0].at]
+        # `The lift fell from 31% to 12%` follows the effect, and `a lift from 10% to 12%` the metric.
+        is_trend = any(
+            noun.has("change")
+            and not noun.has("past")
+            and verb.has("past", "plain")
+            and verb.text.endswith(("ed", "ell", "ent", "ank"))
+            for noun, verb in pairwise(lead)
+        )
+        is_of_effects = (
+            is_trend or figures[0].unit in ("points", "multiple") or all(figure.signed for figure in figures)
+        )
         for statement, side in zip(statements, sides, strict=True):
             statement.side = side
             statement.cues.add("paired")
             if is_of_effects:
                 statement.kind = "figure"
-                statement.is_doubtful = figures[0].signed
+                statement.is_doubtful = figures[0].signed or is_trend
         return statements
 
     def _single(self, token: Token, quantity: Quantity) -> Iterator[Statement]:
@@ -196,6 +232,8 @@ class Figures:
             statement = self._made(kind, token, quantity)
             statement.is_doubtful = kind == "spread" or (kind == "interval_end" and "end" not in self._frame.tags)
             statement.is_faint = kind == "spread"
+            if kind == "interval_end" and (word := self._way_word(token)):
+                self.absorbed.add(word)
             yield statement
         elif quantity.time_unit in _LONG_TIMES and self._before(token, *_SOFT, "is", "of", "colon", "to").has("ran"):
             yield self._made("duration", token, quantity)
@@ -213,8 +251,11 @@ class Figures:
         if near.has("loss", "error", "end") or (near.has("p") and is_p):
             return next(kind for tag, kind in _STATISTICS.items() if near.has(tag))
         leading = list(sentence.leading(token))
-        if is_p and quantity.unit == "plain" and any(other.has("p") for other in leading):
+        wider = list(sentence.leading(sentence[token.at - 1])) if sentence[token.at - 1].has("open") else []
+        if is_p and quantity.unit == "plain" and any(other.has("p") for other in (*leading, *wider)):
             return "p_value"
+        if self._is_an_end(token, leading):
+            return "interval_end"
         if any(other.has("loss") for other in leading):
             return "expected_loss"
         is_change = self._before(token, "by", *_SOFT).has(*DIRECTIONS) and sentence[token.at - 1].text != ":"
@@ -229,6 +270,21 @@ class Figures:
         if is_p and quantity.unit == "plain" and "significant" in self._frame.tags:
             return "p_value"
         return framed
+
+    def _is_an_end(self, token: Token, leading: list[Token]) -> bool:
+        """As in `the upper bound on the rise is 4%` and `between 1% lower and 3% higher`."""
+        for other in leading:
+            if other.has("end", "interval") or (other.has("between") and other.at + 1 == token.at):
+                return "p" not in self._frame.tags
+            if other.has("past", "chance"):
+                return False
+        link = self._sentence.before(token, "plain", "article")
+        previous = self._sentence.before(link, *DIRECTIONS, "change", "plain") if link.has("and", "to") else link
+        return (
+            link is not previous
+            and previous.has("number")
+            and self._is_an_end(previous, list(self._sentence.leading(previous)))
+        )
 
     def _follows_chance(self, token: Token, leading: list[Token]) -> bool:
         """As in `the chance that B is better is 97%` and `P(B > A) = 97%`."""
@@ -260,32 +316,39 @@ class Figures:
         )
 
     def _count(self, token: Token, quantity: Quantity, *, is_sure: bool = True) -> Statement:
+        """A number of people is the sample only if its words tie it to the experiment."""
         sentence, statement = self._sentence, self._made("sample_size", token, quantity)
         clause = sentence.clauses[token.clause]
         statement.side = self._side(token)
-        statement.cues |= {tag for other in clause for tag in other.tags & {"each", "total", "left_out", "metric"}}
-        is_named = (
-            sentence.has("sample")
-            or "sample" in self._frame.tags
-            or statement.side
-            or statement.cues & {"each", "total"}
+        statement.cues |= {tag for other in clause for tag in other.tags & {"apiece", "metric"}}
+        is_named = bool(statement.side or statement.cues & {"apiece", "total"}) or sentence.has("sample")
+        is_named |= not self._frame.tags.isdisjoint(("sample", "people"))
+        is_named |= any(
+            other.text in ("test", "tested", "experiment", "this test", "this experiment") for other in sentence.tokens
         )
-        is_rate = any(other.has("per", "slash") and sentence[other.at + 1].text in ("day", "week") for other in clause)
-        has_stranger = any(other.has("word") and other.at > token.at for other in clause) or "word" in self._frame.tags
-        is_unclear = any(other.has("word") for other in clause) or quantity.value < 100
-        statement.is_doubtful = not is_sure or is_rate or "left_out" in statement.cues or (is_unclear and not is_named)
-        statement.is_doubtful |= has_stranger and not statement.side and not sentence.beside(token, "sample", "each")
-        statement.is_faint = statement.is_doubtful
+        is_bare = all(
+            other.has("number", "people", "comma", "open", "colon", "break", "group", "place", "versus")
+            for other in clause
+        )
+        is_rate = any(other.text in _RATES and not sentence[other.at - 1].has("number") for other in clause)
+        is_chosen = any(
+            other.has("word", "scope") and 0 < other.at - token.at < 4 for other in clause
+        )  # `300 users complained`
+        is_other = (
+            is_rate or (is_chosen and not statement.side) or "left_out" in statement.cues or sentence.has("forecast")
+        )
+        statement.is_doubtful = statement.is_faint = not is_sure or is_other or not (is_named or is_bare)
         return statement
 
     def _measure(self, token: Token, quantity: Quantity, before: Token) -> Statement:
         """A change, an arm's value, or a figure that may be either."""
         sentence, frame, statement = self._sentence, self._frame, self._made("figure", token, quantity)
         word, after = self._way_word(token), sentence.after(token, *_SOFT)
-        named = self._before(token, *_SOFT, "is", "of", "colon", "metric", "place").has("change")
+        noun = self._before(token, *_SOFT, "is", "of", "colon", "metric", "place")
+        named = noun.has("change") and not any(other.has("colon") for other in sentence.between(noun, token)[:-1])
         is_change = quantity.signed or quantity.unit == "multiple" or before.has("by") or named or after.has("change")
         if word or is_change or sentence[token.at + 1].has("relative", "absolute"):
-            statement.kind, statement.side = "change", self._side(token)
+            statement.kind = "change"
             if word:
                 self._give_way(statement, word)
             elif quantity.unit == "multiple":
@@ -301,7 +364,8 @@ class Figures:
             statement.side = self._side_after(token) or ("control" if before.has("from") else "treatment")
         elif "change" in frame.tags and not self._side_after(token) and not self._side_before(token):
             statement.kind = "change"
-            statement.cues |= {"positive"} if frame.is_cell else set()
+            is_first = token is self._numbers[0] and not before.has("open")  # accountants bracket a negative figure
+            statement.ways = frame.ways if is_first else frozenset()
         else:
             statement.side = self._side(token)
             is_stated = before.has("is") and bool(sentence.beside(token, "metric", "arm"))
@@ -316,12 +380,24 @@ class Figures:
         """Doubt a share of something else, and a bare count of things."""
         sentence, token = self._sentence, statement.first
         after = sentence[token.at + 1]
+        if sentence[token.at - 1].text == "not":
+            statement.is_doubtful = statement.is_faint = True
         if after.has("of") and quantity.unit != "multiple":
             whose = sentence.after(after, "article", "arm", "plain", "segment", "sample", "each")
             is_rate = whose.has("people") and any(other.at > whose.at for other in sentence.beside(token, "metric"))
             statement.is_doubtful = statement.is_faint = not is_rate
         elif statement.kind == "figure" and after.has("word", "topic", "scope", "breakdown"):
             statement.is_doubtful = statement.is_faint = True
+        is_of_both = any(
+            each.text == "both" and sentence[each.at + 1].text in ("arms", "groups")
+            for each in sentence.beside(token, "each")
+        )
+        is_fraction = (
+            quantity.unit == "plain" and abs(quantity.value) < 1 and not (self._frame.is_cell or statement.side)
+        )
+        statement.is_doubtful |= (is_of_both and statement.kind == "change") or (
+            is_fraction and statement.kind == "figure" and not sentence[token.at - 1].has("colon")
+        )
         is_bare = quantity.unit in ("plain", "time") and quantity.precision >= 1 and not quantity.signed
         if is_bare and statement.kind != "change" and not self._frame.is_cell:
             is_value = statement.side or self._before(token, "plain").has("is", "to", "from")
@@ -336,6 +412,7 @@ class Figures:
         """The word that gives a change its direction, as in `fell by 4%`, `cut latency 4%` and `4% fewer`."""
         sentence = self._sentence
         after = sentence.after(token, *_SOFT, "per", "people")
+        after = after if after.clause == token.clause else sentence[-1]
         follower = (
             sentence.after(after, *_SOFT) if after.has("metric") and sentence[after.at + 1].has("change") else after
         )
@@ -344,8 +421,10 @@ class Figures:
         opens_range = self._before(token, "plain", "article").has("from", "to")
         if follower.has(*DIRECTIONS) and not (is_next_figures or is_verb or opens_range):
             return follower
-        if after.has("versus") and after.text in ("above", "below"):
-            return replace(after, tags={"up" if after.text == "above" else "down"})
+        if after.has("versus") and after.text in ("above", "ahead of", "below"):
+            return replace(
+                after, tags={"down"} if after.text == "below" else {"up", *["good"] * (after.text != "above")}
+            )
         passed = (*_SOFT, "metric", "arm", "segment", "group", "topic", "word", "place", "versus", "people", "per")
         lead = self._before(token, *_SOFT)
         skipped = (
@@ -369,7 +448,11 @@ class Figures:
         ways = word.tags | (
             neighbour.tags if word.has("change") and neighbour.has("weak") else set()
         )  # `negative lift`
-        statement.ways = frozenset(ways.intersection(DIRECTIONS))
+        following = sentence[word.at + 1]
+        is_adverb = (
+            word.text in ("more", "less") and following.has("word") and word.at > statement.first.at
+        )  # `more fast`
+        statement.ways = frozenset() if is_adverb else frozenset(ways.intersection(DIRECTIONS))
         is_label = word.has("change") and sentence[word.at + 1].has("colon")
         statement.is_assertive = not (self._frame.is_cell or is_label or not word.text.isascii())
         statement.cues |= {"denied"} if sentence.before(word, "plain", "article").has("not") else set()

@@ -111,20 +111,24 @@ class Grader:
         if kind in ("change", "figure"):
             yield from self._changes(truths.changes(is_reversed=self._is_reversed))
         if kind in ("level", "figure") or ("maybe_level" in statement.cues and statement.figures[0].value < 0):
-            levels = self._plain(truths.levels(statement.side))
+            is_of_both = statement.side is None and "paired" not in statement.cues
+            levels = self._plain([*truths.levels(statement.side), *(truths.pooled() if is_of_both else ())])
             yield from (grade for grade in levels if kind != "change" or grade.status == "verified")
         if kind in ("interval", "range"):
             yield from self._intervals([*truths.intervals(), *truths.arm_intervals(critical)])
         if kind == "range":
             yield from self._ranges(truths)
         if kind == "interval_end":
-            yield from self._changes(truths.ends())
+            others = [*truths.changes(), *truths.levels(None)] if statement.is_doubtful else []  # `up to 12%`
+            yield from self._changes([*truths.ends(), *(truth._replace(is_remote=True) for truth in others)])
         if kind in ("spread", "events", "expected_loss"):
             found = {"spread": truths.spreads(critical), "events": truths.events(statement.side)}
             yield from self._plain(found.get(kind) or truths.losses())
 
     def _held(self, written: Quantity, truth: Truth, *, signed: bool = False) -> Iterator[Grade]:
         (value,) = truth.values
+        if truth.is_remote and written.hedge in ("above", "below"):  # some stretch or other meets any bound
+            return
         status = status_of(written, value, self._tolerance)
         if written.unit == "multiple" and (written.value - 1) * (value - 1) < 0:
             status = "contradicted"
@@ -141,9 +145,11 @@ class Grader:
     @staticmethod
     def _named(grade: Grade, truth: Truth) -> Iterator[Grade]:
         if truth.is_misnamed and grade.status != "contradicted":
-            yield grade._replace(status="imprecise", remark="Points and percent are mixed up.")
+            yield grade._replace(
+                status="imprecise", distance=grade.distance + truth.is_second, remark="Points and percent are mixed up."
+            )
         elif grade.status == "verified" or not truth.is_remote:
-            yield grade._replace(distance=grade.distance + truth.is_misnamed + truth.is_remote)
+            yield grade._replace(distance=grade.distance + truth.is_misnamed + truth.is_remote + truth.is_second)
 
     def _plain(self, truths: Iterable[Truth]) -> Iterator[Grade]:
         for truth in truths:
@@ -153,7 +159,11 @@ class Grader:
         written = self._statement.figures[0]
         for truth in truths:
             if written.unit == "multiple":
-                is_inverse = (self._signs == {-1} and written.value > 1) or self._is_reversed  # `2x faster`
+                is_inverse = self._signs == {-1} and written.value > 1  # `2x faster`
+                if self._is_reversed:
+                    yield from self._held(
+                        written, truth._replace(values=(1 / (truth.values[0] or 1e-9),), is_remote=True)
+                    )
                 yield from self._held(
                     written, truth._replace(values=(1 / (truth.values[0] or 1e-9),)) if is_inverse else truth
                 )
@@ -175,7 +185,7 @@ class Grader:
             # `+4% better` may be a fall, where lower is better.
             is_judged = sign > 0 and self._statement.ways <= {"good"}
             return {sign, *(self._signs if is_judged else ()), *([-sign] if self._is_reversed else ())}
-        return self._signs or ({1} if "positive" in self._statement.cues else {1, -1})
+        return self._signs or {1, -1}
 
     def _intervals(self, truths: Iterable[Truth]) -> Iterator[Grade]:
         figures = [
@@ -183,7 +193,9 @@ class Grader:
             for figure in self._statement.figures
         ]
         options = [sorted(figures, key=lambda figure: figure.value)]
-        if not any(figure.signed for figure in figures) and self._signs != {1}:  # `fell 4% (CI 2% to 6%)`
+        if self._is_reversed or not (
+            any(figure.signed for figure in figures) or self._signs == {1}
+        ):  # `fell 4% (CI 2% to 6%)`
             options.append([replace(figure, value=-figure.value) for figure in reversed(options[0])])
         for truth in truths:
             width = truth.values[1] - truth.values[0]
@@ -213,8 +225,8 @@ class Grader:
         sides = [
             best(grade for truth in truths.levels(None) for grade in self._held(figure, truth)) for figure in figures
         ]
-        if all(grade.status == "verified" for grade in sides):
-            yield sides[0]
+        if any(grade.status == "verified" for grade in sides):
+            yield max(sides, key=lambda grade: grade.rank)._replace(distance=0)
 
     def _chances(self, written: Quantity) -> Iterator[Grade]:
         chance = self._row.chance_to_win

@@ -1,5 +1,7 @@
 """A statement held against every comparison that it may be about, and the outcome as a claim."""
 
+from itertools import product
+
 from truelift import display
 from truelift.claims.binding import Hold, Subject
 from truelift.claims.closeness import RANKS
@@ -19,10 +21,9 @@ def judge(statement: Statement, subject: Subject, evidence: Evidence) -> tuple[G
     if statement.kind == "duration":
         return evidence.duration(statement), None
     outcome: tuple[Grade, Row | None] = NO_FIGURE, None
-    for row in evidence.rows(subject) if subject.hold > Hold.FOREIGN else ():
-        grade = Grader(
-            evidence.results, row.comparison, statement, evidence.tolerance, is_reversed=subject.is_reversed
-        ).grade()
+    rows = evidence.rows(subject) if subject.hold > Hold.FOREIGN and not subject.is_elsewhere else []
+    for row, is_reversed in product(rows, subject.viewpoints):
+        grade = Grader(evidence.results, row.comparison, statement, evidence.tolerance, is_reversed=is_reversed).grade()
         if RANKS.index(grade.status) < RANKS.index(outcome[0].status):
             outcome = grade._replace(path=f"{row.pointer}/{grade.path}"), row
         if grade.status == "verified":

@@ -8,12 +8,20 @@ from truelift.claims.tokens import Token
 
 Mood = Literal["plan", "maybe", "earlier", "preamble"]
 _MOODS: tuple[Mood, ...] = ("earlier", "plan", "maybe")
+_UNREAL = ("would", "could", "will", "might", "may", "if", "usually", "typically", "often", "generally", "tends to")
+_CONDITIONS = ("if", "whether", "unless", "once", "until", "suppose", "assuming", "verify", "confirm", "ensure")
+_BARE_VERBS = ("increase", "raise", "lift", "boost", "improve", "grow", "decrease", "reduce", "lower", "cut", "drop")
 _WORDS_IN_A_SECTION_NAME = 6
 
 
-def mood_of(sentence: Sentence, statement: Statement, *, is_money: bool) -> Mood | None:
+def mood_of(sentence: Sentence, statement: Statement) -> Mood | None:
+    is_money = any(figure.unit == "money" for figure in statement.figures)
     if sentence.text.endswith("?") or (is_money and sentence.has("forecast")):
         return "maybe"
+    if any(
+        _is_aim(sentence, token) for token in sentence.clauses[statement.first.clause] if token.at <= statement.first.at
+    ):
+        return _preceding(sentence, statement.first) or "maybe"
     return _following(sentence, statement) or _preceding(sentence, statement.first)
 
 
@@ -28,6 +36,14 @@ def mood_of_label(label: Sentence) -> Mood | None:
     if label.has("forecast") or any(token.text in ("if", "would", "will", "expect") for token in label.tokens):
         return "maybe"
     return "preamble" if label.has("preamble") and len(label.tokens) <= _WORDS_IN_A_SECTION_NAME else None
+
+
+def _is_aim(sentence: Sentence, verb: Token) -> bool:
+    """As in `to lift conversion by 5%` and `Reduce the crash rate by 20%`."""
+    if verb.text not in _BARE_VERBS or not sentence[verb.at + 1].has("article", "metric"):
+        return False
+    lead = sentence[verb.at - 1]
+    return lead.has("to") or (lead.has("edge", "colon") and verb.text != "lower")
 
 
 def _mood(token: Token) -> Mood | None:
@@ -49,7 +65,7 @@ def _following(sentence: Sentence, statement: Statement) -> Mood | None:
                 return None
         if token.has("earlier") or (token.has("plan") and token.at - last.at < 6):
             return _mood(token)
-        if token.has("maybe") and token.text in ("would", "could", "will", "might", "if"):
+        if token.text in _UNREAL or (token.has("forecast") and token.at == last.at + 1):
             return "maybe"
     return None
 
@@ -67,8 +83,14 @@ def _preceding(sentence: Sentence, first: Token) -> Mood | None:
 
 
 def _ends(sentence: Sentence, cue: Token, token: Token, mood: Mood) -> bool:
-    if token.clause == cue.clause:
-        return False
+    if token.clause == cue.clause:  # `the metric we hoped to move, conversion, rose` is a report
+        return (
+            mood != "earlier"
+            and cue.text not in _CONDITIONS
+            and token.has("past")
+            and sentence[token.at - 1].has("metric")
+            and "hypothes" not in cue.text
+        )
     is_aside = any(other.at < cue.at for other in sentence.beside(cue, "like", "versus", "number"))
     is_bracketed = sentence.clauses[cue.clause][0].has("open") and token.has("close")
     if is_aside or is_bracketed or (token.has("now") and token.text not in ("result", "results")):
@@ -76,11 +98,7 @@ def _ends(sentence: Sentence, cue: Token, token: Token, mood: Mood) -> bool:
     if mood == "earlier":
         return token.text in ("but", "whereas", "while", "however")
     is_turn = token.has("turn") and not (token.text in ("-", "–", "—") and token.at == cue.at + 1)
-    is_report = (token.has("past") or token.text in ("was", "were", "saw", "did")) and cue.text not in (
-        "if",
-        "whether",
-        "unless",
-    )
+    is_report = (token.has("past") or token.text in ("was", "were", "saw", "did")) and cue.text not in _CONDITIONS
     return (
         is_turn
         or is_report

@@ -34,6 +34,7 @@ _SYNONYMS = (
     "latency, load, load time, page load, page load time",
     "session length, session duration",
     "arppu, revenue per payer, revenue per paying user",
+    "revenue, spend, amount spent, sales",
     "signup, sign up, registration",
     "pageviews, page views",
     "nps, net promoter score",
@@ -94,10 +95,14 @@ class Names:
         stems = [stem(word) for word in words]
         is_whole = stems[0] not in _CONNECTIVES and stems[-1] not in _CONNECTIVES
         reduced = _reduced(stems) if is_whole else None
+        short = frozenset(stems) if words[0] == "d" and len(words) == 2 else reduced
         found: dict[str, Named] = {}
-        for tier, key in enumerate(("".join(words), frozenset(stems), reduced, reduced)):
+        for tier, key in enumerate(("".join(words), frozenset(stems), reduced, short)):
             for kind, choices in self._tiers[tier].get(key, {}).items():
                 found.setdefault(kind, Named(kind, tuple(choices), tier < 3))
+        glued = frozenset([stem("".join(word for word in words if stem(word) not in _FILLER))])  # `game rounds`
+        if not found and is_whole and (choices := self._tiers[2].get(glued, {}).get("metric", [])):
+            return [Named("metric", tuple(choices))]
         return list(found.values())
 
     def _put(self, tier: int, key: Hashable, kind: str, choice: Hashable) -> None:
@@ -113,6 +118,9 @@ class Names:
             self._put(0, "".join(words), kind, choice)
             self._put(1, frozenset(stems), kind, choice)
             if kind == "metric":
+                self._known.update(
+                    stem(part) for word in words for cut in range(3, len(word) - 2) for part in (word[:cut], word[cut:])
+                )
                 self._put(2, _reduced(stems), kind, choice)
 
     def _add_metric(self, name: str, results: Results) -> None:
@@ -122,6 +130,8 @@ class Names:
             spellings.append(f"{declared['numerator']} per {declared['denominator']}")
         for spelling in spellings:
             self._add("metric", name, spelling)
+            if "retain" in (stems := _stems(spelling)) and (day := next(filter(str.isdigit, stems), None)):
+                self._put(3, frozenset([day, "day"]), "metric", name)  # `D7` alone
             for key in _short_forms(_stems(_uncamelled(spelling))):
                 self._known.update(key)
                 self._put(3, key, "metric", name)
@@ -136,6 +146,8 @@ class Names:
             if short := " ".join(word for word in spelled(arm) if word not in _ARM_WORDS):
                 for spelling in [*(f"{word} {short}" for word in _ARM_WORDS), *[short] * (not short.isdigit())]:
                     self._add("arm", arm, spelling)
+            if len(numbers := re.findall(r"\d+", arm)) == 1 and not arm.isdigit():  # `level 30` for `gate_30`
+                self._add("arm", arm, f"level {numbers[0]}")
         letters = len(arms) == 2 and not any(self.find([letter]) for letter in "ab")
         controls = [*_CONTROL_WORDS, *["a", "variant a", "group a", "arm a"] * letters]
         treatments = [*_TREATMENT_WORDS, *["b", "variant b", "group b", "arm b"] * letters]
@@ -162,7 +174,11 @@ def _short_forms(stems: list[str]) -> Iterator[frozenset[str]]:
     whole = _reduced(stems)
     numbers = frozenset(part for part in whole if part.isdigit() or part in _TIME_WORDS)
     core = [part for part in stems if part in whole - numbers]
-    tails = [core] if "per" in core or "to" in stems else [core[start:] for start in range(len(core))]
+    tails = (
+        [core]
+        if "per" in core or "to" in stems or core[:1] == [stem("time")]
+        else [core[start:] for start in range(len(core))]
+    )
     for tail in map(frozenset, tails):
         groups = [[_reduced(_stems(name)) for name in group.split(", ")] for group in _SYNONYMS]
         for form in next((group for group in groups if tail in group), [tail]):

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from truelift.claims.blocks import Block, blocks
 from truelift.claims.inline import Plain, Span, plain
@@ -16,6 +16,7 @@ MAX_CHARACTERS = 1_000_000
 _LONGEST_SENTENCE, _LONGEST_LABEL, _MOST_LABELS = 1200, 300, 8
 _LABEL_LEVEL = 7  # below every real heading
 _WORDS_IN_A_LABEL = 6
+_SIZE_IN_HEADER = re.compile(r"(?i)\bn ?[=:≈] ?\d|\d{3} (?:users|units|visitors)")
 _STOP = re.compile(r"(?<![.!?])[.!?]++[\"')\]]*+\s+")
 _ABBREVIATION = re.compile(
     r"(?i)\b(?:vs?|approx|e\.g|i\.e|cf|ca|stat|avg|est|adj|abs|rel|fig|incl|excl|prob|conv|ctrl|var|u\.s)\.\s+$"
@@ -34,9 +35,13 @@ class Passage:
     headings: tuple[str, ...]  # outermost first
     parents: tuple[str, ...]  # the line that leads into a list or table, then the items that this one is under
     offsets: Sequence[int] = field(repr=False)
-    column: str = ""  # a cell's header
+    header: tuple[str, ...] = ()  # of a cell's table
+    position: int = 0  # of a cell in its row
     labels: tuple[str, ...] = ()  # the cells of its row that hold no figure, or that come first
-    corner: str = ""  # the header of the first column
+
+    @property
+    def column(self) -> str:
+        return self.header[self.position] if self.position < len(self.header) else ""
 
     @property
     def row(self) -> str:
@@ -59,7 +64,7 @@ class Lines:
 
 
 def passages(text: str) -> list[Passage]:
-    """Every heading, sentence and table cell of Markdown or plain text, in order. A table's header is only context."""
+    """Every heading, sentence and table cell of Markdown or plain text, in order. A header is only context."""
     if len(text) > MAX_CHARACTERS:
         raise TrueliftError(f"The document is past the limit of {MAX_CHARACTERS:,} characters. Check it in parts.")
     reader = _Reader(text)
@@ -143,25 +148,21 @@ class _Reader:
                 self._block += 1
                 yield from (self._passage(part, "sentence") for part in sentences(plain(self._source, row)))
             return
-        header, first = [cell.text[:_LONGEST_LABEL] for cell in rows[0]], ""
-        for cells in rows[1:]:
+        header, first = tuple(cell.text[:_LONGEST_LABEL] for cell in rows[0]), ""
+        for cells in rows:
             self._block += 1
-            first = cells[0].text[:_LONGEST_LABEL] or first  # an empty first cell repeats the one above
+            first = (
+                "" if cells is rows[0] else cells[0].text[:_LONGEST_LABEL] or first
+            )  # an empty cell repeats the one above
             others = [cell.text[:_LONGEST_LABEL] for cell in cells[1:_MOST_LABELS] if not _has_figure(cell.text)]
-            labels = (first, *filter(None, others))
-            for number, cell in enumerate(cells):
-                column = header[number] if number < len(header) else ""
-                yield from (self._passage(part, "cell", column, labels, header[0]) for part in sentences(cell))
+            labels = (first, *filter(None, others)) if first else ()
+            for position, cell in enumerate(cells):
+                if cells is not rows[0] or _SIZE_IN_HEADER.search(cell.text):
+                    place = {"header": header, "position": position, "labels": labels}
+                    yield from (self._passage(part, "cell", **place) for part in sentences(cell))
 
-    def _passage(
-        self,
-        part: Plain,
-        kind: Literal["heading", "sentence", "cell"],
-        column: str = "",
-        labels: tuple[str, ...] = (),
-        corner: str = "",
-    ) -> Passage:
+    def _passage(self, part: Plain, kind: Literal["heading", "sentence", "cell"], **place: Any) -> Passage:
         headings = tuple(text for _, text in self._headings)
         parents = tuple(filter(None, [self._lead, *(text for _, text in self._items)]))
         line = self._lines.at(part.offsets[0])
-        return Passage(part.text, line, kind, self._block, headings, parents, part.offsets, column, labels, corner)
+        return Passage(part.text, line, kind, self._block, headings, parents, part.offsets, **place)

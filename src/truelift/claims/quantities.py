@@ -28,7 +28,7 @@ _NOT_A_NUMBER = rf"""
     | v?\d+(?:\.\d{{1,2}}){{2,}}(?!\d) | \d{{1,2}}(?:[/:]\d{{1,2}})+(?![\d%]|[.,]\d)
     | (?:{_LABELS})s?[ -]\#?\d{{1,7}}{_NO_UNIT}(?:[-–]\d+{_NO_UNIT})?
     | (?:version|build|release|ios|android|app|sdk)\ (?:[>≥]=?\ ?)?\d+\.\d+{_NO_UNIT}\+?
-    | \#\d+ | (?-i:[A-Z]{{2,10}})-\d+{_NO_UNIT} | \d+(?:st|nd|rd|th)\b
+    | \d\ in\ (?:\d|10)\b{_NO_UNIT} | \#\d+ | (?-i:[A-Z]{{2,10}})-\d+{_NO_UNIT} | \d+(?:st|nd|rd|th)\b
 """
 _SCALES = {
     "k": 1e3,

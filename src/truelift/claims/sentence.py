@@ -1,15 +1,20 @@
 """A sentence's tokens in clauses, with lists of names joined and the words that narrow a name marked."""
 
 from collections.abc import Collection, Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
-from truelift.claims.atoms import stem
+from truelift.claims.atoms import spelled, stem
 from truelift.claims.tokens import DIRECTIONS, NAMES, Token
 
 PREDICATES = (*DIRECTIONS, "flat", "significant", "safe", "within_margin")
 _ENDS_CLAUSE = ("comma", "colon", "open", "close", "break", "and")
 _NOWHERE = Token("", (0, 0), {"edge"}, clause=-1)
 _PERIODS = ("day", "days", "week", "weeks", "wk", "w", "month", "phase", "wave")
+_OCCASIONS = spelled(
+    "test tests experiment experiments attempt attempts iteration study studies work launch run round trial draft time "
+    "analysis year quarter month spring summer autumn fall winter"
+)
+_SHARES = spelled("share number percent percentage proportion fraction rate %")
 _REACH = 12  # the most tokens that any look ahead or back passes over
 
 
@@ -24,7 +29,9 @@ class Sentence:
             token.at = at
             if token.has("word", "scope") and stem(token.text) in topic:
                 token.tags = {"topic"}
+        self._metrics = [name for token in self.every("metric") for name in token.choices]
         self._split()
+        self._resume_subjects()
         for clause in self.clauses:
             self._mark_narrowing(clause)
         self.tags = set().union(*(token.tags for token in self.tokens))
@@ -48,6 +55,14 @@ class Sentence:
 
     def after(self, token: Token, *skipped: str) -> Token:
         return self._nearest(token, 1, skipped)
+
+    def is_of_health(self, token: Token) -> bool:
+        """Whether it stands in talk of a health check. `No SRM` ends at the next metric; `pre-period` does not."""
+        cues = [cue for cue in self.every("health") if cue.clause <= token.clause]
+        if not cues or not cues[-1].has("balance"):
+            return bool(cues)
+        is_label = self[self.clauses[cues[-1].clause][-1].at + 1].has("colon") and not cues[-1].has("srm")
+        return is_label or not any(cues[-1].clause < metric.clause <= token.clause for metric in self.every("metric"))
 
     def between(self, one: Token, other: Token) -> list[Token]:
         return self.tokens[min(one.at, other.at) + 1 : max(one.at, other.at)]
@@ -74,8 +89,26 @@ class Sentence:
             token.clause = len(self.clauses) - 1
             self.clauses[-1].append(token)
 
+    def _resume_subjects(self) -> None:
+        """In `Conversion, which we count once a visitor, rose` the verb goes on from the first clause."""
+        waiting = None
+        for number, clause in enumerate(self.clauses):
+            if (
+                waiting is not None
+                and len(clause) > 1
+                and clause[0].has("comma", "turn")
+                and clause[1].has("past", "is")
+            ):
+                self.parents[number], waiting = waiting, None
+            elif any(token.has(*PREDICATES) for token in clause):
+                waiting = None
+            elif waiting is None and clause and clause[-1].has("metric"):
+                waiting = number
+
     def _starts_clause(self, token: Token) -> bool:
-        """As `with` does in `up 4% with revenue flat`."""
+        """As `with` does in `up 4% with revenue flat`, and a label in `orders: +4% revenue: +2%`."""
+        if token.has(*NAMES) and self[token.at + 1].has("colon") and self[token.at - 1].has("number"):
+            return len(self.clauses[-1]) > 1 and self.clauses[-1][0].has("colon")
         if token.text not in ("with", "without", "yet", "/") or not any(
             t.has("number", *PREDICATES) for t in self.clauses[-1]
         ):
@@ -85,12 +118,17 @@ class Sentence:
     def _mark_narrowing(self, clause: list[Token]) -> None:
         """Tag `scope` what narrows the population, and `altered` a metric that its neighbours make into another."""
         for token, following in pairwise(clause):
-            if (token.text in _PERIODS and following.has("digits") and not self._is_date(following)) or (
-                token.text in ("first", "last", "final") and following.quantity and following.quantity.time_unit
+            if self._is_of_another_test(token):
+                token.tags.add("earlier")
+            elif _is_a_slice_of_time(token, following) and not (
+                following.has("digits") and self._date_metric(token, following)
             ):
                 token.tags = {"scope"}
             elif token.has("per") and following.has("metric"):
                 following.tags = {"word"}
+        for token in clause:
+            if token.has("metric"):
+                self._place_metric(token)
         has_metric = any(token.has("metric") for token in clause)
         for token in clause:
             if token.has("word"):
@@ -99,44 +137,78 @@ class Sentence:
             if token.has("metric") and self._is_altered(token):
                 token.tags.add("altered")
 
-    def _is_date(self, digits: Token) -> bool:
-        return len(digits.text) > 2
+    def _place_metric(self, metric: Token) -> None:
+        """`users who crashed` and `among buyers` are parts of the population. `the share who crashed` is the metric."""
+        previous = self[metric.at - 1]
+        whole = self.before(previous, "people", "article", "arm")
+        is_counted = whole.text in _SHARES or (whole.has("of") and self[whole.at - 1].text in _SHARES)
+        is_subject = metric.text.endswith("ers") and (previous.has("among") or self[metric.at + 1].has("metric"))
+        if (previous.text == "who" and not is_counted) or is_subject:
+            metric.tags = {"scope"}
+
+    def _date_metric(self, day: Token, digits: Token) -> bool:
+        """In `retention fell on day 7` the day picks the metric."""
+        dated = tuple(name for name in self._metrics if digits.text in spelled(str(name)))
+        if dated:
+            beside = [metric for metric in self.beside(day, "metric") if dated[0] in metric.choices]
+            day.tags, digits.tags = {"plain"}, {"plain"}
+            named = beside[0] if beside else digits
+            named.tags, named.members = {"metric"}, [dated]
+        return bool(dated)
+
+    def _is_of_another_test(self, token: Token) -> bool:
+        """As in `the previous pricing test`, but not `the previous checkout` or `the last day of the test`."""
+        following = takewhile(
+            lambda other: not other.has("of", "place", *_ENDS_CLAUSE), self.tokens[token.at + 1 :][:3]
+        )
+        return token.has("former") and any(other.text in _OCCASIONS for other in following)
 
     def _place_word(self, word: Token, *, has_metric: bool) -> None:
         """`in the new checkout` is the treatment, but `for gift cards` and `in Spain` are parts of the population."""
+        previous = self[word.at - 1]
+        if previous.has("arm", "named") or previous.text in ("new", "old", "redesigned"):
+            is_design = has_metric or self.before(word, "arm", "named", "word").has("article")
+            word.tags = {"plain", "named"} if is_design and not self.after(word, "word").has("past") else word.tags
         head = self.before(word, "word", "plain", "topic", "scope", "article", "arm", "digits", "setting")
-        passed = self.between(head, word) if head.clause == word.clause else []
-        if self[word.at - 1].has("arm", "named") and self[word.at - 1].text != "control":
-            word.tags = (
-                {"plain", "named"} if has_metric or self.before(word, "arm", "named").has("article") else word.tags
-            )
-        elif head.clause == word.clause and head.has("place"):
-            is_measured = self.before(head).has("change", "number", *PREDICATES) and not has_metric
-            is_definite = any(token.has("article", "arm") for token in passed) or head.text == "with"
-            if is_measured and head.text in ("in", "on", "for"):
-                return
+        if not word.has("word") or head.clause != word.clause or not head.has("place"):
+            return
+        if (
+            not has_metric
+            and head.text in ("in", "on", "for")
+            and self.before(head).has("change", "number", *PREDICATES)
+        ):
+            return  # `a rise in basket size` names what was measured
+        is_definite = head.text == "with" or any(token.has("article", "arm") for token in self.between(head, word))
+        if head.has("among") or (not is_definite and self.text[word.span[0]].isupper()):
+            word.tags = {"scope"} if head.has("among") else {"scope", "inferred"}
+        else:
             word.tags = (
                 {"plain"}
-                if is_definite and not head.has("among") and not self.after(word, "word").has("people")
-                else {"scope"}
+                if is_definite and not self.after(word, "word").has("people")
+                else {"scope", "inferred", "guess"}
             )
 
     def _is_altered(self, metric: Token) -> bool:
         before, after = self[metric.at - 1], self[metric.at + 1]
-        is_dated = before.has("digits") or bool(
-            before.quantity and before.quantity.time_unit in ("day", "week", "month")
-        )
-        if is_dated and self.before(before).has("place", "versus", "break"):  # `after 14 days conversion rose`
-            is_dated = False
+        is_period = bool(before.quantity and before.quantity.time_unit in ("day", "week", "month"))
+        # In `after 14 days conversion rose` the days are not the metric's.
+        is_dated = (before.has("digits") or is_period) and not self.before(before).has("place", "versus", "break")
         is_compound = before.has("word") and not before.text.endswith(("s", "ing"))
+        is_owned = before.has("of") and self[metric.at - 2].has("word", "error")  # `the variance of revenue`
         is_divided = after.has("per") and not self[metric.at + 2].has("people", "plain", "sample")
-        return (
-            is_dated
-            or is_compound
-            or is_divided
-            or after.has("digits")
-            or (after.has("word") and after.text[-1] != "s")
+        is_extended = (
+            after.has("digits")
+            or after.text in ("time", "size")
+            or (after.has("word") and not after.text.endswith("s"))
         )
+        return is_dated or is_compound or is_owned or is_divided or is_extended
+
+
+def _is_a_slice_of_time(token: Token, following: Token) -> bool:
+    """As in `week 1` and `the first three days`."""
+    is_period = following.text in _PERIODS or bool(following.quantity and following.quantity.time_unit)
+    is_numbered = token.text in _PERIODS and following.has("digits") and len(following.text) < 3
+    return is_numbered or (token.text in ("first", "last", "final") and is_period)
 
 
 def _without_brackets_around_names(tokens: list[Token]) -> list[Token]:

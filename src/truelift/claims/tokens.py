@@ -69,12 +69,23 @@ def _between(text: str, start: int, end: int, names: Names) -> Iterator[Token]:
         written = text[slice(*span)].lower()
         if named and name_length == length and (named.is_exact or cue_length < length or tags <= {"plain", "people"}):
             yield _name_token(written, span, named, names)
+        elif written == "statsig" and _is_the_platform(text, atoms, at):
+            yield Token(written, span, {"plain"})
         elif atoms[at].quantity:
             yield Token(written, span, {"number"}, atoms[at].quantity)
         else:
             is_column = stem(written) in names.columns and tags <= {"plain"} and written not in ("is", "has", "user")
             yield Token(written, span, {"breakdown"} if is_column else set(tags) or {_unknown(atoms[at].word)})
         at += length
+
+
+def _is_the_platform(text: str, atoms: Sequence[Atom], at: int) -> bool:
+    """`statsig` is also short for statistically significant."""
+    before, after = atoms[at - 1].word if at else "", atoms[at + 1].word if at + 1 < len(atoms) else ""
+    if len(atoms) == 1 or before in ("not", "non", "is", "was", "are", "were"):
+        return False
+    is_named = before in ("in", "from", "per", "on", "the", "to", "by") or "shown" in _CUES.get((after,), ())
+    return is_named or text[slice(*atoms[at].span)] == "Statsig"
 
 
 def _atoms(text: str, start: int, end: int) -> Iterator[Atom]:
@@ -89,7 +100,7 @@ def _atoms(text: str, start: int, end: int) -> Iterator[Atom]:
 def _unknown(word: str) -> str:
     if word[0].isdigit():
         return "digits"
-    return "word" if word.isalpha() and not re.search(r"\w{3}(?:[^e]ed|ly)$", word) else "plain"
+    return "word" if word.isalpha() and not re.search(r"\w{2}(?:[^e]ed|\wly|[^qvtr]est|\wous|ful)$", word) else "plain"
 
 
 def _longest_cue(atoms: Sequence[Atom], at: int) -> tuple[int, set[str]]:
@@ -106,6 +117,8 @@ def _longest_name(text: str, atoms: Sequence[Atom], at: int, names: Names) -> tu
     phrase: list[str] = []
     for length, atom in enumerate(atoms[at : at + LONGEST_NAME], 1):
         parts = _as_name(atom)
+        if length == 1 and (day := _lone_day(atoms, at)) and (dated := names.find(["d", day])):
+            best = (1 if atom.quantity else 2), dated[0]
         if not parts or not names.may_hold(parts[0]):
             break
         phrase += parts
@@ -115,6 +128,15 @@ def _longest_name(text: str, atoms: Sequence[Atom], at: int, names: Names) -> tu
             is_people = "people" in _CUES.get((follower,), ())
             best = length, min(options, key=lambda named: (not named.is_exact, (named.kind == "segment") != is_people))
     return best
+
+
+def _lone_day(atoms: Sequence[Atom], at: int) -> str | None:
+    """The 1 of `1-day and 7-day retention`, or of a label that is only `Day 1`."""
+    words = [atom.word for atom in atoms[at : at + 4]]
+    day = re.fullmatch(r"(\d+)-day", words[0]) or re.fullmatch(r"day (\d+)", " ".join(words[:2]))
+    rest = words[1 if atoms[at].quantity else 2 :]
+    is_listed = len(rest) > 1 and rest[0] in ("and", ",", "/", "or", "&") and bool(re.match(r"\d+-day|day$", rest[1]))
+    return day[1] if day and (is_listed or (at == 0 and rest[:1] in ([], [":"]))) else None
 
 
 def _as_name(atom: Atom) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """The true figures that a written one may fairly stand for, each in the unit that it was written in."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,6 +9,10 @@ from truelift.claims.records import Side
 from truelift.results import Comparison, Interval, MetricSummary
 
 _SIDES: tuple[Side, ...] = ("treatment", "control")
+_OF_TIME = re.compile(
+    r"(?i)\b(?:ms|millis\w*|secs?|seconds|mins?|minutes|hours|time|latency|load|duration|length|wait|delay|dwell|speed"
+    r"|ttfb|ttf\w|lcp|fcp|inp|days)\b"
+)
 _CLOCKS = ("ms", "s", "min", "h", "day")
 
 
@@ -18,6 +23,7 @@ class Truth(NamedTuple):
     is_misnamed: bool = False  # right but for its unit, as points are with a % sign
     is_remote: bool = False  # a stretch, which may verify a figure but is never what a wrong one is held against
     side: Side | None = None
+    is_second: bool = False  # a sound alternative, such as the posterior's figure or the one before adjustment
 
 
 class _Scale(NamedTuple):
@@ -32,6 +38,9 @@ class Truths:
     def __init__(self, row: Comparison, metric: MetricSummary, written: Quantity, cues: set[str]) -> None:
         self._row, self._written, self._cues = row, written, cues
         values = [arm.value for arm in (row.control, row.treatment) if arm.value is not None]
+        self._is_in_percent = bool(re.search("(?i)pct|percent|rate|share|%", row.metric))
+        about = " ".join([row.metric, *metric.aliases, *metric.definition.split(",")[:1]])
+        self._is_time = bool(_OF_TIME.search(about.replace("_", " ")))
         self._is_proportion = metric.kind == "proportion"
         self._is_rate = self._is_proportion or (bool(values) and all(0 <= value <= 1 for value in values))
 
@@ -45,6 +54,13 @@ class Truths:
                 yield Truth((arm.value * scale.factor,), label, path, scale.is_misnamed, scale.is_remote, name)
             if self._written.unit in ("plain", "money"):
                 yield Truth((arm.value * arm.n,), f"the total in {name}", path, is_remote=True, side=name)
+
+    def pooled(self) -> Iterator[Truth]:
+        arms = (self._row.control, self._row.treatment)
+        if (size := sum(arm.n for arm in arms)) and all(arm.value is not None for arm in arms):
+            mean = sum(arm.n * (arm.value or 0) for arm in arms) / size
+            for scale in self._own_scales(is_level=True):
+                yield Truth((mean * scale.factor,), "the value in both arms", "control/value", is_remote=True)
 
     def events(self, side: Side | None) -> Iterator[Truth]:
         for name in [side] if side else _SIDES:
@@ -64,6 +80,8 @@ class Truths:
         if control is not None and treatment is not None:  # before any adjustment
             diffs.append((treatment - control, "treatment/value"))
             lifts += [((treatment - control) / abs(control), "treatment/value")] if control else []
+            if "total" in self._cues and control and row.control.n:
+                lifts.append((treatment * row.treatment.n / (control * row.control.n) - 1, "treatment/value"))
             lifts += [((treatment - control) / abs(treatment), "treatment/value")] if treatment and is_reversed else []
         if self._written.unit == "multiple":
             yield from self._multiples(lifts)
@@ -74,7 +92,9 @@ class Truths:
         ):
             for scale in scales:
                 for rank, (value, path) in enumerate(found):
-                    yield Truth((value * scale.factor,), name, path, scale.is_misnamed, scale.is_remote or rank > 0)
+                    yield Truth(
+                        (value * scale.factor,), name, path, scale.is_misnamed, scale.is_remote, is_second=rank > 0
+                    )
         if self._written.unit in ("plain", "money") and diffs:
             yield Truth((diffs[0][0] * row.treatment.n,), "the total difference", diffs[0][1], is_remote=True)
 
@@ -85,7 +105,7 @@ class Truths:
                 for rank, (bounds, path) in enumerate([*self._bounds(name), *self._simple_lift() * (name == "lift")]):
                     if bounds.low is not None and bounds.high is not None:
                         ends = bounds.low * scale.factor, bounds.high * scale.factor
-                        yield Truth(ends, label, path, scale.is_misnamed, scale.is_remote or rank > 0)
+                        yield Truth(ends, label, path, scale.is_misnamed, scale.is_remote, is_second=rank > 0)
         if self._written.unit == "multiple":
             for bounds, path in self._bounds("lift"):
                 if bounds.low is not None and bounds.high is not None:
@@ -134,7 +154,7 @@ class Truths:
 
     def _multiples(self, lifts: list[tuple[float, str]]) -> Iterator[Truth]:
         for rank, (lift, path) in enumerate(lifts):
-            yield Truth((1 + lift,), "the ratio", path, is_remote=rank > 0)
+            yield Truth((1 + lift,), "the ratio", path, is_second=rank > 0)
 
     def _bounds(self, name: str) -> list[tuple[Interval, str]]:
         holders = ((self._row, ""), (self._row.credible, "credible/"))
@@ -168,7 +188,9 @@ class Truths:
             if not is_level and "relative" in cues and "absolute" not in cues:
                 return []
             is_misnamed = not is_level and "absolute" not in cues
-            return [_Scale(100, is_misnamed)] if self._is_rate else [_Scale(1, is_misnamed, is_remote=True)]
+            if self._is_rate:
+                return [_Scale(100, is_misnamed)]
+            return [_Scale(1, is_misnamed, is_remote=True)] * (is_level or self._is_in_percent or not is_misnamed)
         if unit == "points":
             return [_Scale(100)] * self._is_rate + [_Scale(1)] * (not self._is_proportion)
         if unit == "plain":
@@ -176,6 +198,6 @@ class Truths:
         if self._is_proportion or unit == "multiple":
             return []
         if unit == "money":
-            return [_Scale(1), _Scale(0.01, is_remote=True)]
+            return [_Scale(1, is_remote=self._is_time), _Scale(0.01, is_remote=True)]
         written = SECONDS[self._written.time_unit or "s"]
-        return [_Scale(SECONDS[clock] / written) for clock in _CLOCKS]
+        return [_Scale(SECONDS[clock] / written, is_remote=not self._is_time) for clock in _CLOCKS]

@@ -14,11 +14,10 @@ _NOT_A_TEST = ("hold", "explain", "matter", "necessarily", "mean", "prove", "wor
 def wordings(sentence: Sentence, frame: Frame, figures: Figures) -> Iterator[Statement]:
     if sentence.has("srm") or "srm" in frame.tags:
         yield from _sample_ratio(sentence)
-    elif not (sentence.has("health") or "health" in frame.tags):
-        yield from _yes_or_no(sentence, frame)
-        for clause in sentence.clauses:
-            for part in _parts(clause):
-                yield from _Clause(sentence, part, figures).statements()
+    if "health" not in frame.tags:
+        parts = [part for clause in sentence.clauses for part in _parts(clause)]
+        found = [one for part in parts for one in _Clause(sentence, part, figures).statements()]
+        yield from (one for one in (*_yes_or_no(sentence, frame), *found) if not sentence.is_of_health(one.first))
 
 
 def _sample_ratio(sentence: Sentence) -> Iterator[Statement]:
@@ -85,9 +84,11 @@ class _Clause:
         elif flat := self._every("flat"):
             if not self._denial(flat[0]):
                 statement = self._said(flat[0], "flat")
-                statement.is_faint |= flat[0].text in ("noise", "stable", "steady") and not self._every("metric")
+                statement.is_faint |= self._is_of_something_else(flat[0])
                 yield statement
             yield from self._direction()
+        elif [token.text for token in self._tokens] == [":", "none"] and self._sentence[0].has("change"):
+            yield self._said(self._tokens[1], "flat")
         elif margin := self._every("within_margin"):
             yield from [self._said(margin[0], "within_margin")] * (not self._denial(margin[0]))
         elif denied := [token for token in self._every("change", *DIRECTIONS) if self._denial(token)]:
@@ -101,6 +102,17 @@ class _Clause:
             )
         else:
             yield from self._direction()
+
+    def _is_of_something_else(self, flat: Token) -> bool:
+        """`The lift was stable` and `similar on mobile and desktop` do not say that there was no effect."""
+        if not flat.has("alike"):
+            return flat.text == "noise" and not self._every("metric")
+        is_across = (
+            any(len(token.members) > 1 for token in self._every("segment"))
+            or self._sentence[flat.at + 1].has("to")
+            or self._sentence[flat.at + 1].text == "as"
+        )
+        return is_across or bool(self._every("change")) or not (self._every("metric") or len(self._tokens) < 4)
 
     def _every(self, *tags: str) -> list[Token]:
         return [token for token in self._tokens if token.has(*tags)]
@@ -169,15 +181,26 @@ class _Clause:
             for other in self._every("change")
         )
         is_of_effect &= word.text not in ("positive", "negative")
-        is_weak = word.has("weak") and not (is_firm or is_shown)
-        statement.is_faint |= is_weak or is_of_effect or (is_win and not self._every("metric"))
+        is_answer = word.text in ("positive", "negative") and sentence.before(word, "plain").has("colon", "is", "edge")
+        is_weak = word.has("weak") and not (is_firm or is_shown or is_answer)
+        statement.is_faint |= is_weak or is_of_effect or (not self._every("metric") and self._is_of_the_whole(word))
         statement.is_assertive = not is_weak and word.text.isascii()
         statement.cues |= {"win"} if is_win else set()
         yield statement
 
+    def _is_of_the_whole(self, word: Token) -> bool:
+        """`a win` and `we are better off` judge the experiment, unless they stand alone beside a metric's name."""
+        is_verdict = len(self._tokens) <= 3 and not self._every("overall", "arm", "article", "turn")
+        return (word.has("win") and not is_verdict) or any(token.text in ("we", "i", "you") for token in self._tokens)
+
     def _said(self, token: Token, finding: Finding | None, ways: frozenset[str] = frozenset()) -> Statement:
         statement = Statement("significance" if finding else "direction", (token,), ways=ways, finding=finding)
-        statement.is_faint = bool(self._every("rest"))
+        denial = self._denial(token)
+        # In `it is not surprising that orders rose` the denial is of something else.
+        is_far = denial and any(
+            other.text in ("that", "think", "believe", "say", "sure") for other in self._sentence.between(denial, token)
+        )
+        statement.is_faint = bool(self._every("rest") or is_far or self._sentence[token.at + 1].text == "enough")
         return statement
 
 

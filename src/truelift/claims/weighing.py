@@ -1,0 +1,149 @@
+"""How much a mismatch proves, and which statements are worth reporting. A false flag costs as much as a miss."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from truelift.claims.binding import Choices, Hold
+from truelift.claims.evidence import Evidence, Row
+from truelift.claims.grading import NO_FIGURE, Grade
+from truelift.claims.judging import judge
+from truelift.claims.reading import Reading, Said
+
+_LEVEL = re.compile(r"(?i)\b(\d\d?(?:\.\d)?) ?% ?(?:CI|CrI|conf|cred|interval|level|significance)")
+_OF_THE_SAMPLE = ("sample_size", "duration")
+_MEASURES = ("change", "level", "figure", "interval")
+# Digits that must match before chance is no explanation: of the metric at hand, and of any metric.
+_DIGITS_OF_THIS, _DIGITS_OF_ANY = 3, 4
+_LEAST_SAMPLE = 100
+
+
+def weighed(reading: Reading, evidence: Evidence) -> Iterator[tuple[Said, Grade, Row | None]]:
+    anchors = _anchors(reading, evidence)
+    for said in reading.said:
+        if anchors and _is_adrift(said):
+            said = said._replace(subject=replace(said.subject, metrics=anchors, hold=Hold.DOUBTFUL))
+        grade, row = _graded(reading, said, evidence)
+        if grade.status == "unverified" and (counted := _as_count(said, evidence)):
+            said, grade = counted
+        if _is_a_result(reading, said) and (grade.status != "unverified" or _reads_as_result(reading, said)):
+            yield said, grade, row
+
+
+def _is_adrift(said: Said) -> bool:
+    return said.subject.hold == Hold.FOREIGN or (said.subject.hold == Hold.DOUBTFUL and not said.subject.is_named)
+
+
+def _anchors(reading: Reading, evidence: Evidence) -> Choices:
+    """Words that the results lack are taken for the metric whose figures they have, if too exact for chance."""
+    digits: Counter[str] = Counter()
+    adrift = [said for said in reading.said if _is_adrift(said) and said.statement.kind in _MEASURES and not said.mood]
+    for statement, subject, _ in adrift:
+        written = sum(len(f"{abs(figure.value) / figure.precision:.0f}") for figure in statement.figures)
+        for metric in () if any(figure.hedge for figure in statement.figures) else evidence.results.metrics:
+            if judge(statement, replace(subject, metrics=(metric,), hold=Hold.FIRM), evidence)[0].status == "verified":
+                digits[metric] += written
+    at_hand = {metric for said in adrift for metric in said.subject.metrics}
+    least = _DIGITS_OF_THIS if not reading.sentence.has("word", "topic") else _DIGITS_OF_ANY
+    return tuple(
+        name for name, count in digits.most_common() if count >= (_DIGITS_OF_THIS if name in at_hand else least)
+    )
+
+
+def _as_count(said: Said, evidence: Evidence) -> tuple[Said, Grade] | None:
+    """`27,140 searchers` is the sample if it is the sample's size."""
+    figures = said.statement.figures
+    if said.statement.kind in ("figure", "level") and figures[0].unit == "plain" and figures[0].value >= _LEAST_SAMPLE:
+        statement = replace(said.statement, kind="sample_size")
+        if (grade := evidence.sample_size(statement, said.subject)).status == "verified":
+            return said._replace(statement=statement), grade
+    return None
+
+
+def _graded(reading: Reading, said: Said, evidence: Evidence) -> tuple[Grade, Row | None]:
+    statement, subject, sentence = said.statement, said.subject, reading.sentence
+    if statement.kind == "health" or (reading.is_of_health(statement) and statement.kind == "p_value"):
+        is_srm = sentence.has("srm") and not subject.is_named and len(sentence.every("health")) == 1
+        grade = evidence.health(statement, is_srm=is_srm or statement.kind == "health")
+        if grade.status != "unverified" or not subject.is_named:
+            return grade, None
+    grade, row = judge(statement, subject, evidence)
+    if grade.status != "verified" and sentence.has("left_out") and evidence.results.with_spammers:
+        unfiltered, unfiltered_row = judge(statement, replace(subject, keeps_spammers=True), evidence)
+        grade, row = (unfiltered, unfiltered_row) if unfiltered.status == "verified" else (grade, row)
+    return (grade, row) if grade.status == "verified" or _is_sure(reading, said, evidence) else (NO_FIGURE, None)
+
+
+def _is_sure(reading: Reading, said: Said, evidence: Evidence) -> bool:
+    statement, subject = said.statement, said.subject
+    if statement.is_doubtful or statement.is_faint or said.mood or "denied" in statement.cues:
+        return False
+    if statement.kind in _OF_THE_SAMPLE:  # a section on the design states these as facts
+        is_cut = subject.is_elsewhere or reading.context.is_narrowed or reading.context.is_broken_down
+        return not is_cut and reading.mood in (None, "preamble")
+    if reading.sentence.has("left_out") and not any(dict(evidence.results.excluded).values()):
+        return False  # the writer has left out units that the results keep
+    if reading.mood or reading.is_of_health(statement) or subject.is_narrowed or subject.is_broken_down:
+        return False
+    if subject.hold <= Hold.DOUBTFUL or _leans_on_context(reading, said) or _has_other_level(reading, said, evidence):
+        return False
+    anywhere = replace(subject, metrics=tuple(evidence.results.metrics))
+    return (
+        subject.hold == Hold.FIRM
+        or not statement.figures
+        or judge(statement, anywhere, evidence)[0].status != "verified"
+    )
+
+
+def _leans_on_context(reading: Reading, said: Said) -> bool:
+    """Words in a sentence that names no metric may be about anything, unless they are few or speak of a test."""
+    statement, sentence = said.statement, reading.sentence
+    if statement.figures or said.subject.is_named:
+        return False
+    if statement.kind == "direction" or statement.finding == "not_this_way" or "win" in statement.cues:
+        return sentence[0].text not in ("it", "this") and len(sentence.tokens) > 4
+    return said.subject.hold < Hold.FIRM
+
+
+def _has_other_level(reading: Reading, said: Said, evidence: Evidence) -> bool:
+    """A 90% interval, say, cannot be held against one of 95%."""
+    if said.statement.kind not in ("interval", "interval_end", "spread", "significance"):
+        return False
+    alpha = 100 * evidence.results.alpha
+    levels = [float(level) for level in _LEVEL.findall(f"{reading.passage.text} | {reading.passage.column}")]
+    others = [level for level in levels if min(abs(level - alpha), abs(100 - level - alpha)) > 0.01]
+    # What is significant at 99% is so at 95% too.
+    return any(said.statement.finding != "significant" or alpha < min(level, 100 - level) for level in others)
+
+
+def _is_a_result(reading: Reading, said: Said) -> bool:
+    statement, subject = said.statement, said.subject
+    if said.mood in ("plan", "earlier") or reading.mood == "earlier":
+        return False
+    if statement.figures:
+        is_forecast = said.mood and statement.figures[0].unit == "money"
+        return not is_forecast and (reading.mood in (None, "preamble") or statement.kind in (*_OF_THE_SAMPLE, "level"))
+    if said.mood or reading.mood:
+        return False
+    is_bound = subject.is_named or (subject.hold >= Hold.LOOSE and not statement.is_faint)
+    return statement.kind == "health" or is_bound or subject.hold == Hold.FOREIGN
+
+
+def _reads_as_result(reading: Reading, said: Said) -> bool:
+    """Of what is unverified: `Session length was flat` does, and `we increased the font size` does not."""
+    statement, sentence = said.statement, reading.sentence
+    if said.mood or reading.mood or statement.is_faint or statement.kind in ("health", "duration"):
+        return False
+    if statement.figures:
+        return (
+            statement.kind != "figure"
+            or said.subject.is_named
+            or reading.passage.kind == "cell"
+            or bool(statement.side)
+        )
+    if reading.passage.kind == "heading" or any(other.statement.figures for other in reading.said):
+        return False
+    ends_clause = sentence.after(statement.first, "plain", "tentative").clause != statement.first.clause
+    is_test = statement.first.has("significant") or (ends_clause and statement.first.has("flat", "past"))
+    return is_test and (said.subject.is_named or said.subject.hold == Hold.FOREIGN)

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.report import scenarios
+from truelift.claims.commentary import check_commentary
 from truelift.report import method, summary
 
 
@@ -131,3 +132,11 @@ def test_only_a_tested_difference_between_segments_is_a_finding(results_of):
 def test_the_method_names_what_was_used_and_nothing_else(results_of, scenario, words):
     assert words in " ".join(method.steps(results_of(scenario)).values())
     assert words not in " ".join(method.steps(results_of(scenarios.zero_control)).values())
+
+
+# In `hostile` each metric has the name of an arm, so no reader could tell which is meant.
+@pytest.mark.parametrize("scenario", [one for one in scenarios.SIMULATED if one is not scenarios.hostile])
+def test_the_summary_passes_the_check_of_a_commentary(results_of, scenario):
+    results = results_of(scenario)
+    checked = check_commentary(summary.as_markdown(results), results)
+    assert checked.verdict == "pass", str(checked)

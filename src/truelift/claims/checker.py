@@ -58,7 +58,7 @@ def _is_asserted(reading: Reading, said: Said) -> bool:
     is_hedged = reading.sentence.beside(statement.first, "tentative") and statement.finding != "significant"
     is_small = any(figure.hedge == "below" for figure in statement.figures)
     is_unsure = said.mood or reading.mood or statement.is_faint or said.subject.hold < Hold.LOOSE
-    return statement.is_assertive and not (is_hedged or is_small or is_unsure or "denied" in statement.cues)
+    return statement.is_assertive and not (is_hedged or is_small or is_unsure or statement.is_doubtful)
 
 
 def _withdraw_qualified(found: list[tuple[int, Said, Claim]], alpha: float) -> None:

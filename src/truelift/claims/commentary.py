@@ -174,6 +174,10 @@ def _false_wins(readings: list[Reading], claims: list[Claim], results: Results) 
     }
     for reading in readings:
         for said in reading.said:
-            is_said = "win" in said.statement.cues and not (said.mood or reading.mood or said.subject.is_named)
+            is_said = (
+                said.statement.first.has("win")
+                and said.statement.finding == "significant"
+                and not (said.mood or reading.mood or said.subject.is_named)
+            )
             if is_said and (display.is_invalid(results) or winners.isdisjoint(said.subject.arms or results.decision)):
                 yield reading.passage.line, f"It says “{said.statement.first.text}”, but the results show no win."

@@ -1,504 +1,119 @@
-"""What each number in a sentence stands for: a change, an arm's value, an interval, a p-value, a count or a setting."""
+"""What each number in a sentence stands for: a change, an arm's value, a statistic, a count or a setting."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
-from truelift.claims.quantities import Quantity, Unit
-from truelift.claims.records import Kind, Side
+from truelift.claims import counts
+from truelift.claims.numerals import LINKS, SOFT, Frame, Numeral
+from truelift.claims.pairs import Pair
 from truelift.claims.sentence import Sentence
+from truelift.claims.settings import is_duration, is_setting
 from truelift.claims.statements import Statement
+from truelift.claims.statistics import statistic
 from truelift.claims.tokens import DIRECTIONS, Token
 
-_LEVELS = (80, 85, 90, 95, 97.5, 98, 99, 99.9)
-_LONG_TIMES = ("day", "week", "month", "year")
-_SOFT = ("plain", "article", "tentative", "relative", "absolute", "uncorrected", "significant", "not", "now")
-_HEDGE_WORDS = ("over", "under", "above", "below", "than", "more", "less", "fewer", "greater", "at", "within", "most")
-_RATES = ("day", "daily", "week", "weekly", "month", "monthly")
-_DASHES = ("-", "–", "—", "--", "..", "...", "…", "~")
-_STATISTICS: dict[str, Kind] = {
-    "p": "p_value",
-    "loss": "expected_loss",
-    "chance": "chance_to_win",
-    "error": "spread",
-    "end": "interval_end",
-}
-_OTHER_SIDE: dict[Side | None, Side] = {"control": "treatment"}
+
+class Figures(NamedTuple):
+    statements: list[Statement]
+    settings: list[Token]
+    absorbed: set[Token]  # words that only give a figure its sign or its hedge
 
 
-class Frame(NamedTuple):
-    """What a cell's row and column, or a line's label, say about its figures."""
-
-    tags: frozenset[str] = frozenset()
-    unit: Unit | None = None
-    time_unit: str | None = None
-    side: Side | None = None
-    ways: frozenset[str] = frozenset()  # of a change that has no sign
-    is_cell: bool = False
+def figures(sentence: Sentence, frame: Frame) -> Figures:
+    numbers = [Numeral(sentence, token, frame) for token in sentence.every("number")]
+    settings = list(filter(is_setting, numbers))
+    statements = list(_statements([number for number in numbers if number not in settings]))
+    absorbed = {word for number in numbers for word in number.hedge_words}
+    absorbed.update(word for statement in statements for word in statement.absorbed)
+    return Figures(statements, [number.token for number in settings], absorbed)
 
 
-class Figures:
-    """The statements that a sentence's numbers make. Numbers that are settings make none."""
-
-    def __init__(self, sentence: Sentence, frame: Frame) -> None:
-        self._sentence, self._frame = sentence, frame
-        self.settings: list[Token] = []
-        self.absorbed: set[Token] = set()  # words that only give a figure its sign or its hedge
-        self._numbers = [token for token in sentence.every("number") if not self._set_aside(token)]
-        self.statements = list(self._read())
-
-    def _read(self) -> Iterator[Statement]:
-        at = 0
-        while at < len(self._numbers):
-            one, *others = self._numbers[at : at + 2]
-            pair = self._pair(one, others[0]) if others else []
-            yield from pair or self._single(one, self._quantity(one))
-            at += 2 if pair else 1
-
-    def _quantity(self, token: Token, partner: Token | None = None) -> Quantity:
-        """With the unit that its partner or its header gives it."""
-        assert token.quantity
-        if token.quantity.unit != "plain":
-            return token.quantity
-        if partner and partner.quantity and partner.quantity.unit != "plain" and "bp" not in partner.text:
-            return replace(token.quantity, unit=partner.quantity.unit, time_unit=partner.quantity.time_unit)
-        return replace(token.quantity, unit=self._frame.unit or "plain", time_unit=self._frame.time_unit)
-
-    def _before(self, token: Token, *skipped: str) -> Token:
-        """Past the words of its hedge, such as `more than`."""
-        while token.quantity and token.quantity.hedge and self._sentence[token.at - 1].text in _HEDGE_WORDS:
-            self.absorbed.add(word := self._sentence[token.at - 1])
-            token = replace(token, at=word.at)
-        return self._sentence.before(token, *skipped)
-
-    def _set_aside(self, token: Token) -> bool:
-        is_setting = self._is_setting(token)
-        self.settings += [token] * is_setting
-        return is_setting
-
-    def _is_setting(self, token: Token) -> bool:
-        sentence, quantity = self._sentence, self._quantity(token)
-        after, before = (
-            sentence.after(token, "relative", "absolute"),
-            self._before(token, *_SOFT, "is", "of", "colon", "to"),
-        )
-        is_level = quantity.value in _LEVELS and quantity.unit == "percent" and not quantity.signed
-        if is_level and (sentence.after(token, "plain").has("interval", "significant") or self._is_lone_level(token)):
-            return True
-        if after.has("confidence") and quantity.unit != "money" and not sentence[after.at + 1].has("plain"):
-            return not quantity.signed and (is_level or after.text == "level" or quantity.value > _LEVELS[0])
-        if before.has("p") and quantity.hedge == "below" and quantity.value in (0.05, 0.1):
-            lead = sentence.before(before, "article", "open")
-            return (
-                lead.text in ("at", "reach", "meet", "of") or lead.has("setting") or after.has("setting", "confidence")
-            )
-        if quantity.unit == "plain" and quantity.value in (0.01, 0.05) and quantity.hedge in ("above", "below"):
-            return (
-                not before.has("p") and sentence.has("p") and before.has("number", "close", "edge")
-            )  # `p = 0.002 < 0.05`
-        if quantity.unit == "plain" and (
-            after.has("group")
-            or (after.text == "more" and sentence[token.at - 1].has("and") and sentence[after.at + 1].has("edge"))
-        ):
-            return quantity.precision == 1  # `3 arms`, `and 12 more`
-        if quantity.time_unit in _LONG_TIMES and not before.has("ran"):
-            return not (self._way_word(token) or self._is_measure_of_time(token))
-        if self._before(token, "is", "article").has("significant") and sentence[token.at - 1].text in ("at", "the"):
-            return quantity.value in (0.01, 0.05, 0.1, 1, 5, 10)
-        if (
-            sentence.after(token, "plain", "relative", "absolute", "of", "article").has("setting")
-            and not quantity.signed
-        ):
-            return not self._before(token, "by", *_SOFT).has(*DIRECTIONS)
-        is_limit = sentence[token.at - 1].has("colon") and any(other.has("limit") for other in sentence.leading(token))
-        if is_limit or before.has("setting") or (before.has("confidence") and not quantity.signed):
-            return True
-        return "setting" in self._frame.tags or (
-            quantity.value == 100 and quantity.unit == "percent" and before.has("word")
-        )
-
-    def _is_lone_level(self, token: Token) -> bool:
-        """As in `intervals are at 95%` and `CI (95%)`."""
-        following = self._sentence[token.at + 2]
-        is_range = following.has("number") and not self._sentence[token.at + 1].has("colon", "close", "open")
-        cue = self._sentence.before(token, "is", "plain", "article", "open", "colon", "each")
-        return cue.has("interval", "significant", "confidence") and not is_range
-
-    def _is_measure_of_time(self, token: Token) -> bool:
-        """Days are a period, except in `time to first order went from 3.2 days to 2.9 days`."""
-        assert token.quantity
-        return token.quantity.precision < 1 or token.quantity.signed
-
-    def _pair(self, one: Token, other: Token) -> list[Statement]:
-        sentence, figures = self._sentence, (self._quantity(one, other), self._quantity(other, one))
-        gap = [
-            token for token in sentence.between(one, other) if token.text not in ("~", "≈") or other.at == one.at + 2
-        ]
-        links = [
-            token
-            for token in gap
-            if not token.has("place", "article", "arm", "group", "plain", "per", "people", "close")
-        ]
-        if len(links) != 1 or len(gap) > 8 or self._statistic(one) in ("p_value", "chance_to_win"):
-            return []
-        link, lead = links[0], self._before(one, "plain", "article", "arm", "of")
-        if (
-            (link.has("of") or (link.has("slash") and len(gap) == 1))
-            and self._are_counts(figures)
-            and figures[0].value <= figures[1].value
-        ):
-            return [self._made("events", one, figures[0]), self._count(other, figures[1], is_sure=False)]
-        if figures[0].unit != figures[1].unit:
-            return []
-        is_dash = link.text in _DASHES and len(gap) == 1
-        is_bracketed = sentence[one.at - 1].has("open") and sentence[other.at + 1].has("close", "comma", "turn")
-        is_listed = len(gap) == 1 and (link.has("comma") or link.text == ";")
-        is_range = is_dash or (link.has("to") and len(gap) < 3) or (link.has("and") and lead.has("between"))
-        if (is_range or is_listed) and self._is_interval(one, other, is_bracketed and is_listed):
-            return [self._ranged("interval", one, other, figures)]
-        if link.has("arrow") or (link.has("to") and lead.has("from")):
-            return self._levels((one, other), figures, ("control", "treatment"))
-        if link.has("versus") and not any(figure.signed for figure in figures) and not self._way_word(one):
-            return self._levels((one, other), figures, (None, None))
-        is_move = link.has("to") and one.quantity == figures[0] and self._way_word(one)  # `fell 4% to 18%`
-        if (is_range and not is_move) or (is_listed and is_bracketed):
-            return [self._ranged("range", one, other, figures)]
-        return []
-
-    def _is_interval(self, one: Token, other: Token, is_bracketed: bool) -> bool:
-        sentence = self._sentence
-        cue = sentence.before(
-            one, "open", "close", "colon", "is", "of", "from", "between", "place", "metric", "change", *_SOFT
-        )
-        if cue in self.settings:
-            cue = sentence.before(cue, "open", "is")
-        trailer = sentence.after(other, "open", "number", "comma")  # `1% to 3% (95% CI)`
-        is_named = cue.has("interval", "confidence") or (
-            trailer.has("interval") and sentence[trailer.at + 1].has("close", "edge")
-        )
-        return is_named or "interval" in self._frame.tags or (is_bracketed and sentence[one.at - 1].text == "[")
-
-    def _ranged(self, kind: Kind, one: Token, other: Token, figures: tuple[Quantity, Quantity]) -> Statement:
-        statement = self._made(kind, one, figures[0])
-        statement.tokens, statement.figures = (one, other), figures
-        if kind == "range" and (word := self._way_word(one)):
-            self._give_way(statement, word)
-        elif kind == "range":
-            statement.is_doubtful = not (figures[0].signed or self._sentence[one.at - 1].has("open"))
-            statement.is_faint = figures[0].unit in ("plain", "time") and statement.is_doubtful
-        statement.is_doubtful |= any(
-            token.text.startswith("rang") for token in self._sentence.leading(one)
-        ) and self._sentence.has("breakdown", "group")
-        return statement
-
-    def _levels(
-        self, pair: tuple[Token, Token], figures: tuple[Quantity, Quantity], order: tuple[Side | None, Side | None]
-    ) -> list[Statement]:
-        if self._are_counts(figures) and (self._is_sample(pair[0]) or self._is_sample(pair[1])):
-            return [self._count(token, figure) for token, figure in zip(pair, figures, strict=True)]
-        named = [self._side_after(token) or (None if order[0] else self._side_before(token)) for token in pair]
-        if named == ["treatment", None] and not self._side_after(pair[0]):  # `B: 10% vs 14%`
-            named[0] = None
-        if named == [None, "treatment"] and not order[0]:  # `14% vs 10% with B`
-            named[1] = None if self._sentence.after(pair[1]).text == "(" else named[1]
-        sides = [named[0] or _OTHER_SIDE.get(named[1]) or order[0], named[1] or _OTHER_SIDE.get(named[0]) or order[1]]
-        statements = [self._made("level", token, figure) for token, figure in zip(pair, figures, strict=True)]
-        lead = [token for token in self._sentence.clauses[pair[0].clause] if token.at < pair[0].at]
-        # `The lift fell from 31% to 12%` follows the effect, and `a lift from 10% to 12%` the metric.
-        is_trend = any(
-            noun.has("change")
-            and not noun.has("past")
-            and verb.has("past", "plain")
-            and verb.text.endswith(("ed", "ell", "ent", "ank"))
-            for noun, verb in pairwise(lead)
-        )
-        is_of_effects = (
-            is_trend or figures[0].unit in ("points", "multiple") or all(figure.signed for figure in figures)
-        )
-        for statement, side in zip(statements, sides, strict=True):
-            statement.side = side
-            statement.cues.add("paired")
-            if is_of_effects:
-                statement.kind = "figure"
-                statement.is_doubtful = figures[0].signed or is_trend
-        return statements
-
-    def _single(self, token: Token, quantity: Quantity) -> Iterator[Statement]:
-        before = self._before(token, "plain", "article", "tentative")
-        if before.has("spread"):
-            yield self._made("spread", token, quantity)
-        elif kind := self._statistic(token):
-            statement = self._made(kind, token, quantity)
-            statement.is_doubtful = kind == "spread" or (kind == "interval_end" and "end" not in self._frame.tags)
-            statement.is_faint = kind == "spread"
-            if kind == "interval_end" and (word := self._way_word(token)):
-                self.absorbed.add(word)
-            yield statement
-        elif quantity.time_unit in _LONG_TIMES and self._before(token, *_SOFT, "is", "of", "colon", "to").has("ran"):
-            yield self._made("duration", token, quantity)
-        elif self._are_counts([quantity]) and self._is_sample(token) and not self._way_word(token):
-            yield self._count(token, quantity)
-        else:
-            yield self._measure(token, quantity, before)
-
-    def _statistic(self, token: Token) -> Kind | None:
-        sentence, quantity = self._sentence, token.quantity
-        assert quantity
-        near = self._before(token, *_SOFT, "is", "of", "colon", "open", "close", "by")
-        is_share = quantity.unit in ("plain", "percent") and not quantity.signed
-        is_p = is_share and 0 <= quantity.value <= (1 if quantity.unit == "plain" else 100)
-        if near.has("loss", "error", "end") or (near.has("p") and is_p):
-            return next(kind for tag, kind in _STATISTICS.items() if near.has(tag))
-        leading = list(sentence.leading(token))
-        wider = list(sentence.leading(sentence[token.at - 1])) if sentence[token.at - 1].has("open") else []
-        if is_p and quantity.unit == "plain" and any(other.has("p") for other in (*leading, *wider)):
-            return "p_value"
-        if self._is_an_end(token, leading):
-            return "interval_end"
-        if any(other.has("loss") for other in leading):
-            return "expected_loss"
-        is_change = self._before(token, "by", *_SOFT).has(*DIRECTIONS) and sentence[token.at - 1].text != ":"
-        if is_p and (
-            sentence.after(token, "plain").has("chance") or (self._follows_chance(token, leading) and not is_change)
-        ):
-            return "chance_to_win"
-        framed = next((kind for tag, kind in _STATISTICS.items() if tag in self._frame.tags), None)
-        if framed in ("p_value", "chance_to_win"):
-            is_alone = self._frame.tags.isdisjoint(("change", "interval")) or "chance" in self._frame.tags
-            return framed if is_p and (is_alone or quantity.unit == "plain") else None
-        if is_p and quantity.unit == "plain" and "significant" in self._frame.tags:
-            return "p_value"
-        return framed
-
-    def _is_an_end(self, token: Token, leading: list[Token]) -> bool:
-        """As in `the upper bound on the rise is 4%` and `between 1% lower and 3% higher`."""
-        for other in leading:
-            if other.has("end", "interval") or (other.has("between") and other.at + 1 == token.at):
-                return "p" not in self._frame.tags
-            if other.has("past", "chance"):
-                return False
-        link = self._sentence.before(token, "plain", "article")
-        previous = self._sentence.before(link, *DIRECTIONS, "change", "plain") if link.has("and", "to") else link
-        return (
-            link is not previous
-            and previous.has("number")
-            and self._is_an_end(previous, list(self._sentence.leading(previous)))
-        )
-
-    def _follows_chance(self, token: Token, leading: list[Token]) -> bool:
-        """As in `the chance that B is better is 97%` and `P(B > A) = 97%`."""
-        if any(other.has("chance") and other.text != "likely" for other in leading):
-            return True
-        closing = self._sentence.before(token, "colon", "is", "plain")
-        inside = self._sentence.tokens[max(closing.at - 8, 0) : closing.at] if closing.has("close") else []
-        return any(other.has("p", "chance") and self._sentence[other.at + 1].has("open") for other in inside)
-
-    @staticmethod
-    def _are_counts(figures: "tuple[Quantity, ...] | list[Quantity]") -> bool:
-        def is_count(figure: Quantity) -> bool:
-            is_whole = figure.precision >= 1 or (figure.other_value or 0) > figure.value
-            return figure.unit == "plain" and is_whole and not figure.signed
-
-        return all(map(is_count, figures))
-
-    def _is_sample(self, token: Token) -> bool:
-        sentence = self._sentence
-        noun = sentence.after(token, "plain", "word", "topic", "arm", "segment", "scope", "total")
-        if noun.has("people", "sample") and noun.at - token.at < 4:
-            return True
-        if sentence.beside(token, "metric") or "metric" in self._frame.tags:
-            is_n = self._before(token, "colon", "plain").has("sample")
-            return is_n or not self._frame.tags.isdisjoint(("sample", "people"))
-        earlier = [other for other in sentence.tokens[: token.at] if other.has("metric", "sample", "people")]
-        return (bool(earlier) and not earlier[-1].has("metric")) or not self._frame.tags.isdisjoint(
-            ("sample", "people")
-        )
-
-    def _count(self, token: Token, quantity: Quantity, *, is_sure: bool = True) -> Statement:
-        """A number of people is the sample only if its words tie it to the experiment."""
-        sentence, statement = self._sentence, self._made("sample_size", token, quantity)
-        clause = sentence.clauses[token.clause]
-        statement.side = self._side(token)
-        statement.cues |= {tag for other in clause for tag in other.tags & {"apiece", "metric"}}
-        is_named = bool(statement.side or statement.cues & {"apiece", "total"}) or sentence.has("sample")
-        is_named |= not self._frame.tags.isdisjoint(("sample", "people"))
-        is_named |= any(
-            other.text in ("test", "tested", "experiment", "this test", "this experiment") for other in sentence.tokens
-        )
-        is_bare = all(
-            other.has("number", "people", "comma", "open", "colon", "break", "group", "place", "versus")
-            for other in clause
-        )
-        is_rate = any(other.text in _RATES and not sentence[other.at - 1].has("number") for other in clause)
-        is_chosen = any(
-            other.has("word", "scope") and 0 < other.at - token.at < 4 for other in clause
-        )  # `300 users complained`
-        is_other = (
-            is_rate or (is_chosen and not statement.side) or "left_out" in statement.cues or sentence.has("forecast")
-        )
-        statement.is_doubtful = statement.is_faint = not is_sure or is_other or not (is_named or is_bare)
-        return statement
-
-    def _measure(self, token: Token, quantity: Quantity, before: Token) -> Statement:
-        """A change, an arm's value, or a figure that may be either."""
-        sentence, frame, statement = self._sentence, self._frame, self._made("figure", token, quantity)
-        word, after = self._way_word(token), sentence.after(token, *_SOFT)
-        noun = self._before(token, *_SOFT, "is", "of", "colon", "metric", "place")
-        named = noun.has("change") and not any(other.has("colon") for other in sentence.between(noun, token)[:-1])
-        is_change = quantity.signed or quantity.unit == "multiple" or before.has("by") or named or after.has("change")
-        if word or is_change or sentence[token.at + 1].has("relative", "absolute"):
-            statement.kind = "change"
-            if word:
-                self._give_way(statement, word)
-            elif quantity.unit == "multiple":
-                statement.is_assertive = not frame.is_cell
-            elif (
-                quantity.signed
-                and not (named or before.has("by") or after.has("change"))
-                and "change" not in frame.tags
-            ):
-                statement.cues.add("maybe_level")  # a metric may be negative
-        elif before.has("to", "from") and sentence.beside(token, *DIRECTIONS, "change", "from"):
-            statement.kind = "level"
-            statement.side = self._side_after(token) or ("control" if before.has("from") else "treatment")
-        elif "change" in frame.tags and not self._side_after(token) and not self._side_before(token):
-            statement.kind = "change"
-            is_first = token is self._numbers[0] and not before.has("open")  # accountants bracket a negative figure
-            statement.ways = frame.ways if is_first else frozenset()
-        else:
-            statement.side = self._side(token)
-            is_stated = before.has("is") and bool(sentence.beside(token, "metric", "arm"))
-            is_level = (
-                is_stated or statement.side == "control" or (frame.side and frame.is_cell)
-            ) and quantity.unit != "points"
-            statement.kind = "level" if is_level and not sentence.beside(token, "change") else "figure"
-        self._weigh(statement, quantity)
-        return statement
-
-    def _weigh(self, statement: Statement, quantity: Quantity) -> None:
-        """Doubt a share of something else, and a bare count of things."""
-        sentence, token = self._sentence, statement.first
-        after = sentence[token.at + 1]
-        if sentence[token.at - 1].text == "not":
-            statement.is_doubtful = statement.is_faint = True
-        if after.has("of") and quantity.unit != "multiple":
-            whose = sentence.after(after, "article", "arm", "plain", "segment", "sample", "each")
-            is_rate = whose.has("people") and any(other.at > whose.at for other in sentence.beside(token, "metric"))
-            statement.is_doubtful = statement.is_faint = not is_rate
-        elif statement.kind == "figure" and after.has("word", "topic", "scope", "breakdown"):
-            statement.is_doubtful = statement.is_faint = True
-        is_of_both = any(
-            each.text == "both" and sentence[each.at + 1].text in ("arms", "groups")
-            for each in sentence.beside(token, "each")
-        )
-        is_fraction = (
-            quantity.unit == "plain" and abs(quantity.value) < 1 and not (self._frame.is_cell or statement.side)
-        )
-        statement.is_doubtful |= (is_of_both and statement.kind == "change") or (
-            is_fraction and statement.kind == "figure" and not sentence[token.at - 1].has("colon")
-        )
-        is_bare = quantity.unit in ("plain", "time") and quantity.precision >= 1 and not quantity.signed
-        if is_bare and statement.kind != "change" and not self._frame.is_cell:
-            is_value = statement.side or self._before(token, "plain").has("is", "to", "from")
-            if not is_value or after.has("word", "plain", "group", "metric", "breakdown"):
-                statement.is_doubtful = statement.is_faint = True
-        elif is_bare and after.has("word", "people"):
-            statement.is_doubtful = True
-        if sentence.before(token, "plain", "article", "is", "of", "metric", "colon").text == "baseline":
-            statement.is_doubtful |= not self._frame.is_cell and len(self._numbers) == 1
-
-    def _way_word(self, token: Token) -> Token | None:
-        """The word that gives a change its direction, as in `fell by 4%`, `cut latency 4%` and `4% fewer`."""
-        sentence = self._sentence
-        after = sentence.after(token, *_SOFT, "per", "people")
-        after = after if after.clause == token.clause else sentence[-1]
-        follower = (
-            sentence.after(after, *_SOFT) if after.has("metric") and sentence[after.at + 1].has("change") else after
-        )
-        is_next_figures = sentence.after(follower, "by", "plain").has("number", "from") and not follower.has("change")
-        is_verb = follower.has("past") or (follower.has("win") and not follower.has("change"))
-        opens_range = self._before(token, "plain", "article").has("from", "to")
-        if follower.has(*DIRECTIONS) and not (is_next_figures or is_verb or opens_range):
-            return follower
-        if after.has("versus") and after.text in ("above", "ahead of", "below"):
-            return replace(
-                after, tags={"down"} if after.text == "below" else {"up", *["good"] * (after.text != "above")}
-            )
-        passed = (*_SOFT, "metric", "arm", "segment", "group", "topic", "word", "place", "versus", "people", "per")
-        lead = self._before(token, *_SOFT)
-        skipped = (
-            (*passed, "by", "of", "is", "colon", "overall", "scope", "each", "safe")
-            if lead.has("by", "of", "is", "colon")
-            else passed
-        )
-        cursor = lead
-        while cursor.has(*skipped) and not cursor.has(*DIRECTIONS) and token.at - cursor.at < 12:
-            cursor = sentence[cursor.at - 1]
-        if not cursor.has(*DIRECTIONS) or cursor in self.absorbed:
-            return None
-        if lead.has("is", "colon", "of") and not cursor.has("change"):  # `was higher at 14%`
-            return None
-        is_compared = any(other.has("versus") for other in (cursor, *sentence.between(cursor, token)))
-        return None if is_compared and not lead.has("by") else cursor
-
-    def _give_way(self, statement: Statement, word: Token) -> None:
-        sentence = self._sentence
-        neighbour = sentence.before(word, "relative", "absolute")
-        ways = word.tags | (
-            neighbour.tags if word.has("change") and neighbour.has("weak") else set()
-        )  # `negative lift`
-        following = sentence[word.at + 1]
-        is_adverb = (
-            word.text in ("more", "less") and following.has("word") and word.at > statement.first.at
-        )  # `more fast`
-        statement.ways = frozenset() if is_adverb else frozenset(ways.intersection(DIRECTIONS))
-        is_label = word.has("change") and sentence[word.at + 1].has("colon")
-        statement.is_assertive = not (self._frame.is_cell or is_label or not word.text.isascii())
-        statement.cues |= {"denied"} if sentence.before(word, "plain", "article").has("not") else set()
-        self.absorbed |= {word, neighbour} if ways != word.tags else {word}
-
-    def _side(self, token: Token) -> Side | None:
-        return self._side_after(token) or self._side_before(token) or self._frame.side
-
-    def _side_after(self, token: Token) -> Side | None:
-        """As in `10% in control`, `10% of control users` and `10% control`."""
-        sentence = self._sentence
-        arm = sentence.after(token, "place", "of", "article", "people", "per", "sample", "metric")
-        if sentence[arm.at - 1] is token and sentence.after(arm, "colon", "group", "is").has("number"):
-            return None  # the label of the next figure
-        return _side_of(arm)
-
-    def _side_before(self, token: Token) -> Side | None:
-        """As in `control: 10%` and `conversion in control was 10%`."""
-        sentence = self._sentence
-        arm = self._before(
-            token, "colon", "is", "group", "metric", "plain", "article", "of", "people", "shown", "sample"
-        )
-        lead = sentence.before(arm, "article", "place")
-        is_compared = lead.has("versus", "from") and not sentence.before(
-            lead, "place", "arm", "article", "close", "group"
-        ).has("number")
-        is_taken = lead.has("number") and sentence[arm.at - 1].has("place", "article")
-        return None if is_compared or is_taken else _side_of(arm)
-
-    def _made(self, kind: Kind, token: Token, quantity: Quantity) -> Statement:
-        near = {tag for other in self._sentence.clauses[token.clause] for tag in other.tags} | self._frame.tags
-        statement = Statement(
-            kind, (token,), (quantity,), cues=near & {"absolute", "relative", "left_out", "total", "each"}
-        )
-        if kind == "events":
-            statement.side = self._side_before(token) or self._frame.side
-        if kind == "chance_to_win" and not near.isdisjoint(("bad", "down", "up", "control", "not", "flat")):
-            is_rival = all(
-                self._sentence.before(arm, "article").has("versus", "chance", "plain")
-                for arm in self._sentence.beside(token, "control")
-            )
-            statement.cues |= set() if is_rival and near.isdisjoint(("bad", "down", "up", "not")) else {"either_way"}
-        return statement
+def _statements(numbers: list[Numeral]) -> Iterator[Statement]:
+    at = 0
+    while at < len(numbers):
+        number, of_a_test = numbers[at], statistic(numbers[at])
+        may_pair = at + 1 < len(numbers) and not (of_a_test and of_a_test.kind in ("p_value", "chance_to_win"))
+        pair = Pair(number, numbers[at + 1]).statements() if may_pair else []
+        yield from pair or [of_a_test or _single(number, is_first=at == 0, is_only=len(numbers) == 1)]
+        at += 2 if pair else 1
 
 
-def _side_of(arm: Token) -> Side | None:
-    if arm.has("control") == arm.has("treatment"):
+def _single(number: Numeral, *, is_first: bool, is_only: bool) -> Statement:
+    if is_duration(number):
+        return number.statement("duration")
+    if counts.is_of_people(number):
+        return counts.head_count(number)
+    statement = _change(number) or _level_reached(number) or _framed_change(number, is_first) or _bare(number)
+    if _is_of_something_else(number, statement):
+        statement.doubt(is_faint=True)
+    is_baseline = number.before("plain", "article", "metric", *LINKS).text == "baseline"  # perhaps from before the test
+    statement.is_doubtful |= (is_baseline and is_only and not number.frame.is_cell) or _is_unclear(number, statement)
+    return statement
+
+
+def _change(number: Numeral) -> Statement | None:
+    quantity, noun = number.quantity, number.before(*SOFT, *LINKS, "metric", "place")
+    labels = [token for token in number.sentence.between(noun, number.token)[:-1] if token.has("colon")]
+    is_named = (noun.has("change") and not labels) or number.after(*SOFT).has("change")
+    is_named |= number.before("plain", "article", "tentative").has("by") or number.next.has("relative", "absolute")
+    if not (number.way_word or is_named or quantity.signed or quantity.unit == "multiple"):
         return None
-    return "control" if arm.has("control") else "treatment"
+    statement = number.statement("change")
+    statement.is_assertive = quantity.unit == "multiple" and not number.frame.is_cell
+    number.give_way(statement)
+    if quantity.value < 0 and not (number.way_word or is_named or number.frame.has("change")):
+        statement.cues.add("maybe_level")  # a metric may be negative
+    return statement
+
+
+def _level_reached(number: Numeral) -> Statement | None:
+    """As in `rose to 14%` and `up from 10%`."""
+    lead = number.before("plain", "article", "tentative")
+    if not (lead.has("to", "from") and number.beside(*DIRECTIONS, "change", "from")):
+        return None
+    statement = number.statement("level")
+    statement.side = number.side_after or ("control" if lead.has("from") else "treatment")
+    return statement
+
+
+def _framed_change(number: Numeral, is_first: bool) -> Statement | None:
+    if not number.frame.has("change") or number.side_after or number.side_before:
+        return None
+    statement = number.statement("change")
+    if is_first and not number.previous.has("open"):  # accountants bracket a negative figure
+        statement.ways = number.frame.ways
+    return statement
+
+
+def _bare(number: Numeral) -> Statement:
+    """An arm's value where words or a header say so, and else a figure that may be anything of its metric."""
+    side = number.side
+    is_stated = number.before("plain", "article", "tentative").has("is") and number.beside("metric", "arm")
+    is_level = (is_stated or side == "control" or number.frame.side) and number.quantity.unit != "points"
+    statement = number.statement("level" if is_level and not number.beside("change") else "figure")
+    statement.side = side
+    return statement
+
+
+def _is_of_something_else(number: Numeral, statement: Statement) -> bool:
+    """As in `60% of orders`, `a 15% coupon`, `3 markets` and `20%, not 35%`."""
+    sentence, quantity, following = number.sentence, number.quantity, number.next
+    if following.has("of") and quantity.unit != "multiple":
+        whose = sentence.after(following, "article", "arm", "plain", "segment", "sample", "each")
+        return not (whose.has("people") and any(metric.at > whose.at for metric in number.beside("metric")))
+    if number.previous.text == "not" or (statement.kind == "figure" and following.has("word", "topic", "scope")):
+        return True
+    is_count = quantity.unit in ("plain", "time") and quantity.precision >= 1 and statement.kind != "change"
+    is_value = statement.side or number.before("plain").has("is", "to", "from")
+    is_counted = following.has("word", "plain", "group", "metric", "breakdown")
+    return is_count and not number.frame.is_cell and (is_counted or not is_value)
+
+
+def _is_unclear(number: Numeral, statement: Statement) -> bool:
+    """As in `rose 15% in both arms`, `12 more tickets`, and a lone `0.49`."""
+    quantity, sentence = number.quantity, number.sentence
+    is_of_both = any(t.text == "both" and sentence[t.at + 1].text in ("arms", "groups") for t in number.beside("each"))
+    is_labelled = number.frame.is_cell or statement.side or number.previous.has("colon")
+    is_fraction = quantity.unit == "plain" and abs(quantity.value) < 1 and not is_labelled
+    is_counted = counts.is_whole(number) and number.next.has("word", "people")
+    return is_counted or (is_of_both and statement.kind == "change") or (is_fraction and statement.kind == "figure")

@@ -37,7 +37,13 @@ NO_FIGURE = Grade("unverified")
 
 
 def best(grades: Iterable[Grade]) -> Grade:
-    return min(grades, key=lambda grade: grade.rank, default=NO_FIGURE)
+    """The first that is verified, or else the nearest. A value that fits both arms goes to the nearer."""
+    found = NO_FIGURE
+    for grade in grades:
+        if grade.status == "verified" and grade.side is None and found.status != "verified":
+            return grade
+        found = min(found, grade, key=lambda one: one.rank)
+    return found
 
 
 def grade_p_value(written: Quantity, values: dict[str, float], alpha: float) -> Grade:
@@ -64,6 +70,11 @@ def grade_p_value(written: Quantity, values: dict[str, float], alpha: float) -> 
         remark,
         abs(p - written.value),
     )
+
+
+def _with_sign(written: Quantity, sign: int) -> Quantity:
+    other = written.other_value and sign * abs(written.other_value)
+    return replace(written, value=sign * abs(written.value), other_value=other)
 
 
 class Grader:
@@ -132,6 +143,8 @@ class Grader:
         status = status_of(written, value, self._tolerance)
         if written.unit == "multiple" and (written.value - 1) * (value - 1) < 0:
             status = "contradicted"
+        if truth.is_remote and status != "verified" and not truth.is_misnamed:
+            return
         is_flipped = signed and written.value * value < 0
         remark = "The sign is wrong." * is_flipped
         distance = abs(math.log((abs(written.value) or 1e-9) / (abs(value) or 1e-9)))
@@ -157,6 +170,7 @@ class Grader:
 
     def _changes(self, truths: Iterable[Truth]) -> Iterator[Grade]:
         written = self._statement.figures[0]
+        options = [_with_sign(written, sign) for sign in sorted(self._allowed_signs(written))]
         for truth in truths:
             if written.unit == "multiple":
                 is_inverse = self._signs == {-1} and written.value > 1  # `2x faster`
@@ -168,16 +182,8 @@ class Grader:
                     written, truth._replace(values=(1 / (truth.values[0] or 1e-9),)) if is_inverse else truth
                 )
                 continue
-            for sign in self._allowed_signs(written):
-                yield from self._held(
-                    replace(
-                        written,
-                        value=sign * abs(written.value),
-                        other_value=written.other_value and sign * abs(written.other_value),
-                    ),
-                    truth,
-                    signed=True,
-                )
+            for option in options:
+                yield from self._held(option, truth, signed=True)
 
     def _allowed_signs(self, written: Quantity) -> set[int]:
         if written.signed:

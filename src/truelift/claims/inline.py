@@ -37,7 +37,9 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
-_WOULD_BE_MARKUP = re.compile(r"[\\`*|]|<(?=[a-zA-Z/!])|~(?=~)|&(?=#?\w+;)|(?<!\w)_|_(?!\w)|\](?=\()")
+_WOULD_BE_MARKUP = re.compile(
+    r"[\\`*|]|<(?=[a-zA-Z/!])|~(?=~)|&(?=#?\w+;)|(?<!\w)_|_(?!\w)|\](?=\()|\[(?=[^][]{1,300}\]\()"
+)
 
 
 class Plain(NamedTuple):

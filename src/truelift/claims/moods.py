@@ -4,7 +4,7 @@ from typing import Literal
 
 from truelift.claims.sentence import Sentence
 from truelift.claims.statements import Statement
-from truelift.claims.tokens import Token
+from truelift.claims.tokens import DIRECTIONS, Token
 
 Mood = Literal["plan", "maybe", "earlier", "preamble"]
 _MOODS: tuple[Mood, ...] = ("earlier", "plan", "maybe")
@@ -18,11 +18,11 @@ def mood_of(sentence: Sentence, statement: Statement) -> Mood | None:
     is_money = any(figure.unit == "money" for figure in statement.figures)
     if sentence.text.endswith("?") or (is_money and sentence.has("forecast")):
         return "maybe"
-    if any(
-        _is_aim(sentence, token) for token in sentence.clauses[statement.first.clause] if token.at <= statement.first.at
-    ):
-        return _preceding(sentence, statement.first) or "maybe"
-    return _following(sentence, statement) or _preceding(sentence, statement.first)
+    verbs = [token for token in sentence.beside(statement.first, *DIRECTIONS) if token.at <= statement.first.at]
+    aim: Mood | None = "maybe" if any(_is_aim(sentence, verb) for verb in verbs) else None
+    if not sentence.has(*_MOODS):
+        return aim
+    return _following(sentence, statement) or _preceding(sentence, statement.first) or aim
 
 
 def mood_of_label(label: Sentence) -> Mood | None:
@@ -47,7 +47,7 @@ def _is_aim(sentence: Sentence, verb: Token) -> bool:
 
 
 def _mood(token: Token) -> Mood | None:
-    return next((mood for mood in _MOODS if token.has(mood)), None)
+    return next(filter(token.tags.__contains__, _MOODS), None)
 
 
 def _following(sentence: Sentence, statement: Statement) -> Mood | None:
@@ -57,9 +57,7 @@ def _following(sentence: Sentence, statement: Statement) -> Mood | None:
     if sentence[last.at + 1].has("open") and sentence[last.at + 3].has("close"):
         rest = [sentence[last.at + 2]]
     for token in rest:
-        if token.has("versus", "like", "now") or (
-            token.has("number") and statement.figures and not token.has("paired")
-        ):
+        if token.has("versus", "like", "now") or (token.has("number") and statement.figures):
             is_pair = token.has("number") and sentence.before(token).has("to", "arrow")
             if not is_pair:
                 return None

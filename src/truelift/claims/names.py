@@ -128,16 +128,17 @@ class Names:
         spellings = [name, *results.metrics[name].aliases]
         if declared.get("numerator") and declared.get("denominator"):
             spellings.append(f"{declared['numerator']} per {declared['denominator']}")
+        # A writer may add the quantile or the window: `p90 latency`, `7-day conversion`.
+        days = re.findall(r"^(\d+)d$", str(declared.get("window") or results.spec.get("window")))
+        numbers = [f"{100 * declared['q']:g}"] if declared.get("q") else days * (not re.search(r"\d", name))
         for spelling in spellings:
             self._add("metric", name, spelling)
-            if "retain" in (stems := _stems(spelling)) and (day := next(filter(str.isdigit, stems), None)):
-                self._put(3, frozenset([day, "day"]), "metric", name)  # `D7` alone
-            for key in _short_forms(_stems(_uncamelled(spelling))):
+            stems = _stems(_uncamelled(spelling))
+            keys = [key.union(more) for key in _short_forms(stems) for more in ((), numbers)]
+            keys += [frozenset([day, "day"]) for day in stems if day.isdigit() and "retain" in stems]  # `D7` alone
+            for key in keys:
                 self._known.update(key)
                 self._put(3, key, "metric", name)
-                if quantile := declared.get("q"):
-                    self._known.add(percentile := f"{100 * quantile:g}")
-                    self._put(3, key | {percentile}, "metric", name)
 
     def _add_arms(self) -> None:
         arms = (self.control, *self.treatments)

@@ -13,10 +13,11 @@ from truelift.errors import TrueliftError
 
 MAX_CHARACTERS = 1_000_000
 # These three keep the work on each figure bounded, and so the time linear in the length.
-_LONGEST_SENTENCE, _LONGEST_LABEL, _MOST_LABELS = 1200, 300, 8
+_LONGEST_SENTENCE, _LONGEST_LABEL, _MOST_LABELS = 600, 300, 8
 _LABEL_LEVEL = 7  # below every real heading
 _WORDS_IN_A_LABEL = 6
 _SIZE_IN_HEADER = re.compile(r"(?i)\bn ?[=:≈] ?\d|\d{3} (?:users|units|visitors)")
+_AFTER_A_LEVEL = re.compile(r"(?i) ?(?:CI|CrI|HDI|conf|cred|interval|always|lower|upper|low|high|range|sig)")
 _STOP = re.compile(r"(?<![.!?])[.!?]++[\"')\]]*+\s+")
 _ABBREVIATION = re.compile(
     r"(?i)\b(?:vs?|approx|e\.g|i\.e|cf|ca|stat|avg|est|adj|abs|rel|fig|incl|excl|prob|conv|ctrl|var|u\.s)\.\s+$"
@@ -88,11 +89,11 @@ def _ends_sentence(stop: re.Match[str]) -> bool:
 
 
 def _has_figure(text: str) -> bool:
-    """Whether a cell is a result, and no label such as `Week 1`, `Control (n=500)` or `95% CI`."""
-    if re.search(r"(?i)\d ?%? ?(?:CI|CrI|conf|cred|interval|always|days?\b|weeks?\b)", text):
+    """Whether a cell is a result, and no label such as `Week 1`, `7-day retention`, `Control (n=500)` or `95% CI`."""
+    first = next(iter(quantities(text)), None)
+    if first is None or first.time_unit in ("day", "week", "month") or re.search(r"[^\W\d]{2}", text[: first.span[0]]):
         return False
-    found = quantities(text)
-    return bool(found) and not re.search(r"[^\W\d]{2}", text[: found[0].span[0]])
+    return not _AFTER_A_LEVEL.match(text, first.span[1])
 
 
 class _Reader:
@@ -143,7 +144,7 @@ class _Reader:
 
     def _table(self, block: Block) -> Iterator[Passage]:
         rows = [[plain(self._source, [span]) for span in row] for row in block.rows]
-        if not rows or any(_has_figure(cell.text) for cell in rows[0][1:]):  # with no header, a row reads as a line
+        if not rows or 3 * sum(_has_figure(cell.text) for cell in rows[0]) >= len(rows[0]):  # no header: rows are lines
             for row in block.rows:
                 self._block += 1
                 yield from (self._passage(part, "sentence") for part in sentences(plain(self._source, row)))

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from truelift.claims.atoms import spelled, stem
 from truelift.claims.binding import Binder, Subject
-from truelift.claims.figures import Figures
+from truelift.claims.figures import figures
 from truelift.claims.moods import Mood, mood_of
 from truelift.claims.names import Names
+from truelift.claims.narrowing import narrowed
 from truelift.claims.passages import Passage, passages
 from truelift.claims.sentence import Sentence
 from truelift.claims.statements import Statement
@@ -55,13 +56,13 @@ def read(text: str, results: Results) -> list[Reading]:
 
 def _reading(passage: Passage, sentence: Sentence, surroundings: Surroundings, results: Results) -> Reading:
     frame = surroundings.frame(passage)
-    figures = Figures(sentence, frame)
-    statements = sorted([*figures.statements, *wordings(sentence, frame, figures)], key=lambda one: one.first.at)
+    found = figures(sentence, frame)
+    statements = sorted([*found.statements, *wordings(sentence, frame, found)], key=lambda one: one.first.at)
     context, mood = surroundings.subject(passage, sentence), surroundings.mood(passage, sentence)
     binder = Binder(sentence, statements, context, tuple(results.decision))
     said = [Said(one, subject, mood_of(sentence, one)) for one in statements for subject in binder.subjects(one)]
     surroundings.remember(passage, sentence, binder.last, mood)
-    return Reading(passage, sentence, said, figures.settings, context, mood, "health" in frame.tags)
+    return Reading(passage, sentence, said, found.settings, context, mood, "health" in frame.tags)
 
 
 class _Parser:
@@ -80,6 +81,7 @@ class _Parser:
     def is_title(self, text: str) -> bool:
         heading = self.sentence(text)
         is_section = heading.has("plan", "preamble", "earlier", "segment") and len(heading.tokens) < _NEAR
+        is_section |= heading[0].has("arm", "metric") and heading[1].has("colon")
         is_named = not {"test", "testing", "experiment", "readout"}.isdisjoint(spelled(text))
         return (heading.has("word", "topic") or is_named) and not is_section
 
@@ -90,7 +92,9 @@ class _Parser:
                 token.tags = {"earlier"}
             elif token.text in ("guardrail", "guardrails", "primary"):
                 self._name_role(token, found[max(at - 2, 0) : at + _NEAR], found[at + 1 : at + 2])
-        return Sentence(text, found, self.topic)
+            elif token.has("word", "scope") and stem(token.text) in self.topic:  # the experiment's own subject
+                token.tags = {"topic"}
+        return narrowed(Sentence(text, found))
 
     def _is_earlier(self, word: str) -> bool:
         is_year = len(word) == 4 and word.isdecimal() and word.startswith(("19", "20"))

@@ -32,7 +32,7 @@ _PATTERNS: tuple[tuple[Advice, str], ...] = (
     ("invalid", rf"{_IS} invalid\b"),
 )
 _COMPILED = [(advice, re.compile(pattern, re.IGNORECASE)) for advice, pattern in _PATTERNS]
-_CONDITION = re.compile(r"(?i)\b(?:if|whether|unless|once|until|when|only after|would|before)\b|\?$")
+_CONDITION = re.compile(r"(?i)\b(?:if|whether|unless|once|until|when|only after|would|before|no reason|nothing)\b|\?$")
 
 
 class Recommendation(NamedTuple):

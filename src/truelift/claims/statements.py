@@ -23,6 +23,10 @@ class Statement:
     is_doubtful: bool = False  # it may mean something else, so a mismatch proves nothing
     is_faint: bool = False  # it may be no claim at all, so a mismatch is not even reported
     is_assertive: bool = False
+    absorbed: list[Token] = field(default_factory=list)  # words that give a figure its sign, and claim nothing more
+
+    def doubt(self, *, is_faint: bool = False) -> None:
+        self.is_doubtful, self.is_faint = True, self.is_faint or is_faint
 
     @property
     def first(self) -> Token:

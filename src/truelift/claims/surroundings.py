@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from truelift.claims.binding import EVERYONE, Choices, Hold, Subject
-from truelift.claims.figures import Frame
 from truelift.claims.moods import Mood, mood_of_label
+from truelift.claims.numerals import Frame
 from truelift.claims.passages import Passage
 from truelift.claims.quantities import quantities
 from truelift.claims.records import Side

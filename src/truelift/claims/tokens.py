@@ -12,7 +12,6 @@ from truelift.claims.vocabulary import CUES, PLAIN_WORDS
 
 NAMES = ("metric", "arm", "segment")
 DIRECTIONS = ("up", "down", "good", "bad")
-_LONGEST_CUE = 5
 _SIGNS = {",": "comma", ":": "colon", "=": "colon", "(": "open", "[": "open", ")": "close", "]": "close", "/": "slash"}
 _UNITS_IN_NAMES = {"day": (), "week": ("week",), "month": ("month",), "h": ("h",)}
 # As names these are also everyday words.
@@ -29,6 +28,7 @@ def _cues() -> dict[tuple[str, ...], set[str]]:
 
 
 _CUES = _cues()
+_LONGEST_CUES = {phrase[0]: len(phrase) for phrase in sorted(_CUES, key=len)}  # by first word
 
 
 @dataclass(eq=False)
@@ -90,7 +90,7 @@ def _is_the_platform(text: str, atoms: Sequence[Atom], at: int) -> bool:
 
 def _atoms(text: str, start: int, end: int) -> Iterator[Atom]:
     done = start
-    for quantity in quantities(" " * start + text[start:end]):
+    for quantity in quantities(" " * start + text[start:end]):  # padded, so that its spans count in `text`
         yield from words(text, done, quantity.span[0])
         yield Atom(text[slice(*quantity.span)].lower(), quantity.span, quantity)
         done = quantity.span[1]
@@ -104,8 +104,8 @@ def _unknown(word: str) -> str:
 
 
 def _longest_cue(atoms: Sequence[Atom], at: int) -> tuple[int, set[str]]:
-    phrase = tuple(atom.word for atom in atoms[at : at + _LONGEST_CUE])
     if atoms[at].quantity is None:
+        phrase = tuple(atom.word for atom in atoms[at : at + _LONGEST_CUES.get(atoms[at].word, 0)])
         for length in range(len(phrase), 0, -1):
             if tags := _CUES.get(phrase[:length]):
                 return length, tags
@@ -132,6 +132,8 @@ def _longest_name(text: str, atoms: Sequence[Atom], at: int, names: Names) -> tu
 
 def _lone_day(atoms: Sequence[Atom], at: int) -> str | None:
     """The 1 of `1-day and 7-day retention`, or of a label that is only `Day 1`."""
+    if "day" not in atoms[at].word:
+        return None
     words = [atom.word for atom in atoms[at : at + 4]]
     day = re.fullmatch(r"(\d+)-day", words[0]) or re.fullmatch(r"day (\d+)", " ".join(words[:2]))
     rest = words[1 if atoms[at].quantity else 2 :]

@@ -14,6 +14,7 @@ from truelift.claims.records import Claim
 from truelift.claims.tokens import Token
 from truelift.results import Results
 
+_OF_FACTS = ("health", "left_out", "setting", "sample", "error", "passed", "failed")
 _SMALL_COUNT = 12  # `two arms` and `3 things to note` are not results
 
 
@@ -42,7 +43,13 @@ def leftovers(text: str, readings: list[Reading], claims: list[Claim], results: 
             if token in planned or token in reading.settings or reading.mood == "plan" or _is_trivial(token.quantity):
                 continue
             if reading.passage.span(*token.span)[0] not in covered:
-                origin = next((path for path, value in facts if _gives(token.quantity, value)), None)
+                # Two digits match something by chance, unless the sentence is about such things.
+                is_telling = (
+                    abs(token.quantity.value) >= 100 * token.quantity.precision
+                    or reading.sentence.has(*_OF_FACTS)
+                    or "guardrail" in reading.passage.text
+                )
+                origin = next((path for path, value in facts if is_telling and _gives(token.quantity, value)), None)
                 yield _claim(reading, token, lines, origin)
 
 

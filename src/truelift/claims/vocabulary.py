@@ -229,5 +229,5 @@ PLAIN_WORDS = """
     sided tailed correction adjustment multiple comparisons testing e g ie eg etc btw fyi imo tho w re yep yes okay
     news thing side end start case fact way line course time top plausible possible anywhere somewhere enough
     important worth january february march april june july august september october november december jan feb mar apr
-    jun jul aug sep sept oct nov dec st nd rd th x s adj est pct ms sec usd eur gbp
+    jun jul aug sep sept oct nov dec ship shipping shipped recommend st nd rd th x s adj est pct ms sec usd eur gbp
 """

@@ -77,7 +77,7 @@ def _graded(reading: Reading, said: Said, evidence: Evidence) -> tuple[Grade, Ro
 
 def _is_sure(reading: Reading, said: Said, evidence: Evidence) -> bool:
     statement, subject = said.statement, said.subject
-    if statement.is_doubtful or statement.is_faint or said.mood or "denied" in statement.cues:
+    if statement.is_doubtful or statement.is_faint or said.mood:
         return False
     if statement.kind in _OF_THE_SAMPLE:  # a section on the design states these as facts
         is_cut = subject.is_elsewhere or reading.context.is_narrowed or reading.context.is_broken_down
@@ -101,7 +101,7 @@ def _leans_on_context(reading: Reading, said: Said) -> bool:
     statement, sentence = said.statement, reading.sentence
     if statement.figures or said.subject.is_named:
         return False
-    if statement.kind == "direction" or statement.finding == "not_this_way" or "win" in statement.cues:
+    if statement.kind == "direction" or statement.finding == "not_this_way" or statement.first.has("win"):
         return sentence[0].text not in ("it", "this") and len(sentence.tokens) > 4
     return said.subject.hold < Hold.FIRM
 

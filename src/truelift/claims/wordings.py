@@ -2,12 +2,19 @@
 
 from collections.abc import Iterator
 
-from truelift.claims.figures import Figures, Frame
+from truelift.claims.figures import Figures
+from truelift.claims.numerals import Frame
 from truelift.claims.sentence import PREDICATES, Sentence
 from truelift.claims.statements import Finding, Statement
 from truelift.claims.tokens import DIRECTIONS, Token
 
 _NEARLY = ("marginally", "borderline", "nearly", "almost", "approaching", "approached", "close to", "trending", "trend")
+_FEW = 3  # tokens
+_SIGNS = ("positive", "negative")
+_ASKING = (":", "?", "=")
+_REACHED = ("reached", "hit", "achieved", "with", "reaching", "reaches")
+_DEGREES = ("much", "big", "large", "huge", "major", "material")
+_OPINIONS = ("that", "think", "believe", "say", "sure")
 _NOT_A_TEST = ("hold", "explain", "matter", "necessarily", "mean", "prove", "worth", "enough", "rule")
 
 
@@ -21,41 +28,39 @@ def wordings(sentence: Sentence, frame: Frame, figures: Figures) -> Iterator[Sta
 
 
 def _sample_ratio(sentence: Sentence) -> Iterator[Statement]:
-    """Only the all-clear is read: `no SRM`, `SRM check passed`."""
-    clauses = [clause for clause in sentence.clauses if any(token.has("srm") for token in clause)] or sentence.clauses[
-        :1
-    ]
-    tokens = [token for clause in sentence.clauses[clauses[0][0].clause if clauses[0] else 0 :][:2] for token in clause]
+    """Only the all-clear is read: `no SRM`, `SRM check: passed`."""
+    start = next((token.clause for token in sentence.every("srm")), 0)
+    tokens = [token for clause in sentence.clauses[start : start + 2] for token in clause]
     denials = [token for token in tokens if token.has("not")]
-    passes = [token for token in tokens if token.has("passed") or token.text in ("✅", "✓")]
-    denies_it = any(
-        sentence.after(denial, "plain", "article", "of", "significant", "change", "word").has(
-            "srm", "edge", "close", "failed"
-        )
-        for denial in denials
-        if denial.text in ("no", "none", "without") or sentence[denial.at + 1].text == "detected"
+    passes = [token for token in tokens if token.has("passed") or token.text in ("✅", "✓")] * (not denials)
+    absences = [token for token in denials if _denies_mismatch(sentence, token)]
+    if (absences or passes) and not any(token.text.startswith("fail") for token in tokens):
+        yield Statement("health", ((absences or passes)[0],))
+
+
+def _denies_mismatch(sentence: Sentence, denial: Token) -> bool:
+    denied = sentence.after(denial, "plain", "article", "of", "significant", "change", "word")
+    is_absent = denial.text in ("no", "none", "without") or denied.text == "detected"
+    return (
+        is_absent
+        and denied.has("srm", "edge", "close", "failed")
+        and sentence[denied.at + 1].text not in ("check", "test")
     )
-    if (denies_it or (passes and not denials)) and not any(token.text.startswith("fail") for token in tokens):
-        yield Statement("health", ((denials or passes)[0],))
 
 
 def _yes_or_no(sentence: Sentence, frame: Frame) -> Iterator[Statement]:
     """The answer under a column, or after a label, that asks whether it is significant."""
-    is_asked = "significant" in frame.tags and frame.is_cell
-    for answer in (
-        [sentence[0]] if is_asked else [sentence.after(t, "colon", "plain") for t in sentence.every("significant")]
-    ):
-        if _is_answer(sentence, answer) and (is_asked or sentence[answer.at - 1].text in (":", "?", "=")):
+    labels = [token for token in sentence.every("significant") if sentence[token.at + 1].text in _ASKING]
+    answers = [sentence[0]] * (frame.is_cell and frame.has("significant")) + [sentence[one.at + 2] for one in labels]
+    for answer in answers:
+        goes_on = sentence[answer.at + 1].has(
+            "change", "significant", "plain", "word", "metric", "colon", "flat", "not"
+        )
+        if (answer.has("yes", "nay") or answer.text == "no") and not goes_on:
             statement = Statement("significance", (answer,), finding="significant" if answer.has("yes") else "flat")
-            statement.is_doubtful = statement.is_faint = answer.has("nay") and not answer.text.isalpha()
+            if answer.has("nay") and not answer.text.isalpha():  # a cross may also mean significantly worse
+                statement.doubt(is_faint=True)
             yield statement
-
-
-def _is_answer(sentence: Sentence, token: Token) -> bool:
-    is_alone = not sentence[token.at + 1].has("change", "significant", "plain", "word", "metric", "colon")
-    return (
-        (token.has("yes", "nay") or token.text == "no") and is_alone and not (sentence.has("flat") and token.has("yes"))
-    )
 
 
 def _parts(clause: list[Token]) -> Iterator[list[Token]]:
@@ -76,68 +81,64 @@ class _Clause:
         self._ways = [token for token in self._every(*DIRECTIONS) if token not in figures.absorbed]
 
     def statements(self) -> Iterator[Statement]:
-        if self._every("chance", "loss", "end") and not self._every("significant", "flat"):
-            return
-        tested = next(filter(self._is_test, self._every("significant")), None)
-        if tested:
+        if tested := next(filter(self._is_test, self._every("significant")), None):
             yield from self._significance(tested)
         elif flat := self._every("flat"):
-            if not self._denial(flat[0]):
-                statement = self._said(flat[0], "flat")
-                statement.is_faint |= self._is_of_something_else(flat[0])
-                yield statement
-            yield from self._direction()
+            yield from self._flat(flat[0])
+        elif self._every("chance", "loss", "end"):  # `the chance that it rose` does not say that it did
+            return
         elif [token.text for token in self._tokens] == [":", "none"] and self._sentence[0].has("change"):
             yield self._said(self._tokens[1], "flat")
         elif margin := self._every("within_margin"):
-            yield from [self._said(margin[0], "within_margin")] * (not self._denial(margin[0]))
+            yield from (self._said(token, "within_margin") for token in margin if not self._denial(token))
         elif denied := [token for token in self._every("change", *DIRECTIONS) if self._denial(token)]:
             yield from self._denied(denied)
-        elif (safe := self._every("safe")) and not self._ways:
-            is_said = not self._denial(safe[0]) and not self._sentence[safe[0].at + 1].has(
-                "word", "change", "number", "to"
-            )
-            yield from [self._said(safe[0], "not_this_way", frozenset(["bad"]))] * (
-                is_said and bool(self._every("metric"))
-            )
-        else:
+        elif self._ways:
             yield from self._direction()
+        elif self._every("metric"):
+            yield from self._safe()
+
+    def _every(self, *tags: str) -> list[Token]:
+        return [token for token in self._tokens if token.has(*tags)]
+
+    def _says(self, words: tuple[str, ...]) -> bool:
+        return any(token.text in words for token in self._tokens)
+
+    def _denial(self, token: Token) -> Token | None:
+        denials = [other for other in self._every("not") if other.at < token.at]
+        is_spent = denials and denials[-1].text == "non" and not token.has("significant")  # `a non-significant rise`
+        return denials[-1] if denials and not is_spent else None
+
+    def _is_test(self, token: Token) -> bool:
+        """Not `nearly significant`, `the significance level` or the question `Significant: no`."""
+        sentence = self._sentence
+        before, after = sentence[token.at - 1], sentence.after(token, "colon", "plain")
+        is_question = sentence[token.at + 1].text in _ASKING and after.has("yes", "nay", "not", "edge", "number", "p")
+        if before.text in _NEARLY or after.has("setting", "confidence") or is_question:
+            return False
+        is_noun = token.text in ("significance", "statistical significance")
+        return not is_noun or before.text in _REACHED or bool(self._denial(token))
+
+    def _flat(self, word: Token) -> Iterator[Statement]:
+        if not self._denial(word):
+            statement = self._said(word, "flat")
+            statement.is_faint |= self._is_of_something_else(word)
+            yield statement
+        yield from self._direction()
 
     def _is_of_something_else(self, flat: Token) -> bool:
         """`The lift was stable` and `similar on mobile and desktop` do not say that there was no effect."""
         if not flat.has("alike"):
             return flat.text == "noise" and not self._every("metric")
-        is_across = (
-            any(len(token.members) > 1 for token in self._every("segment"))
-            or self._sentence[flat.at + 1].has("to")
-            or self._sentence[flat.at + 1].text == "as"
-        )
-        return is_across or bool(self._every("change")) or not (self._every("metric") or len(self._tokens) < 4)
+        is_across = any(len(token.members) > 1 for token in self._every("segment"))
+        is_compared = self._sentence[flat.at + 1].text in ("to", "as") and not self._every("control")
+        is_unnamed = not self._every("metric") and len(self._tokens) > _FEW
+        return is_across or is_compared or is_unnamed or bool(self._every("change"))
 
-    def _every(self, *tags: str) -> list[Token]:
-        return [token for token in self._tokens if token.has(*tags)]
-
-    def _denial(self, token: Token) -> Token | None:
-        denials = [other for other in self._every("not") if other.at < token.at]
-        if not denials and self._sentence[token.at + 1].text == "neither":
-            return self._sentence[token.at + 1]
-        # `rose a non-significant 2%` and `a non-significant rise` deny only the test.
-        is_spent = denials and not token.has("significant") and denials[-1].text == "non"
-        return denials[-1] if denials and not is_spent else None
-
-    def _is_test(self, token: Token) -> bool:
-        sentence = self._sentence
-        before, after = sentence[token.at - 1], sentence.after(token, "colon", "plain")
-        if before.text in _NEARLY or after.has("setting", "confidence") or after.text in ("yes", "no", "y", "n"):
-            return False
-        if sentence[token.at + 1].text in (":", "?", "=") and (after.has("yes", "nay", "edge", "number", "p")):
-            return False
-        is_noun = token.text.endswith("significance")
-        return (
-            not is_noun
-            or bool(self._denial(token))
-            or before.text in ("reached", "hit", "achieved", "with", "reaching", "reaches")
-        )
+    def _safe(self) -> Iterator[Statement]:
+        for word in self._every("safe")[:1]:
+            if not (self._denial(word) or self._sentence[word.at + 1].has("word", "change", "number", "to")):
+                yield self._said(word, "not_this_way", frozenset(["bad"]))
 
     def _significance(self, tested: Token) -> Iterator[Statement]:
         denial = self._denial(tested)
@@ -157,50 +158,42 @@ class _Clause:
     def _denied(self, denied: list[Token]) -> Iterator[Statement]:
         """`no change` is flat, and `no drop` only denies a drop."""
         word = next((token for token in denied if token.has(*DIRECTIONS)), denied[0])
-        if word in self._figures.absorbed or any(token.text in _NOT_A_TEST for token in self._tokens):
-            return
-        ways = _ways_of(word)
-        statement = self._said(word, "not_this_way" if ways else "flat", ways)
-        is_degree = any(token.text in ("much", "big", "large", "huge", "major", "material") for token in self._tokens)
-        statement.is_faint |= is_degree or (word.has("weak") and not word.has("change"))
-        yield statement
+        if word not in self._figures.absorbed and not self._says(_NOT_A_TEST):
+            statement = self._said(word, "not_this_way" if word.has(*DIRECTIONS) else "flat", _ways_of(word))
+            statement.is_faint |= self._says(_DEGREES) or (word.has("weak") and not word.has("change"))
+            yield statement
 
     def _direction(self, *, is_firm: bool = False) -> Iterator[Statement]:
-        ways = [way for way in self._ways if not self._denial(way)]
-        if not ways:
-            return
-        word = next((way for way in ways if not way.has("change")), ways[0])
-        sentence, is_win = self._sentence, word.has("win")
-        statement = self._said(word, "significant" if is_win else None, _ways_of(word))
-        is_shown = word.has("change") and (
-            sentence.before(word, "article", "plain", "tentative").has("shown") or bool(self._every("tentative"))
-        )
-        # `The lift fell` and `a smaller drop` speak of the effect, not of the metric.
-        is_of_effect = any(
-            other is not word and not other.has("tentative") and other.text not in ("change", "moved", "move")
-            for other in self._every("change")
-        )
-        is_of_effect &= word.text not in ("positive", "negative")
-        is_answer = word.text in ("positive", "negative") and sentence.before(word, "plain").has("colon", "is", "edge")
-        is_weak = word.has("weak") and not (is_firm or is_shown or is_answer)
-        statement.is_faint |= is_weak or is_of_effect or (not self._every("metric") and self._is_of_the_whole(word))
-        statement.is_assertive = not is_weak and word.text.isascii()
-        statement.cues |= {"win"} if is_win else set()
-        yield statement
+        ways = sorted((way for way in self._ways if not self._denial(way)), key=lambda way: way.has("change"))
+        for word in ways[:1]:
+            statement = self._said(word, "significant" if word.has("win") else None, _ways_of(word))
+            is_weak = word.has("weak") and not (is_firm or self._is_reported(word))
+            statement.is_faint |= is_weak or self._is_of_the_effect(word) or self._is_of_the_whole(word)
+            statement.is_assertive = word.text.isascii()
+            yield statement
+
+    def _is_reported(self, word: Token) -> bool:
+        """`We saw a drop` and `impact: negative` report one, where `a drop in orders` may only be feared."""
+        lead = self._sentence.before(word, "article", "plain", "tentative")
+        is_answer = word.text in _SIGNS and lead.has("colon", "is", "edge")
+        return is_answer or (word.has("change") and (lead.has("shown") or bool(self._every("tentative"))))
+
+    def _is_of_the_effect(self, word: Token) -> bool:
+        """`The lift fell` and `a smaller drop` speak of the effect, not of the metric."""
+        nouns = [token for token in self._every("change") if token is not word]
+        return word.text not in _SIGNS and any(noun.text not in ("change", "moved", "move") for noun in nouns)
 
     def _is_of_the_whole(self, word: Token) -> bool:
         """`a win` and `we are better off` judge the experiment, unless they stand alone beside a metric's name."""
-        is_verdict = len(self._tokens) <= 3 and not self._every("overall", "arm", "article", "turn")
-        return (word.has("win") and not is_verdict) or any(token.text in ("we", "i", "you") for token in self._tokens)
+        is_alone = len(self._tokens) <= _FEW and not self._every("overall", "arm", "article", "turn")
+        return not self._every("metric") and ((word.has("win") and not is_alone) or self._says(("we", "i", "you")))
 
     def _said(self, token: Token, finding: Finding | None, ways: frozenset[str] = frozenset()) -> Statement:
         statement = Statement("significance" if finding else "direction", (token,), ways=ways, finding=finding)
-        denial = self._denial(token)
         # In `it is not surprising that orders rose` the denial is of something else.
-        is_far = denial and any(
-            other.text in ("that", "think", "believe", "say", "sure") for other in self._sentence.between(denial, token)
-        )
-        statement.is_faint = bool(self._every("rest") or is_far or self._sentence[token.at + 1].text == "enough")
+        passed = self._sentence.between(self._denial(token) or token, token)
+        is_far = any(other.text in _OPINIONS for other in passed)
+        statement.is_faint = is_far or bool(self._every("rest")) or self._sentence[token.at + 1].text == "enough"
         return statement
 
 

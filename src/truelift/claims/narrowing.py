@@ -1,0 +1,128 @@
+"""Words whose neighbours change what they mean: a part of the population, another metric, an earlier test."""
+
+from itertools import pairwise, takewhile
+
+from truelift.claims.atoms import spelled
+from truelift.claims.sentence import ENDS_CLAUSE, PREDICATES, Sentence
+from truelift.claims.tokens import Token
+
+_PERIODS = spelled("day days week weeks wk w month phase wave")
+_OCCASIONS = spelled(
+    "test tests experiment experiments attempt attempts iteration study studies work launch run round trial draft time "
+    "analysis year quarter month spring summer autumn fall winter"
+)
+_SHARES = spelled("share number percent percentage proportion fraction rate %")
+_IN_A_PHRASE = ("word", "plain", "topic", "scope", "article", "arm", "digits", "setting")
+
+
+def narrowed(sentence: Sentence) -> Sentence:
+    """Tags `scope` what narrows the population, and `altered` a metric that its neighbours make into another."""
+    for step in (_place_pairs, _place_people, _place_words, _mark_altered):
+        if step(sentence):
+            sentence.index()
+    return sentence
+
+
+def _place_pairs(sentence: Sentence) -> bool:
+    """Each step says whether it may have changed a tag."""
+    metrics = [str(name) for token in sentence.every("metric") for name in token.choices]
+    is_changed = False
+    for token, following in pairwise(sentence.tokens):
+        if token.has("former") and _is_of_another_test(sentence, token):
+            token.tags.add("earlier")
+        elif token.has("per") and following.has("metric"):
+            following.tags = {"word"}
+        elif _is_a_slice_of_time(token, following):
+            _place_time(sentence, token, following, metrics)
+        else:
+            continue
+        is_changed = True
+    return is_changed
+
+
+def _place_people(sentence: Sentence) -> bool:
+    people = [metric for metric in sentence.every("metric") if _names_people(sentence, metric)]
+    for metric in people:
+        metric.tags = {"scope"}
+    return bool(people)
+
+
+def _place_words(sentence: Sentence) -> bool:
+    for word in sentence.every("word"):
+        word.tags = _as_design(sentence, word) or _in_phrase(sentence, word) or word.tags
+    return not all(word.has("word") for word in sentence.every("word"))
+
+
+def _mark_altered(sentence: Sentence) -> bool:
+    altered = [metric for metric in sentence.every("metric") if _is_altered(sentence, metric)]
+    for metric in altered:
+        metric.tags.add("altered")
+    return bool(altered)
+
+
+def _is_of_another_test(sentence: Sentence, former: Token) -> bool:
+    """As in `the previous pricing test`, but not `the previous checkout` or `the last day of the test`."""
+    following = (sentence[former.at + step] for step in (1, 2, 3))
+    phrase = takewhile(lambda token: not token.has("of", "place", *ENDS_CLAUSE), following)
+    return any(token.text in _OCCASIONS for token in phrase)
+
+
+def _is_a_slice_of_time(token: Token, following: Token) -> bool:
+    """As in `week 1` and `the first three days`."""
+    is_period = following.text in _PERIODS or bool(following.quantity and following.quantity.time_unit)
+    is_numbered = token.text in _PERIODS and following.has("digits") and len(following.text) < 3
+    return is_numbered or (token.text in ("first", "last", "final") and is_period)
+
+
+def _place_time(sentence: Sentence, day: Token, digits: Token, metrics: list[str]) -> None:
+    """In `retention fell on day 7` the day picks the metric. Any other day is a slice."""
+    dated = tuple(name for name in metrics if digits.has("digits") and digits.text in spelled(name))
+    day.tags = {"plain" if dated else "scope"}
+    if dated:
+        digits.tags = {"plain"}
+        named = next((metric for metric in sentence.beside(day, "metric") if dated[0] in metric.choices), digits)
+        named.tags, named.members = {"metric"}, [dated]
+
+
+def _names_people(sentence: Sentence, metric: Token) -> bool:
+    """`users who crashed` and `among buyers` are parts of the population. `the share who crashed` is the metric."""
+    previous = sentence[metric.at - 1]
+    if previous.text != "who":
+        return metric.text.endswith("ers") and (previous.has("among") or sentence[metric.at + 1].has("metric"))
+    whole = sentence.before(previous, "people", "article", "arm")
+    return (sentence[whole.at - 1] if whole.has("of") else whole).text not in _SHARES
+
+
+def _as_design(sentence: Sentence, word: Token) -> set[str] | None:
+    """`the new checkout` and `the one_page design` name an arm, and nothing that was measured."""
+    previous = sentence[word.at - 1]
+    if not (previous.has("arm", "named") or previous.text in ("new", "old", "redesigned")):
+        return None
+    is_named = sentence.beside(word, "metric") or sentence.before(word, "arm", "named", "word").has("article")
+    return {"plain", "named"} if is_named and not sentence.after(word, "word").has("past") else None
+
+
+def _in_phrase(sentence: Sentence, word: Token) -> set[str] | None:
+    """`with the banner` is the treatment, but `for gift cards` and `in Spain` are parts of the population."""
+    head = sentence.before(word, *_IN_A_PHRASE)
+    if head.clause != word.clause or not head.has("place"):
+        return None
+    is_measured = head.text in ("in", "on", "for") and sentence.before(head).has("change", "number", *PREDICATES)
+    if is_measured and not sentence.beside(word, "metric"):  # `a rise in basket size`
+        return None
+    if head.has("among"):
+        return {"scope"}
+    if head.text == "with" or any(token.has("article", "arm") for token in sentence.between(head, word)):
+        return {"scope", "inferred", "guess"} if sentence.after(word, "word").has("people") else {"plain"}
+    return {"scope", "inferred"} if sentence.text[word.span[0]].isupper() else {"scope", "inferred", "guess"}
+
+
+def _is_altered(sentence: Sentence, metric: Token) -> bool:
+    """As in `30-day retention`, `trial conversion`, `the variance of revenue` and `revenue per session`."""
+    before, after = sentence[metric.at - 1], sentence[metric.at + 1]
+    is_period = bool(before.quantity and before.quantity.time_unit in ("day", "week", "month"))
+    is_dated = (before.has("digits") or is_period) and not sentence.before(before).has("place", "versus", "break")
+    is_compound = any(word.has("word") and not word.text.endswith(("s", "ing")) for word in (before, after))
+    is_owned = before.has("of") and sentence[metric.at - 2].has("word", "error")
+    is_divided = after.has("per") and not sentence[metric.at + 2].has("people", "plain", "sample")
+    return is_dated or is_compound or is_owned or is_divided or after.has("digits") or after.text in ("time", "size")

@@ -22,7 +22,8 @@ _NAME = r"[\w$]+[?!]?"
 _CALLEE = re.compile(rf"(?<![\w$])({_NAME})(?:<[^()\n]*>)?(?:\?\.)? *$")
 _MEMBER = re.compile(rf"\]?\s*[?!&]?\.({_NAME})")
 _TAG = re.compile(r"<(?:\w+\.)?([A-Z]\w*)\s(?:[^<>]*\s)?\w+=\{?[\w.]*$")
-_COMMAND = re.compile(rf"(?<![\w$:@])({_NAME}) +(?:[\w@:\"'][^\n,]*,\s*){{0,3}}(?:\w+: *)?(?:\w+(?:::|\.))*$")
+_COMMAND = re.compile(rf"(?<![\w$:@])({_NAME}) +(?=[\w@:\"'])")
+_ENDS_A_COMMAND = re.compile(r"(?<![,\\\s]) *\n|;|&&|\|\|| \? |\b(?:if|unless|and|or|do|then)\b")
 _KEYWORDS = frozenset({"if", "elif", "elsif", "unless", "while", "return", "and", "or", "not", "in", "when", "const"})
 _KEYWORDS |= {"var", "switch", "await", "case", "for", "then", "do", "else", "import"}
 _QUALIFIER = re.compile(r"(?<![\w$])([\w$]+)(?:\(\))?\s*(?:[?!&]?\.|::|\[:?)\s*$")
@@ -77,8 +78,8 @@ def calls_on(source: Source, start: int, end: int) -> Iterator[Call]:
         yield call_at(source, *member.span(1))
     if source.family == "js" and (tag := _search_before(_TAG, source, start)):
         yield Call(source, tag[1], tag.start(1), start, end)
-    if source.family == "ruby" and (command := _command_before(source, start)):
-        yield command
+    if source.family == "ruby":
+        yield from _commands_before(source, start)
     for _, pair in zip(range(_LEVELS), source.around(start), strict=False):
         opening = source.bare[pair.start]
         if opening == "{" and not source.before(pair.start).rstrip().endswith(("(", ",")):
@@ -113,14 +114,13 @@ def qualifier(source: Source, start: int) -> str | None:
     return found[1] if found and not is_leading_dot and found[1] not in ("self", "Self", "this", "cls") else None
 
 
-def _command_before(source: Source, start: int) -> Call | None:
+def _commands_before(source: Source, start: int) -> Iterator[Call]:
     """Ruby's `check_gate user, "name"`."""
-    place = max(start - NEARBY, 0)
-    while found := _COMMAND.search(source.bare, place, start):
-        if found[1] not in _KEYWORDS:
-            return call_at(source, *found.span(1))
-        place = found.end(1)
-    return None
+    pair, earliest = next(source.around(start), None), max(start - NEARBY, 0)
+    begins = max([earliest, *(end.end() for end in _ENDS_A_COMMAND.finditer(source.bare, earliest, start))])
+    for found in reversed(list(_COMMAND.finditer(source.bare, begins, start + 1))):
+        if found[1] not in _KEYWORDS and next(source.around(found.start()), None) == pair:
+            yield call_at(source, *found.span(1))
 
 
 def _search_before(pattern: re.Pattern[str], source: Source, place: int) -> re.Match[str] | None:

@@ -24,7 +24,7 @@ _BUILT = re.compile(r"build|dist|out|target|coverage|tmp")
 _SOURCE_ROOTS = frozenset({"src", "lib", "Sources", "pages", "features"})
 _TEST_OR_BUILT_FILE = re.compile(
     r"(?:^test_.*|^tests?|^conftest|[._-](?:test|spec)|\.(?:stories|cy|e2e|min|bundle|chunk|d|mocks?)"
-    r"|[a-z0-9](?:Tests?|Spec)|[-.]lock)\.\w+$"
+    r"|\w(?:Tests?|Spec)|[-.]lock)\.\w+$"
 )
 # AbTest.kt and ab_test.rb are about experiments. Go takes every _test.go for a test.
 _ABOUT_EXPERIMENTS = re.compile(r"(?i)(?:^|[._-])(?:a_?b|split)[_-]?tests?(?:\.(?!go$)\w+)?$")

@@ -23,13 +23,14 @@ _DEFINITIONS = [
         r"\b(?:object|class) +(\w+) *:",  # object Checkout : Experiment("...")
         r"\bcase +\.(\w+) *:\s*(?:return\b)?",
         r"(?<![\w$])(\w+) *->",
-        r"\b(?:val|var|let|const|get) +([\w$]+)(?: *: *[\w.<>\[\]?| ]+?| +[\w.]+)?(?:\s*get\(\))? *(?:=>|=)",
-        r"(?:^|\n) *([\w$]+)(?: *: *[\w.\[\]| ]+| +string) *=",
+        r"\b(?:val|var|let|const|get) +([\w$]+)(?: *: *[\w.<>\[\]?| ]+?)?(?:\s*get\(\))? *(?:=>|=)",
+        r"(?:^|\n)[ \t]*(?:(?:public|private|static|readonly) +)*([\w$]+) *: *[\w.\[\]| ]+=",
         r"""(?<![\w$])([\w$]+)["']? *(?::=|=>|\|\|=|=|:(?!:))""",
     )
 ]
-_ENUM_ENTRY = re.compile(r"(?:^|[\n,{]) *(\w+)\(\s*(?:\w+ *[:=] *)?$")
-_RETURNED = re.compile(r"(?:\breturn|=>|=|\{|\n) *(?:\w+(?:\.|::))*$")
+_TYPED_IN_GO = re.compile(r"(?:\n\s*|\bconst +|\bvar +)(?!const\b|var\b)(\w+) +[\w.]+ *=" + _VALUE)
+_ENUM_ENTRY = re.compile(r"(?:^|[\n,{])[ \t]*(\w+)\(\s*(?:\w+ *[:=] *)?$")
+_RETURNED = re.compile(r"(?:\breturn|=>|=|\{|\n)[ \t]*(?:\w+(?:\.|::))*$")
 _VALUE_ENDS = re.compile(r"(?:\.(?:freeze|to_s|to_sym|rawValue|value|name|key))?(?: +as +\w+)? *(?:[,;)}\n]|\Z)")
 
 
@@ -57,9 +58,18 @@ class Definition:
     def reach(self) -> tuple[int, int] | None:
         """For a local variable, the part of the file that can use it."""
         functions = [s for s in self.source.scopes_at(self.place) if s.is_function and s.start < self.place]
-        is_field = self.source.before(self.place).endswith(("self.", "this.", "@"))
-        is_case = re.search(r"\bcase +\.$", self.source.before(self.place)) or self._is_before(r" *->")
+        is_field = self._lead.endswith(("self.", "this.", "@"))
+        is_case = re.search(r"\bcase +\.$", self._lead) or self._is_before(r" *->")
         return (self.place, functions[-1].end) if functions and not (is_field or is_case) else None
+
+    @property
+    def needs_no_type(self) -> bool:
+        """Swift's `.name` stands for an enum's case wherever the type is known."""
+        return self.source.family == "swift" and bool(re.search(r"\b(?:case|static let) +\.?$", self._lead))
+
+    @property
+    def _lead(self) -> str:
+        return self.source.before(self.place)
 
     def _is_before(self, pattern: str) -> bool:
         return bool(re.compile(pattern).match(self.source.bare, self.place + len(self.name)))
@@ -87,8 +97,8 @@ def defined_as(source: Source, start: int, end: int) -> list[Definition]:
     offset = start - len(before)
     if not _VALUE_ENDS.match(source.code, end):
         return []
-    entry = _ENUM_ENTRY.search(before) if scopes and scopes[-1].is_enum else None
-    found = entry or next(filter(None, (pattern.search(before) for pattern in _DEFINITIONS)), None)
+    own = [_ENUM_ENTRY] if scopes and scopes[-1].is_enum else [_TYPED_IN_GO] if source.family == "go" else []
+    found = next(filter(None, (pattern.search(before) for pattern in (*own, *_DEFINITIONS))), None)
     if found and not _is_an_argument(source, offset + found.start(1)):
         named = Definition(found[1], source, offset + found.start(1))
         # In `CHECKOUT = {name: "..."}` the whole table stands for the flag.
@@ -139,6 +149,8 @@ def _closeness(defined: Definition, source: Source, start: int) -> float:
     is_beside = (ours.root, ours.folder) == (theirs.root, theirs.folder)
     nearness = 3 if ours is theirs else 2 if is_imported else 1 if is_beside else 0.5 if ours.root == theirs.root else 0
     if not before:
+        if nearness < 2 and re.search(rf"(?<![\w$]){re.escape(defined.name)}(?![\w$])", imports):
+            return 0  # from another module, which may only pass it on
         is_inside = defined.type in [scope.name for scope in source.scopes_at(start)]
         return nearness + is_inside if nearness >= 1 else 0
     if folded(before) in defined.owners:

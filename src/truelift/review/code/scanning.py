@@ -110,7 +110,8 @@ class _Search:
         if (definition, trail.is_layer) in self._followed or len(trail.via) > _LONGEST_TRAIL:
             return
         self._followed.add((definition, trail.is_layer))
-        name, is_telling = definition.name, is_named_after(definition.name, trail.value)
+        name = definition.name
+        is_telling = is_named_after(name, trail.value) or definition.needs_no_type
         sources = [self._source_of(file) for file in self._may_use(definition, is_telling)]
         rivals = [rival for source in sources for rival in _all_definitions(name, source) if rival != definition]
         for source in sources:

@@ -14,15 +14,8 @@ from truelift.review.records import Classification
 from truelift.spec import Spec
 
 ZONE, START, STOP = "America/New_York", pd.Timestamp("2026-03-04 14:00"), pd.Timestamp("2026-03-12")
-PLATFORMS = {
-    "iOS": "mobile",
-    " ANDROID": "mobile",
-    "ipados": "mobile",
-    "Web": "web",
-    "mobile_web": "web",
-    "kiosk_os": "",
-}
-PLATFORMS |= {"studios": ""}
+PLATFORMS = {"iOS": "iOS", " ANDROID": "Android", "ipados": "iOS", "Web": "web", "mobile_web": "web"}
+PLATFORMS |= {"Mobile": "mobile", "studios": None}
 VERSIONS = {"5.9": (5, 9), "5.12": (5, 12), "v5.12.1": (5, 12, 1), "5.100.0-beta": (5, 100), "10 (77)": (10,)}
 VERSIONS |= {"4.99.9": (4, 99, 9), "5": (5,), "unknown": None, "": None}
 SPEC = {
@@ -39,9 +32,13 @@ MOBILE = Classification(type="existing_users", platform="mobile", version="5.12"
 CASES = [
     MOBILE,
     Classification(type="onboarding", platform="mobile", version=">5.12"),
-    Classification(type="existing_users", platform="both", version="5.12.0"),
+    Classification(type="existing_users", platform="both", version="5.9", apps={"iOS": "5.12.0", "Android": "5.9"}),
     Classification(type="onboarding", platform="web"),
     Classification(type="existing_users"),
+    Classification(type="existing_users", version="5.12"),
+    Classification(type="onboarding", platform="mobile", apps={"iOS": None}),
+    Classification(type="onboarding", platform="both", apps={"iOS": None, "Android": None}),
+    Classification(type="onboarding", platform="mobile", apps={"iOS": None, "Android": "5.12"}),
 ]
 
 
@@ -90,12 +87,15 @@ def oracle(frames, wanted, start=START, stop=STOP):
         return frame.assign(day=local.dt.date, id=frame.id.astype(str))[(local >= start) & (local < stop)]
 
     def qualifies(row):
-        platform, version = PLATFORMS.get(row.os), VERSIONS.get(row.app)
-        if wanted.platform in ("web", "mobile") and platform != wanted.platform:
+        system, version = PLATFORMS.get(row.os), VERSIONS.get(row.app)
+        is_app = system in ("iOS", "Android", "mobile")
+        if wanted.platform == "web" or (wanted.platform and not is_app):
+            return wanted.platform == "both" or system == wanted.platform
+        if wanted.apps and system != "mobile" and system not in wanted.apps:
             return False
-        if not wanted.version or (wanted.platform == "both" and platform == "web"):
+        if (lowest := wanted.apps.get(system, wanted.version)) is None:
             return True
-        return bool(version) and (version > (5, 12) if ">" in wanted.version else version >= (5, 12))
+        return bool(version) and {">5.12": version > (5, 12), "5.9": version >= (5, 9)}.get(lowest, version >= (5, 12))
 
     seen, active = within(frames["seen"]), within(frames["active"]).query("env == 'prod'")
     exposed = seen[(seen.test == "ours") & seen.arm.isin(["a", "b"])]

@@ -3,12 +3,12 @@
 import re
 from typing import Literal, NamedTuple
 
+from truelift import wording
 from truelift.review.code.names import ABOUT_FLAGS, words_of
 from truelift.review.records import CallSite, Classification, CodeScan, Targeting
 from truelift.spec.review import Audience, Declared
 
 _SITES_SHOWN = 10
-_TYPES = {"onboarding": "during sign-up", "existing_users": "outside sign-up"}
 # Each is matched against the words of a name, joined by spaces.
 _SIGN_UP = re.compile(
     r"\b(on ?board(ing|ings)?|sign ?ups?|create account|account creation|first (run|launch|time user)|ftue|nux"
@@ -18,7 +18,10 @@ _ANOTHER_SIGN_UP = re.compile(
     r"\b(newsletter|push|device|token|notifications?|webinar|events?|waitlist|worker|merchant|seller|course|vehicle"
     r"|domain|product|cash|post|after|re)\b"
 )
-_EITHER = re.compile(r"\b(auth\w*|log ?in|sign ?in|welcome|intro|tutorial|landing|splash|verif\w+|paywall|wizard)\b")
+_EITHER = re.compile(
+    r"\b(auth\w*|log ?in|sign ?in|welcome|intro|tutorial|landing|splash|verif\w+|paywall|wizard|accounts?|join|invit\w+"
+    r"|(create|new) (user|member|customer)|users? create|get(ting)? started|register|activation|consent|startup)\b"
+)
 _SIGNED_UP = re.compile(r"\b(settings|dashboard|home|feed|inbox|search|cart|checkout|orders?|billing)\b")
 _PLUMBING = (
     "src lib libs source sources main app apps application index init java kotlin com org net io example internal pkg "
@@ -55,7 +58,8 @@ def classify(declared: Declared | None, targeting: Targeting | None, scan: CodeS
             evidence[name] = [f"The spec declares {own}.", *(reasons if value else [])]
         else:
             evidence[name] = [f"The spec declares {own}, which disagrees with {origin}: {value}.", *reasons]
-    return Classification.model_validate(answers | {"evidence": evidence})
+    is_as_targeted = answers["platform"] == rules.platform and _same(answers["version"] or "", rules.version or "")
+    return Classification.model_validate(answers | {"evidence": evidence, "apps": rules.apps if is_as_targeted else {}})
 
 
 def _same(one: str, other: str) -> bool:
@@ -87,21 +91,25 @@ def _type_from(scan: CodeScan | None) -> tuple[Audience | None, list[str]]:
 
 def _reading(site: CallSite, flag: str) -> _Reading:
     names = _telling_names(site, flag)
-    signing_up = [name for name, words in names.items() if _SIGN_UP.search(words)]
-    others = [_SIGN_UP.sub("", words) for words in names.values()]
-    if signing_up:
-        is_doubtful = any(_ANOTHER_SIGN_UP.search(names[name]) for name in signing_up) or any(
-            _SIGNED_UP.search(words) for words in others[: list(names).index(signing_up[0])]
-        )
-        if is_doubtful:
+    if signing_up := [name for name, words in names.items() if _SIGN_UP.search(words)]:
+        if _may_be_another_sign_up(list(names.values())):
             return _Reading("unclear", f"may or may not be part of creating an account ({signing_up[0]})")
-        return _Reading("onboarding", f"is checked {_TYPES['onboarding']} ({signing_up[0]})")
-    if either := next((name for name, words in names.items() if _EITHER.search(words)), None):
-        return _Reading("unclear", f"could be reached during sign-up or after it ({either})")
+        return _Reading("onboarding", f"is checked during sign-up ({signing_up[0]})")
+    # A name that only repeats the flag's is no evidence for sign-up, but it casts doubt on the opposite.
+    doubts = [name for name in names if _EITHER.search(names[name]) or _SIGN_UP.search(" ".join(words_of(name)))]
+    if doubts and not any(map(_SIGNED_UP.search, names.values())):
+        return _Reading("unclear", f"could be reached during sign-up or after it ({doubts[0]})")
     telling = [name for name, words in names.items() if {w for w in words.split() if len(w) > 2} - _SAYS_NOTHING]
     if telling and site.role != "helper":
-        return _Reading("existing_users", f"is checked {_TYPES['existing_users']} ({telling[-1]})")
+        return _Reading("existing_users", f"is checked outside sign-up ({wording.joined(telling[-3:])})")
     return _Reading("unclear", "is in general code, which does not say when it runs")
+
+
+def _may_be_another_sign_up(names: list[str]) -> bool:
+    """As in settings/ReplayOnboarding, NewsletterSignup or push/registration. The outermost such name decides."""
+    first = next(index for index, words in enumerate(names) if _SIGN_UP.search(words))
+    subject = names[max(first - 1, 0) if "regist" in names[first] else first : first + 1]
+    return any(map(_SIGNED_UP.search, names[:first])) or any(map(_ANOTHER_SIGN_UP.search, subject))
 
 
 def _telling_names(site: CallSite, flag: str) -> dict[str, str]:
@@ -117,5 +125,5 @@ def _telling_names(site: CallSite, flag: str) -> dict[str, str]:
         joined = " ".join(words_of(name))
         return re.sub(rf"\b{re.escape(own)}\b", "", joined).strip() if may_echo and own else joined
 
-    names = {place: words(place, may_echo=is_plumbing) for place in places}
+    names = {place: words(place, may_echo=is_plumbing or (place == places[-1] and " " in own)) for place in places}
     return names | {name: words(name, may_echo=True) for name in site.scope if name not in names}

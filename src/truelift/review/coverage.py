@@ -44,14 +44,27 @@ class Count:
         return float(max(as_strays, by_draw))
 
 
+def first_visits(reconciliation: Reconciliation) -> Reconciliation:
+    """Each unit only on its first eligible day and its first exposed day, as sign-ups are counted."""
+    days = reconciliation.days
+    steps = (
+        {
+            "eligible": day.cumulative_eligible - (before.cumulative_eligible if before else 0),
+            "exposed": day.cumulative_exposed - (before.cumulative_exposed if before else 0),
+        }
+        for before, day in zip([None, *days], days, strict=False)
+    )
+    new = [day.model_copy(update=step) for day, step in zip(days, steps, strict=True)]
+    return reconciliation.model_copy(update={"type": "onboarding", "days": new})
+
+
 class Coverage:
     """A reconciliation's counts for any run of its days, which are named by their places."""
 
     def __init__(self, reconciliation: Reconciliation) -> None:
         days = self.days = reconciliation.days
         self.returning = reconciliation.type == "existing_users"
-        totals = [0, *(day.cumulative_eligible for day in days)]
-        self._new = [day.cumulative_eligible - before for before, day in zip(totals, days, strict=False)]
+        self._new = [day.eligible for day in first_visits(reconciliation).days]
         # The share changes at some hour of a step's day.
         shares = [(before.allocation, day.allocation) for before, day in zip([*days[:1], *days], days, strict=False)]
         self._lowest, highest = [min(pair) for pair in shares], [max(pair) for pair in shares]

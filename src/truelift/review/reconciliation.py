@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from truelift.analysis.inputs import ARM, UNIT
 from truelift.analysis.profiles import profile
@@ -25,8 +25,12 @@ from truelift.warehouse.templates import Sql
 TimeType = Literal["timestamp", "instant", "date"]  # without a zone, with one, a whole day
 
 # How a platform column spells each, as LIKE patterns in lower case. "Mobile web" is web.
-WEB = ("%web%", "%browser%", "desktop%", "www", "windows%", "mac%", "linux", "chrome%os")
-MOBILE = ("ios%", "% ios", "app_ios", "%android%", "iphone%", "ipad%", "mobile%", "app", "%native%")
+_SPELLINGS = {
+    "web": ("%web%", "%browser%", "desktop%", "www", "windows%", "mac%", "linux", "chrome%os"),
+    "iOS": ("ios%", "% ios", "app_ios", "mobile_ios", "iphone%", "ipad%"),
+    "Android": ("%android%",),
+    "mobile": ("mobile%", "app", "%native%"),
+}
 _EXPOSURES, _ELIGIBLE = Sql("tl_exposures"), Sql("tl_eligible")
 _TIME, _PLATFORM, _VERSION = Sql("ts"), Sql("platform"), Sql("app_version")
 _ROLES: dict[Sql, tuple[str, Kind]] = {
@@ -37,6 +41,11 @@ _ROLES: dict[Sql, tuple[str, Kind]] = {
     _VERSION: ("the app version", "label"),
 }
 _LOWEST_VERSION = re.compile(r"(>=?|≥)?\s*v?(\d{1,17}(?:\.\d{1,17}){0,5})(?:\.[x*]|[-+ (].*)?", re.IGNORECASE)
+
+
+class _Version(NamedTuple):
+    numbers: list[int]
+    is_included: bool
 
 
 def reconcile(
@@ -125,13 +134,27 @@ class _Question:
         return cls(spec, spec.eligible, classification.type, classification, allocation or None)
 
     @property
+    def _admitted(self) -> dict[str | None, str | None]:
+        """The lowest version on each platform that is let in. None is any platform, or any version."""
+        platform, version, apps = self.classification.platform, self.classification.version, self.classification.apps
+        if not (platform and self.eligible.platform):
+            admitted: dict[str | None, str | None] = {None: version}
+        elif platform == "web":
+            admitted = {"web": version}
+        else:
+            admitted = {**(apps or {"iOS": version, "Android": version}), "mobile": version}
+            admitted |= {"web": None, "other": None} if platform == "both" else {}
+        admitted = admitted if self.eligible.version else dict.fromkeys(admitted)
+        is_everyone = len(admitted) > len(_SPELLINGS) and not any(admitted.values())
+        return {None: None} if is_everyone else admitted
+
+    @property
     def _platform_column(self) -> str | None:
-        is_needed = self.classification.platform in ("web", "mobile") or self._version_column
-        return self.eligible.platform if is_needed and self.classification.platform else None
+        return self.eligible.platform if any(self._admitted) else None
 
     @property
     def _version_column(self) -> str | None:
-        return self.eligible.version if self.classification.version else None
+        return self.eligible.version if any(self._admitted.values()) else None
 
     def read(self, engine: Engine, folder: Path) -> tuple[Relation, Relation]:
         """The exposures and the eligible rows. Every name is checked before any row is read."""
@@ -155,7 +178,7 @@ class _Question:
         return relations[0], relations[1]
 
     def sql(self, engine: Engine, exposures: Relation, eligible: Relation, start: datetime, stop: datetime) -> Sql:
-        dates, platform = declared_dates(self.spec), self.classification.platform
+        dates = declared_dates(self.spec)
         first_day, last_day = dates.day_of(start), dates.day_of(stop - TICK)
         for table in (exposures, eligible):
             engine.bound(table, first_day, last_day)
@@ -168,10 +191,9 @@ class _Question:
             stop=stop,
             first_day=first_day,
             last_day=last_day,
-            platform=platform if self._platform_column or platform == "both" else None,
-            WEB=WEB,
-            MOBILE=MOBILE,
-            **self._lowest_version(),
+            spellings=_SPELLINGS,
+            admitted=self._rules(),
+            may_lack_a_version=self.classification.platform == "both" and not self._platform_column,
             **self._ramp(dates),
         )
 
@@ -186,15 +208,13 @@ class _Question:
             notes=self._notes(),
         )
 
-    def _lowest_version(self) -> dict[str, object]:
-        if not self._version_column:
-            return {"version": []}
-        text = self.classification.version or ""
-        if not (found := _LOWEST_VERSION.fullmatch(text.strip())):
-            raise TrueliftError(f"The lowest app version, {quoted(text)}, is not a version. Write it like 5.12.0.")
-        numbers, is_included = [int(number) for number in found[2].split(".")], found[1] != ">"
-        spare = [] if is_included else [0] * (4 - len(numbers))  # 5.12.1 is above 5.12
-        return {"version": numbers + spare, "version_is_included": is_included}
+    def _rules(self) -> list[tuple[list[str], _Version | None]]:
+        """The platforms that share each lowest version."""
+        admitted = self._admitted
+        return [
+            ([name for name in admitted if name and admitted[name] == lowest], _version(lowest) if lowest else None)
+            for lowest in dict.fromkeys(admitted.values())
+        ]
 
     def _ramp(self, dates: Timeline) -> dict[str, object]:
         """A day has the share that it ends with. Nobody enters before the first step."""
@@ -220,6 +240,13 @@ class _Question:
             "With no `end`, the days stop at the last exposure.": not declared_dates(self.spec).stop,
         }
         return [note for note, applies in notes.items() if applies]
+
+
+def _version(text: str) -> _Version:
+    if not (found := _LOWEST_VERSION.fullmatch(text.strip())):
+        raise TrueliftError(f"The lowest app version, {quoted(text)}, is not a version. Write it like 5.12.0.")
+    numbers, is_included = [int(number) for number in found[2].split(".")], found[1] != ">"
+    return _Version(numbers if is_included else numbers + [0] * (4 - len(numbers)), is_included)  # 5.12.1 > 5.12
 
 
 def _request(

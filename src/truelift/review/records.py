@@ -92,6 +92,7 @@ class Classification(Record):
     platform: Platform | None = None
     type: Audience | None = None
     version: str | None = None
+    apps: dict[str, str | None] = Field(default_factory=dict, description="The targeting's, unless it is overruled.")
     evidence: dict[str, list[str]] = Field(default_factory=dict, description="For each of the three answers.")
 
 

@@ -7,12 +7,12 @@ from truelift.errors import TrueliftError
 from truelift.review.code import checkouts
 from truelift.review.code.checkouts import Checkouts, holding
 
-KEPT = "src/build/a.ts ab_tests/a.py AbTest.kt lib/ab_test.rb contest.py latest/a.go Contests/A.swift Latest.kt".split()
+KEPT = "src/build/a.ts ab_tests/a.py AbTest.kt lib/ab_test.rb contest.py latest/a.go Contests/A.swift Latest.kt"
 LEFT_OUT = (
     "tests/a.py test_a.py a_test.go ab_test.go a.spec.ts a.test.tsx a.stories.tsx spec/a.rb src/androidTest/A.kt "
     "AppUITests/A.swift ATest.java __tests__/a.js node_modules/a/a.js vendor/a.go Pods/A.swift .venv/a.py dist/a.js "
     "app/build/A.java .next/a.js a.min.js a.d.ts README.md package-lock.json env/pyvenv.cfg env/lib/a.py"
-).split()
+)
 
 
 def paths(found):
@@ -20,8 +20,8 @@ def paths(found):
 
 
 def test_only_the_products_own_source_is_read(tmp_path):
-    files = {f"app/{name}": "x" for name in KEPT + LEFT_OUT} | {"app/packed.js": "x();" * 2000}
-    assert paths(Checkouts([sample_repo.write(tmp_path, files)["app"]])) == sorted(KEPT)
+    files = {f"app/{name}": "x" for name in f"{KEPT} {LEFT_OUT}".split()} | {"app/packed.js": "x();" * 2000}
+    assert paths(Checkouts([sample_repo.write(tmp_path, files)["app"]])) == sorted(KEPT.split())
 
 
 def test_submodules(tmp_path):

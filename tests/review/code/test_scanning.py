@@ -97,6 +97,25 @@ CASES = {
         "keys.rb": 'KEYS = { quick: "fast_pay", slow: "other" }.freeze',
         "a.rb": "Statsig.check_gate(u, KEYS[:quick]) # <- check\nStatsig.check_gate(u, KEYS[:slow])",
     },
+    "maps from an enum": {
+        "flags.ts": """
+            export enum Trial { Quick, Slow }
+            export const NAMES = new Map<Trial, string>([
+              [Trial.Quick, 'fast_pay'],
+              [Trial.Slow, 'other'],
+            ]);
+            export const KEYS = {
+              [Key.Rapid]: 'fast_pay',
+            };
+            export function useTrial(trial: Trial): boolean {
+              const name = NAMES.get(trial);
+              return useGateValue(name);
+            }
+        """,
+        "till/a.ts": "useTrial(Trial.Quick) // <- check\nuseTrial(Trial.Slow)\ncheckGate(KEYS[Key.Rapid]) // <- check",
+        "Keys.kt": 'val names = mapOf(\n    Trial.QUICK to "fast_pay",\n)',
+        "till/A.kt": "Statsig.checkGate(names[Trial.QUICK]) // <- check",
+    },
     "Swift": {
         "Keys.swift": """
             enum Trial: String {
@@ -214,6 +233,7 @@ CASES = {
         "signup/a.ts": "import {\n  useFastPay,\n} from '../hooks';\nconst on = useFastPay(); // <- check",
         "experiments.py": 'def quick(user):\n    return check_gate(user, "fast_pay")  # <- helper',
         "a.py": "import experiments\nexperiments.quick(user) # <- check\nother.slow(user)",
+        "cart/b.py": 'def get_variant(user):\n    return check_gate(user, "fast_pay")  # <- check',
         "features/cart/view.ts": "function draw() {\n  return checkGate('fast_pay'); // <- check\n}",
     },
     "no exposure": {
@@ -302,6 +322,7 @@ def scanned(tmp_path, files):
         ({"a.ts": "useFeatureFlag('fast_pay')"}, ["app/a.ts:1"]),
         ({"a.cs": 'Statsig.CheckGate(user, "fast_pay");'}, ["app/a.cs:1"]),
         ({"a.json": '{"active": ["fast_pay"]}'}, ["app/a.json:1"]),
+        ({"a.ts": "getLayer('till').get(Keys.Count)\ngetLayer('till').get('colour')"}, ["app/a.ts:1"]),
         ({"a.py": 'ALL = ["other", "fast_pay"]'}, ["app/a.py:1"]),
         ({"a.py": 'PAY = "fast_pay"', "b.py": "from a import PAY\nlab.is_enabled(PAY)"}, ["app/b.py:2"]),
         ({"a.py": 'PAY = "fast_pay"\nlog("fast_pay")'}, []),

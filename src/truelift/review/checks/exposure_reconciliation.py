@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from truelift import wording
 from truelift.outcome import FAIL_BELOW, WARN_BELOW, Outcome, skipped
 from truelift.results import Status
-from truelift.review.coverage import Count, Coverage
+from truelift.review.coverage import Count, Coverage, first_visits
 from truelift.review.records import Reconciliation
 from truelift.spec.review import Policy
 
@@ -73,7 +73,8 @@ class _Audit:
         peaks = self._runs(lambda count: count.coverage > self._ceiling, lambda count: count.p_above(self._ceiling))
         excess, gap = self._excess(peaks), self._gap(gaps)
         explained = {place for runs, found in ((gaps, gap), (peaks, excess)) if found for run in runs for place in run}
-        return list(filter(None, [excess, gap, self._shapes(explained), None if excess else self._strangers()]))
+        strangers = None if excess and excess.id == "above_eligible" else self._strangers()
+        return list(filter(None, [excess, gap or self._newcomers(), self._shapes(explained), strangers]))
 
     def _runs(self, is_off: Callable[[Count], bool], chance: Callable[[Count], float]) -> list[list[int]]:
         """Days in a row that are off for longer than the policy allows, and by more than chance would have it."""
@@ -101,6 +102,18 @@ class _Audit:
         message = f"Too few exposures: {figures}, where over {floor} is expected. {self._causes(self._places)}"
         return _Problem("gap", "fail" if chance < FAIL_BELOW else "warn", message)
 
+    def _newcomers(self) -> _Problem | None:
+        """Most active units were exposed long ago, and would hide that exposures have stopped coming in."""
+        if not self._coverage.returning:
+            return None
+        first_days, floor = Coverage(first_visits(self._reconciliation)), self._floor - _VERY_ODD_DAY
+        runs = [list(run) for low, run in groupby(self._places, lambda i: first_days.of([i]).coverage < floor) if low]
+        if not (clear := [run for run in runs if first_days.of(run).p_below(floor) < self._by_chance]):
+            return None
+        run = max(clear, key=len)
+        evidence = f"Units that are active for the first time are missed: {self._when(run)}, "
+        return _Problem("newcomers", "warn", f"{evidence}{self.figures(first_days.of(run))}. {self._causes(run)}")
+
     def _may_be_a_ramp(self, run: Sequence[int]) -> bool:
         is_first = run[0] == self._places[0] and run[-1] < self._places[-1]
         return is_first and self._reconciliation.allocation_from != "spec"
@@ -120,15 +133,18 @@ class _Audit:
     def _excess(self, runs: list[list[int]]) -> _Problem | None:
         total = self.total
         is_clear = total.p_above(self._ceiling) < FAIL_BELOW
-        is_plain = total.exposed - total.eligible >= max(_MORE_THAN_STRAYS, _EXCESS_WORTH_A_WARNING * total.eligible)
+        last = self._days[-1]
+        surplus = min(total.exposed - total.eligible, last.cumulative_exposed - last.cumulative_eligible)
+        is_plain = surplus >= max(_MORE_THAN_STRAYS, _EXCESS_WORTH_A_WARNING * total.eligible)
         if not (is_clear or runs or is_plain):
             return None
         run = max(runs, key=len) if runs and not is_clear else None
         count = self._coverage.of(run) if run else total
         evidence = f"{self._when(run)}, {self._figures_of(run)}" if run else self.figures(total)
         if count.exposed <= count.eligible:
-            advice = "Check the `allocation` against the platform's history."
-            return _Problem("above_allocation", "fail", f"Exposed is above the allocation: {evidence}. {advice}")
+            message = f"Exposed is above the allocation: {evidence}. Give its history under `allocation`."
+            is_declared = self._reconciliation.allocation_from == "spec"
+            return _Problem("above_allocation", "fail" if is_declared else "warn", message)
         before_sign_up = "" if self._coverage.returning else ", visitors are exposed before they have signed up"
         advice = (
             f"Either the targeting lets in other platforms or versions{before_sign_up}, one person has several ids, "
@@ -152,9 +168,8 @@ class _Audit:
         days = [f"{self._days[i].day} ({self._days[i].exposed:,} of {self._days[i].eligible:,})" for i in odd]
         is_far = any(abs(self._daily[place].coverage - usual) > _VERY_ODD_DAY * usual for place in odd)
         message = (
-            f"The curves have different shapes: exposed usually follows eligible at {wording.percent(usual)} of what "
-            f"is expected, but not on {wording.joined(days, 4)}. Look for an outage, a release or a backfill with "
-            "the wrong times on those days."
+            f"The curves have different shapes: exposed parts from eligible on {wording.joined(days, 4)}. Look for "
+            "an outage, a release, another time zone or a backfill with the wrong times."
         )
         return _Problem("shape", "fail" if is_far else "warn", message)
 
@@ -183,7 +198,8 @@ class _Audit:
         return self.figures(self._coverage.of(run), "active unit-day" if self._coverage.returning else "unit")
 
     def _when(self, run: Sequence[int]) -> str:
-        return f"from {self._days[run[0]].day} to {self._days[run[-1]].day}"
+        first, last = self._days[run[0]].day, self._days[run[-1]].day
+        return f"on {first}" if first == last else f"from {first} to {last}"
 
     def summary(self) -> str:
         within = "" if self._floor <= self.total.coverage <= self._ceiling else ", which is within sampling noise"

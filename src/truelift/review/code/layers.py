@@ -23,8 +23,13 @@ def parameter_reads(fetch: Call, parameters: Sequence[str]) -> list[tuple[Call, 
     return reads
 
 
-def is_read_at_all(fetch: Call) -> bool:
-    return any(_is_on(call, fetch) for call in calls_within(fetch.source, 0, len(fetch.source.bare)))
+def all_reads(fetch: Call) -> list[Call]:
+    return [call for call in calls_within(fetch.source, 0, len(fetch.source.bare)) if _is_on(call, fetch)]
+
+
+def has_unknown_key(read: Call) -> bool:
+    start, end = read.arguments[0]
+    return not re.search(r"""["'`]""", read.source.bare[start:end])
 
 
 def _places(source: Source, parameter: str) -> Iterator[tuple[int, int]]:

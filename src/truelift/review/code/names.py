@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 from truelift.review.code.calls import qualifier
@@ -23,15 +24,18 @@ _DEFINITIONS = [
         r"\b(?:object|class) +(\w+) *:",  # object Checkout : Experiment("...")
         r"\bcase +\.(\w+) *:\s*(?:return\b)?",
         r"(?<![\w$])(\w+) *->",
+        r"\w\.(\w+)(?:\]:| +to\b)",  # a map from an enum's members
+        r"\[\s*\w+\.(\w+),",
         r"\b(?:val|var|let|const|get) +([\w$]+)(?: *: *[\w.<>\[\]?| ]+?)?(?:\s*get\(\))? *(?:=>|=)",
         r"(?:^|\n)[ \t]*(?:(?:public|private|static|readonly) +)*([\w$]+) *: *[\w.\[\]| ]+=",
         r"""(?<![\w$])([\w$]+)["']? *(?::=|=>|\|\|=|=|:(?!:))""",
     )
 ]
 _TYPED_IN_GO = re.compile(r"(?:\n\s*|\bconst +|\bvar +)(?!const\b|var\b)(\w+) +[\w.]+ *=" + _VALUE)
+_ASSIGNED = re.compile(r"""["']?(?: *: *[\w.<>\[\]?| ]+?| +string)? *(?::=|=(?![=>]))|["']?: *["']""")
 _ENUM_ENTRY = re.compile(r"(?:^|[\n,{])[ \t]*(\w+)\(\s*(?:\w+ *[:=] *)?$")
 _RETURNED = re.compile(r"(?:\breturn|=>|=|\{|\n)[ \t]*(?:\w+(?:\.|::))*$")
-_VALUE_ENDS = re.compile(r"(?:\.(?:freeze|to_s|to_sym|rawValue|value|name|key))?(?: +as +\w+)? *(?:[,;)}\n]|\Z)")
+_VALUE_ENDS = re.compile(r"(?:\.(?:freeze|to_s|to_sym|rawValue|value|name|key))?(?: +as +\w+)? *(?:[,;)}\]\n]|\Z)")
 
 
 @dataclass(frozen=True)
@@ -42,19 +46,27 @@ class Definition:
     source: Source
     place: int
 
-    @property
+    @cached_property
     def owners(self) -> set[str]:
         """What may stand before the name and a dot, folded."""
         scopes, file = self.source.scopes_at(self.place), self.source.file
         types = [scope.receiver if scope.is_function else scope.name for scope in scopes]
+        types.append(qualifier(self.source, self.place))  # as in `[Key.NAME]: "..."`
         return {folded(name) for name in (*types, file.stem, file.folder.rpartition("/")[2]) if name}
 
-    @property
+    @cached_property
     def type(self) -> str | None:
-        types = (scope for scope in self.source.scopes_at(self.place) if scope.start < self.place)
-        return next((scope.name for scope in reversed(list(types)) if not scope.is_function), None)
+        types = [s.name for s in self.source.scopes_at(self.place) if s.start < self.place and not s.is_function]
+        return qualifier(self.source, self.place) or (types[-1] if types else None)
 
-    @property
+    @cached_property
+    def module(self) -> str:
+        """What another file imports."""
+        file = self.source.file
+        is_whole_folder = file.stem in ("index", "__init__") or self.source.family == "go"
+        return (file.folder.rpartition("/")[2] if is_whole_folder else "") or file.stem
+
+    @cached_property
     def reach(self) -> tuple[int, int] | None:
         """For a local variable, the part of the file that can use it."""
         functions = [s for s in self.source.scopes_at(self.place) if s.is_function and s.start < self.place]
@@ -62,12 +74,12 @@ class Definition:
         is_case = re.search(r"\bcase +\.$", self._lead) or self._is_before(r" *->")
         return (self.place, functions[-1].end) if functions and not (is_field or is_case) else None
 
-    @property
+    @cached_property
     def needs_no_type(self) -> bool:
         """Swift's `.name` stands for an enum's case wherever the type is known."""
         return self.source.family == "swift" and bool(re.search(r"\b(?:case|static let) +\.?$", self._lead))
 
-    @property
+    @cached_property
     def _lead(self) -> str:
         return self.source.before(self.place)
 
@@ -99,7 +111,7 @@ def defined_as(source: Source, start: int, end: int) -> list[Definition]:
         return []
     own = [_ENUM_ENTRY] if scopes and scopes[-1].is_enum else [_TYPED_IN_GO] if source.family == "go" else []
     found = next(filter(None, (pattern.search(before) for pattern in (*own, *_DEFINITIONS))), None)
-    if found and not _is_an_argument(source, offset + found.start(1)):
+    if found and (before[: found.start(1)].endswith(".") or not _is_an_argument(source, offset + found.start(1))):
         named = Definition(found[1], source, offset + found.start(1))
         # In `CHECKOUT = {name: "..."}` the whole table stands for the flag.
         is_field = named.name in _FIELDS and scopes and not scopes[-1].is_function
@@ -120,15 +132,13 @@ def is_in_an_import(source: Source, place: int) -> bool:
     return any(start <= place < end for start, end in source.imports)
 
 
-def definitions_of(name: str, source: Source) -> list[Definition]:
-    """Every place that gives `name` a value, whatever the value."""
-    assigned = re.compile(r"""["']?(?: *: *[\w.<>\[\]?| ]+?| +string)? *(?::=|=(?!=))|["']?: *["']|\(\s*["']""")
-    places = (found for found in re.finditer(rf"(?<![\w$]){re.escape(name)}(?![\w$])", source.code))
-    return [
-        Definition(name, source, found.start())
-        for found in places
-        if assigned.match(source.code, found.end()) and not _is_an_argument(source, found.start())
-    ]
+def definitions_of(name: str, source: Source) -> set[Definition]:
+    """Every place that gives `name` a value, whatever the value, or makes it a function or a class."""
+    found = re.finditer(rf"{re.escape(name)}(?![\w$])", source.code)
+    places = [one.start() for one in found if not re.match(r"[\w$]", source.code[one.start() - 1 : one.start()])]
+    assigned = [at for at in places if _ASSIGNED.match(source.code, at + len(name)) and not _is_an_argument(source, at)]
+    declared = [scope.start for scope in source.scopes if scope.name == name]
+    return {Definition(name, source, place) for place in assigned + declared}
 
 
 def meant(candidates: Sequence[_Defined], source: Source, start: int) -> tuple[list[_Defined], bool]:
@@ -143,19 +153,18 @@ def _closeness(defined: Definition, source: Source, start: int) -> float:
     before, ours, theirs = qualifier(source, start), defined.source.file, source.file
     if reach := defined.reach:
         return 9 + reach[0] / reach[1] if ours is theirs and not before and reach[0] <= start < reach[1] else -1
-    imports = " ".join(source.code[start:end] for start, end in source.imports)
-    module = ours.folder.rpartition("/")[2] if ours.stem in ("index", "__init__") else ours.stem
-    is_imported = bool(re.search(rf"(?<![\w$]){re.escape(module)}(?![\w$])", imports))
+    is_imported = defined.module in source.imported
     is_beside = (ours.root, ours.folder) == (theirs.root, theirs.folder)
     nearness = 3 if ours is theirs else 2 if is_imported else 1 if is_beside else 0.5 if ours.root == theirs.root else 0
     if not before:
-        if nearness < 2 and re.search(rf"(?<![\w$]){re.escape(defined.name)}(?![\w$])", imports):
+        if nearness < 2 and defined.name in source.imported:
             return 0  # from another module, which may only pass it on
         is_inside = defined.type in [scope.name for scope in source.scopes_at(start)]
         return nearness + is_inside if nearness >= 1 else 0
     if folded(before) in defined.owners:
         return 4 + nearness
-    if before[0].isupper() and not re.search(rf"(?:\bas|import) +{re.escape(before)}\b", imports):
+    is_renamed = is_imported and re.search(rf"(?:\bas|import) +{re.escape(before)}\b", source.bare)
+    if before[0].isupper() and not is_renamed and defined.source.family != "settings":
         return -1  # another type's member
     return 1 if is_imported or ours is theirs or (defined.type and defined.type in source.bare) else 0
 

@@ -1,9 +1,7 @@
 """Follow a flag's name from where it is written to where the SDK is asked for it."""
 
 import os
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -17,16 +15,15 @@ from truelift.review.code.names import (
     ABOUT_FLAGS,
     Definition,
     defined_as,
-    definitions_of,
     folded,
     is_in_an_import,
     is_named_after,
-    meant,
     renamed_as,
     words_of,
 )
 from truelift.review.code.platforms import Platforms
 from truelift.review.code.source import Source
+from truelift.review.code.uses import Use, Uses
 from truelift.review.code.wrappers import Wrappers
 from truelift.review.records import CallSite, CodeScan, Flag, Mention
 
@@ -34,6 +31,7 @@ _LONGEST_TRAIL = 6  # of constants and helpers
 _HELPER_LINES = 12
 _MOST_UNFOLLOWED = 20
 _NAME_AMONG = 3  # the SDKs take a context and a user before the name, at most
+_ALSO_ORDINARY = {"feature", "features", "gate", "layer", "layers", "variant", "toggle", "treatment"}
 _READS_A_FLAG = ABOUT_FLAGS - {"test", "tests"} | {"enabled", "active", "variation", "assignment", "bucket", "config"}
 
 
@@ -70,11 +68,8 @@ class _Search:
     def __init__(self, files: list[File], flag: Flag) -> None:
         self._files, self._flag, self._source_of = files, flag, cache(Source)
         self._wrappers, self._platforms = Wrappers(files, self._source_of), Platforms(files)
-        self._families: dict[str, list[File]] = defaultdict(list)
-        for file in files:
-            self._families[file.language.family].append(file)
-        self._holding = cache(lambda name, family: list(holding(name, self._families.get(family, files))))
-        self._followed: set[tuple[Definition, bool]] = set()
+        self._uses = Uses(files, self._source_of)
+        self._followed: set[tuple[Definition, bool, Reader | None]] = set()
         self.sites: dict[tuple[str, str, int], CallSite] = {}
         self.loose: dict[tuple[str, str, int], Mention] = {}
 
@@ -95,52 +90,25 @@ class _Search:
                 return self._read(call, reader, trail.then(*reader.via))
         definitions = renamed_as(source, end) or defined_as(source, start, end)
         for definition in definitions:
-            self._follow(definition, trail)
+            for use in self._new_uses(definition, trail):
+                self._visit(*use, trail.then(definition.name))
         is_in_a_list = source.before(start).rstrip().endswith(("[", ",")) and not (calls or trail.via)
         may_be_read = any(not _READS_A_FLAG.isdisjoint(words_of(call.name)) for call in calls)
         if not trail.is_layer and (not is_code or (not definitions and (may_be_read or is_in_a_list))):
             self._note(source, start)
         return None
 
-    def _follow(self, definition: Definition, trail: _Trail) -> None:
-        for source, start, end in self._uses(definition, trail):
-            self._visit(source, start, end, trail.then(definition.name))
+    def _new_uses(self, definition: Definition, trail: _Trail, reader: Reader | None = None) -> list[Use]:
+        """Each definition is followed once, so that names which lead to each other end."""
+        key = definition, trail.is_layer, reader and replace(reader, via=())
+        if key in self._followed or len(trail.via) > _LONGEST_TRAIL:
+            return []
+        self._followed.add(key)
+        return self._uses.of(definition, trail.value)
 
-    def _uses(self, definition: Definition, trail: _Trail) -> Iterator[tuple[Source, int, int]]:
-        if (definition, trail.is_layer) in self._followed or len(trail.via) > _LONGEST_TRAIL:
-            return
-        self._followed.add((definition, trail.is_layer))
-        name = definition.name
-        is_telling = is_named_after(name, trail.value) or definition.needs_no_type
-        sources = [self._source_of(file) for file in self._may_use(definition, is_telling)]
-        rivals = [rival for source in sources for rival in _all_definitions(name, source) if rival != definition]
-        for source in sources:
-            defining = {other.place for other in (definition, *rivals) if other.source is source}
-            for start, end in source.words(name):
-                if start not in defining:
-                    found, is_sure = meant([definition, *rivals], source, start)
-                    if definition in found and (is_sure or (is_telling and len(found) == 1)):
-                        yield source, start, end
-
-    def _may_use(self, definition: Definition, is_telling: bool) -> Iterable[File]:
-        """A name like `key` is in thousands of files, of which few have to do with this definition."""
-        home = definition.source.file
-        if definition.reach:
-            return [home]
-        files: list[File] = self._holding(
-            definition.name, home.language.family if home.language.name != "settings" else ""
-        )
-        if is_telling:
-            return files
-        module = (
-            home.folder.rpartition("/")[2] if home.stem in ("index", "__init__") or home.language.name == "Go" else ""
-        )
-        owners = [owner.encode() for owner in (definition.type, module or home.stem) if owner]
-        return [
-            file
-            for file in files
-            if (file.root, file.folder) == (home.root, home.folder) or any(map(file.content.__contains__, owners))
-        ]
+    def _calls_of(self, helper: Definition, trail: _Trail, reader: Reader) -> list[Call]:
+        uses = self._new_uses(helper, trail, reader)
+        return [call_at(source, start, end) for source, start, end in uses if not is_in_an_import(source, start)]
 
     def _read(self, call: Call, reader: Reader, trail: _Trail) -> None:
         if not trail.is_layer:
@@ -155,13 +123,16 @@ class _Search:
         in_layer = _Trail(self._flag.name, via=(*trail.via, f"layer {trail.value}"))
         for read, parameter in layers.parameter_reads(fetch, self._flag.parameters):
             self._check(read, reader, in_layer.then(f"parameter {parameter}"))
-        if layers.is_read_at_all(fetch):
-            if not self._flag.parameters:
-                self._check(fetch, reader, in_layer)
+        if reads := layers.all_reads(fetch):
+            for read in reads:
+                if not self._flag.parameters:
+                    self._check(read, reader, in_layer)
+                elif layers.has_unknown_key(read):
+                    self._note(read.source, read.start)
         elif helper := self._helper_around(fetch, trail):
-            for source, start, end in self._uses(helper, trail):
-                self._read_layer(call_at(source, start, end), reader, trail.then(helper.name))
-        elif not (reader.via or is_in_an_import(fetch.source, fetch.start)):
+            for call in self._calls_of(helper, trail, reader):
+                self._read_layer(call, reader, trail.then(helper.name))
+        elif not reader.via:
             self._note(fetch.source, fetch.start)
 
     def _check(self, call: Call, reader: Reader, trail: _Trail) -> None:
@@ -178,23 +149,23 @@ class _Search:
             via=list(trail.via),
         )
         self.sites.setdefault((site.checkout, site.file, site.line), site)
-        for user, start, end in self._uses(helper, trail) if helper else ():
-            if not is_in_an_import(user, start):
-                self._check(call_at(user, start, end), reader, trail.then(user.bare[start:end]))
+        for caller in self._calls_of(helper, trail, reader) if helper else ():
+            self._check(caller, reader, trail.then(caller.name))
 
     def _helper_around(self, call: Call, trail: _Trail) -> Definition | None:
-        """A short function that is named after the flag, or lies among the code that is about flags."""
+        """A short function that lies among the code about flags, or is named like it and has callers."""
         source = call.source
         function = source.function_at(call.start)
         if not function or source.bare.count("\n", function.start, function.end) > _HELPER_LINES:
             return None
         helper = Definition(function.name, source, function.start)
-        home = [*words_of(source.file.stem), *words_of(helper.type or ""), *source.file.folder.split("/")[-1:]]
-        is_plumbing = not ABOUT_FLAGS.isdisjoint(set(home) - {"feature", "features", "gate"} or home)
-        is_plumbing = is_plumbing or folded(source.file.stem) in ("features", "gates")
-        is_named = is_named_after(function.name, trail.value) and re.match(r"(?i)_?(is|use|get|in|should)", helper.name)
-        is_about_flags = not (ABOUT_FLAGS | {"enabled"}).isdisjoint(words_of(function.name))
-        return helper if is_plumbing or is_named or is_about_flags else None
+        home = {*words_of(source.file.stem), *words_of(helper.type or ""), *source.file.folder.split("/")[-1:]}
+        if home & (ABOUT_FLAGS - _ALSO_ORDINARY) or folded(source.file.stem) in ("features", "gates", "layers"):
+            return helper
+        words = words_of(function.name)
+        asks_for_it = is_named_after(function.name, trail.value) and words[0] in ("is", "use", "get", "in", "should")
+        sounds_like_one = asks_for_it or not ABOUT_FLAGS.isdisjoint(words) or "enabled" in words
+        return helper if sounds_like_one and self._uses.of(helper, trail.value) else None
 
     def _note(self, source: Source, place: int) -> None:
         mention = Mention(**self._mention(source, place))
@@ -218,8 +189,3 @@ def _takes_as_name(call: Call, place: int) -> bool:
     return any(
         start <= place < end and "{" not in call.source.bare[start:place] for start, end in call.arguments[:_NAME_AMONG]
     )
-
-
-def _all_definitions(name: str, source: Source) -> set[Definition]:
-    scopes = [Definition(name, source, scope.start) for scope in source.scopes if scope.name == name]
-    return {*definitions_of(name, source), *scopes}

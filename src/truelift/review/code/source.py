@@ -104,6 +104,11 @@ class Source:
         return [found.span() for found in _IMPORT.finditer(self.bare)]
 
     @cached_property
+    def imported(self) -> set[str]:
+        """Every module and name that those lines mention."""
+        return {word for start, end in self.imports for word in re.findall(r"[\w$-]+", self.code[start:end])}
+
+    @cached_property
     def brackets(self) -> dict[int, Brackets]:
         pairs: dict[int, Brackets] = {}
         stack: list[int] = []

@@ -3,26 +3,25 @@
 {% macro in_dates(table) -%}
 {% if table.is_dated %}day BETWEEN {{ first_day }} AND {{ last_day }}{% else %}{{ between(start, stop) }}{% endif %}
 {%- endmacro %}
-{% macro is_like(patterns) -%}
-({% for pattern in patterns %}LOWER(platform) LIKE {{ pattern }}{% if not loop.last %} OR {% endif %}{% endfor %})
-{%- endmacro %}
 {#- The digits and points that lead a version: 5.12.0 of v5.12.0-beta. #}
 {% set bare %}CASE WHEN LOWER(app_version) LIKE 'v%' THEN SUBSTR(app_version, 2) ELSE app_version END{% endset %}
 {% macro part(index) %}CAST('0' || SUBSTR(COALESCE(SPLIT_PART(digits, '.', {{ index }}), ''), 1, 17) AS BIGINT){% endmacro %}
-{% macro is_recent() -%}
-CASE{% for number in version %} WHEN {{ part(loop.index) }} <> {{ number }} THEN {{ part(loop.index) }} > {{ number }}{% endfor %} ELSE {{ version_is_included }} END
+{% macro is_from(version) -%}
+CASE WHEN COALESCE(digits, '') = '' THEN {{ may_lack_a_version }}
+  {%- for number in version.numbers %} WHEN {{ part(loop.index) }} <> {{ number }} THEN {{ part(loop.index) }} > {{ number }}{% endfor %} ELSE {{ version.is_included }} END
 {%- endmacro %}
-{% set on_web %}{% if "platform" in eligible.columns %}{{ is_like(WEB) }}{% else %}COALESCE(digits, '') = ''{% endif %}{% endset %}
-{% set on_platform %}{% if platform == "web" %}{{ on_web }}{% elif platform == "mobile" %}{{ is_like(MOBILE) }} AND NOT {{ on_web }}{% endif %}{% endset %}
-{% set on_version %}{% if version %}({% if platform == "both" %}{{ on_web }} OR {% endif %}digits <> '' AND {{ is_recent() }}){% endif %}{% endset %}
+{% macro rule(systems, version) -%}
+{% set on_system %}{% if systems %}system_name IN ({{ systems }}){% endif %}{% endset %}
+{{ all_of(on_system, version and is_from(version)) or true }}
+{%- endmacro %}
 {% macro counted(condition) %}SUM(CASE WHEN {{ condition }} THEN 1 ELSE 0 END){% endmacro %}
 {% macro running(column) %}CAST(SUM({{ column }}) OVER (ORDER BY day ROWS UNBOUNDED PRECEDING) AS BIGINT){% endmacro %}
 WITH activity AS (
   SELECT
     {% if "platform" in eligible.columns %}
-    platform,
+    CASE{% for name, patterns in spellings.items() %} WHEN {% for pattern in patterns %}LOWER(platform) LIKE {{ pattern }}{% if not loop.last %} OR {% endif %}{% endfor %} THEN {{ name }}{% endfor %} ELSE 'other' END AS system_name,
     {% endif %}
-    {% if version %}
+    {% if "app_version" in eligible.columns %}
     SUBSTR({{ bare }}, 1, LENGTH({{ bare }}) - LENGTH(RTRIM(CAST(REVERSE({{ bare }}) AS VARCHAR), '0123456789.'))) AS digits,
     {% endif %}
     unit,
@@ -31,7 +30,7 @@ WITH activity AS (
   WHERE unit IS NOT NULL AND {{ in_dates(eligible) }}
 ),
 unit_days AS (
-  SELECT unit, day, MAX({% if on_platform or on_version %}CASE WHEN {{ all_of(on_platform, on_version) }} THEN 1 ELSE 0 END{% else %}1{% endif %}) AS is_eligible, 0 AS is_exposure
+  SELECT unit, day, MAX(CASE{% for systems, version in admitted %} WHEN {{ rule(systems, version) }} THEN 1{% endfor %} ELSE 0 END) AS is_eligible, 0 AS is_exposure
   FROM activity
   GROUP BY unit, day
   UNION ALL

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from html import escape
+from pathlib import Path
 from typing import Any, Literal
 
 import marimo as mo
@@ -9,6 +10,7 @@ import plotly.graph_objects as go
 
 from truelift import display, wording
 from truelift.report import charts, method, selection, summary
+from truelift.report.commentary import passing, saved_text
 from truelift.report.theme import Figure
 from truelift.results import Check, Comparison, Results
 from truelift.spec.load import NO_WINDOW
@@ -76,6 +78,14 @@ def decisions(results: Results, changed: Mapping[str, Any]) -> mo.Html:
         parts.append(_text(f"Analyzed again with a change to {wording.joined([*changed])}. {warning}", _BOLD))
     parts += map(_answer, summary.answers(results).values())
     return mo.vstack([*parts, _text(" ".join(summary.caveats(results)), _QUIET)])
+
+
+def commentary(results: Results, folder: Path) -> mo.Html | None:
+    if (text := saved_text(folder)) is None:
+        return None
+    checked = passing(text, results)
+    body = mo.Html(checked.html()) if checked else _text("The saved commentary does not hold for these results.", _QUIET)
+    return mo.vstack([mo.md("## Commentary"), body])
 
 
 def effects(results: Results) -> mo.Html:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import yaml
+from markupsafe import Markup
 
 from truelift.report import charts, method, selection, shell, summary
 from truelift.report.charts.curves import MOST_SHADED
@@ -24,12 +25,13 @@ class Breakdown(NamedTuple):
     left_out: Sequence[str]
 
 
-def readout_page(results: Results) -> str:
+def readout_page(results: Results, commentary: Markup | None = None) -> str:
     metrics = selection.metrics(results)
     in_forest, not_in_forest = selection.within(metrics, budget=_MOST_BARS, cost=len(results.decision))
     return shell.page(
         "readout.html",
         results=results,
+        commentary=commentary,
         metrics=metrics,
         forest=charts.effects(results, in_forest),
         not_in_forest=not_in_forest,

@@ -14,9 +14,13 @@ from truelift.version import __version__
 TEMPLATES = Path(__file__).with_name("templates")
 
 
-def page(template: str, **values: object) -> str:
+def page(template: str, *, with_charts: bool = True, **values: object) -> str:
     """Fill a template that extends shell.html. Every value is escaped."""
-    return _environment().get_template(template).render(values, plotly=_plotly_script(), version=__version__)
+    return str(fragment(template, plotly=_plotly_script() if with_charts else "", version=__version__, **values))
+
+
+def fragment(template: str, **values: object) -> Markup:
+    return Markup(_environment().get_template(template).render(values))
 
 
 @cache

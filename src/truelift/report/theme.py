@@ -12,6 +12,7 @@ BLUE, VERMILION, AMBER, GREY = "#1f83c4", "#d55e00", "#c98a00", "#7d8590"
 _ARM_COLOURS = (BLUE, AMBER, "#009e73", "#cc79a7", VERMILION, "#56b4e9")
 _ARM_DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _FAINT = "rgba(125,133,144,0.2)"
+_DATE_TICKS = 4
 LIFT_AXIS = {"tickformat": "+,.3~%", "labelalias": {"+0%": "0%"}}
 
 
@@ -47,6 +48,11 @@ def figure(traces: list[Trace], *, height: int, x: dict[str, Any], y: dict[str, 
 def trace(x: Sequence[object], y: Sequence[object], **style: Any) -> Trace:
     """A line with no legend entry and no tooltip, unless `style` says otherwise."""
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "showlegend": False, "hoverinfo": "skip"} | style
+
+
+def date_axis(days: Sequence[str]) -> dict[str, Any]:
+    ticks = days[:: -(-len(days) // _DATE_TICKS) or 1]
+    return {"type": "date", "tickformat": "%b %-d", "showgrid": False, "tickvals": ticks}
 
 
 def titled(text: str) -> dict[str, Any]:

@@ -15,7 +15,6 @@ from truelift.stats.beta import difference_density
 MOST_SHADED = 3  # with more treatments, bands and shading hide one another
 _CURVE_POINTS = 90
 _PLOT_PIXELS, _LEGEND_LINE_PIXELS = 225, 21
-_DATE_TICKS = 4
 _NAME_LENGTH = 22
 
 
@@ -28,8 +27,7 @@ def over_time(results: Results, metric: str) -> Figure | None:
         return None
     traces = [_band(results, arm, points, scale) for arm, points in curves.items() if _is_shaded(results)]
     traces += [_daily_line(results, arm, points, scale) for arm, points in curves.items()]
-    days = sorted({day for points in curves.values() for day in points})
-    x = {"type": "date", "tickformat": "%b %-d", "showgrid": False, "tickvals": days[:: -(-len(days) // _DATE_TICKS)]}
+    x = theme.date_axis(sorted({day for points in curves.values() for day in points}))
     y = theme.LIFT_AXIS | {"hoverformat": "+,.1%"} if is_relative else theme.titled(f"Difference{unit}")
     settled = [scale * value for points in curves.values() for value in _settled(points, _is_shaded(results))]
     return _with_legend(traces, x=x, y=y | {"range": theme.padded([0, *settled])})

@@ -1,0 +1,197 @@
+"""Gather the bundle, from all its sources at once. One that fails leaves a gap, not an error."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator
+
+from truelift.claims.documents import read_document
+from truelift.claims.records import Document
+from truelift.console import progress
+from truelift.documents import Section, read_json, validated
+from truelift.errors import TrueliftError, quoted
+from truelift.files import expanded
+from truelift.results import Results
+from truelift.review.bundle import Bundle, Source, Supplied
+from truelift.review.records import Flag, Reconciliation
+from truelift.review.services import notion
+from truelift.review.services.keys import STATSIG, without_keys
+from truelift.review.services.saved import read_reply
+from truelift.review.slices import classification_of
+from truelift.spec import Spec
+from truelift.spec.load import Options, settings_from_file, spec_from_file
+from truelift.spec.review import settings_in
+
+File = Annotated[Path, AfterValidator(expanded)]
+Files = Annotated[tuple[File, ...], BeforeValidator(lambda one: [one] if isinstance(one, str | os.PathLike) else one)]
+
+
+class Request(Section):
+    """The flags of `truelift review`."""
+
+    experiment: File | None = None
+    id: str | None = None
+    control: str | None = None
+    results: Results | File | None = None
+    policy: File | None = None
+    statsig: str | None = None
+    statsig_files: Files = ()
+    code: Files = ()
+    counts: File | None = None
+    supplied: Supplied | File | None = None
+
+
+def gather(document: str, request: Request) -> Bundle:
+    """`document` is a file, a Notion page's address, or a saved bundle, to which the request adds."""
+    gatherer = _Gatherer(document, request)
+    gatherer.fetch(recompute=True)
+    if not gatherer.bundle.sources:
+        raise TrueliftError(
+            " ".join(gatherer.bundle.gaps.values())
+            or "There are no results to review against. Pass --experiment, --results or --statsig."
+        )
+    with gatherer.gap_for("eligible"):
+        gatherer.reconcile()
+    return gatherer.bundle
+
+
+def reconciliation_query(document: str, request: Request) -> Reconciliation:
+    """The statement for a team to run through its own connection. Its rows come back as `counts`."""
+    from truelift.review.reconciliation import unanswered
+
+    gatherer = _Gatherer(document, request)
+    if gatherer.spec is None:
+        raise TrueliftError("The query reads the tables that a spec names. Pass --experiment.")
+    gatherer.fetch(recompute=False)
+    bundle = gatherer.bundle
+    allocation = bundle.platform.allocation if bundle.platform else None
+    return unanswered(gatherer.spec, gatherer.folder, classification_of(bundle), allocation=allocation)
+
+
+class _Gatherer:
+    """All that is local and quick is read first, so that a slip in it costs no wait."""
+
+    def __init__(self, document: str, request: Request) -> None:
+        self._request, self._page = request, None if Path(document).exists() else notion.page_id(document) and document
+        self.bundle = Bundle(document=Document(name=document, text="")) if self._page else _from_file(document)
+        self.spec: Spec | None = None
+        self.folder = Path()
+        bundle = self.bundle
+        if request.results:
+            bundle.reported = request.results if isinstance(request.results, Results) else Results.load(request.results)
+            bundle.settings = bundle.settings.over(settings_in(bundle.reported.spec, "The results' spec"))
+        if request.experiment:
+            self.spec = spec_from_file(request.experiment, Options(id=request.id, control=request.control))
+            self.folder = request.experiment.parent
+            bundle.settings = settings_in(self.spec.as_document(), request.experiment).over(bundle.settings)
+        if request.policy:
+            bundle.settings = settings_from_file(request.policy).over(bundle.settings)
+        if isinstance(supplied := request.supplied, Path):
+            supplied = validated(Supplied, read_json(supplied), supplied)
+        bundle.supplied = supplied.added_to(bundle.supplied) if supplied else bundle.supplied
+        if self.spec:
+            self.spec = self.spec.model_copy(update={"allocation": bundle.settings.allocation})
+
+    def fetch(self, *, recompute: bool) -> None:
+        """The queries run on this thread, where an interrupt cancels them."""
+        with ThreadPoolExecutor(2) as pool:
+            page = pool.submit(self._read_page)
+            rest = pool.submit(self._read_platform_and_code, page)
+            if self.spec and recompute:
+                with self.gap_for("experiment"):
+                    from truelift.analysis.run import run_analysis
+
+                    self.bundle.recomputed = run_analysis(self.spec, self.folder)
+            with progress("Gathering the evidence"):
+                page.result()
+                rest.result()
+
+    @contextmanager
+    def gap_for(self, source: Source) -> Iterator[None]:
+        self.bundle.gaps.pop(source, None)
+        try:
+            yield
+        except TrueliftError as error:
+            self.bundle.gaps[source] = without_keys(str(error))
+
+    def reconcile(self) -> None:
+        bundle, counts = self.bundle, self._request.counts
+        if not (counts or (self.spec and self.spec.eligible)):
+            return
+        from truelift.review.reconciliation import from_rows, reconcile
+
+        classification = classification_of(bundle)
+        if classification.type is None:
+            return
+        bundle.reconciliation, bundle.counted_as = None, classification
+        if counts:
+            bundle.reconciliation = from_rows(_rows(read_reply(counts), counts), classification.type)
+        elif self.spec:
+            allocation = bundle.platform.allocation if bundle.platform else None
+            bundle.reconciliation = reconcile(self.spec, self.folder, classification, allocation=allocation)
+
+    def _read_page(self) -> None:
+        if self._page:
+            self.bundle.document = notion.read_page(self._page)
+        self.bundle.document.text = without_keys(self.bundle.document.text)
+
+    def _read_platform_and_code(self, page: Future[None]) -> None:
+        request, bundle = self._request, self.bundle
+        if request.statsig or request.statsig_files or not bundle.platform:
+            if not (request.statsig or request.statsig_files):
+                page.result()
+            self._read_platform()
+        if request.code:
+            from truelift.review.code import scan
+
+            own = self.spec or bundle.recomputed or bundle.reported
+            name = request.statsig if request.statsig and "/" not in request.statsig else own and own.id
+            with self.gap_for("code"):
+                if not (flag := bundle.platform.flag if bundle.platform else name and Flag(name=name)):
+                    raise TrueliftError("The flag has no name to look for. Pass --statsig ID.")
+                bundle.scan = scan([*request.code], flag)
+
+    def _read_platform(self) -> None:
+        request, bundle = self._request, self.bundle
+        if not (request.statsig or request.statsig_files or self._follows_link()):
+            return
+        from truelift.review.services import statsig
+
+        with self.gap_for("statsig"):
+            if request.statsig_files:
+                replies = statsig.read_replies(request.statsig_files)
+            elif name := statsig.find_experiment(request.statsig or bundle.document.text) or request.statsig:
+                replies = statsig.fetch(name)
+            else:
+                return
+            bundle.platform = statsig.platform_view(replies, bundle.settings.glossary)
+
+    def _follows_link(self) -> bool:
+        """A saved bundle is reviewed offline, and a file with results beside it needs no key."""
+        bundle = self.bundle
+        if "statsig.com" not in bundle.document.text.lower() or bundle.is_saved:
+            return False
+        return bool(self._page or os.environ.get(STATSIG.key_variable) or not (self.spec or bundle.reported))
+
+
+def _from_file(name: str) -> Bundle:
+    path = expanded(name)
+    if "://" in name:
+        raise TrueliftError(f"{quoted(name)} is not a Notion page. Save the document as Markdown, and pass the file.")
+    if path.suffix.lower() != ".json":
+        return Bundle(document=read_document(path))
+    data = read_reply(path)
+    if isinstance(data, dict) and {"format", "document"} <= data.keys():
+        return Bundle.saved(data, path)
+    return Bundle(document=notion.document_from_json(data))
+
+
+def _rows(reply: Any, source: Path) -> list[Any]:
+    rows = next((reply[key] for key in ("rows", "data", "result") if key in reply), None) if isinstance(reply, dict) else reply
+    if not isinstance(rows, list):
+        raise TrueliftError(f"{source} holds no list of rows. Save what the reconciliation query returned, as JSON.")
+    return rows

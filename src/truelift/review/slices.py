@@ -1,0 +1,198 @@
+"""What each reviewer is given: its slice of the bundle, and nothing else."""
+
+from datetime import date
+from functools import cached_property
+
+from truelift.claims.checker import check_claims, mentions
+from truelift.claims.projections import Projection, find_projections
+from truelift.claims.records import Claim
+from truelift.results import Check, Comparison, MetricSummary, Record, Results
+from truelift.review import evidence
+from truelift.review.bundle import Bundle, Source
+from truelift.review.classification import classify
+from truelift.review.period import Period, mean_allocation, period_of
+from truelift.review.records import Classification, CodeScan, Reconciliation, Reviewer, Targeting
+from truelift.spec.review import Declared, Policy, Term
+
+_BEST_FIRST = ("verified", "imprecise", "contradicted", "unverified")
+_DATA_CHECKS = (
+    *("duplicates", "empty_values", "unmatched_units", "missing_days", "stale_data"),
+    *("has_event_metrics", "has_pulse_metrics", "user_metrics_exist", "has_data_gaps", "has_dag_failures"),
+)
+
+
+class Slice(Record):
+    results: Results
+    glossary: dict[str, Term]
+    policy: Policy
+    period: Period | None
+
+    def about(self, row: Comparison) -> str:
+        """A comparison's name, with its arm where there is a choice."""
+        segment = "".join(f" for {column} = {value}" for column, value in (row.segment or {}).items())
+        return row.metric + f" in {row.variant}" * (len(self.results.arms) > 2) + segment
+
+
+class StatisticianSlice(Slice):
+    checks: list[Check]
+    effects: list[Claim]
+    claimed_rows: list[list[Comparison]]  # for each of `effects`, as each source has it
+    planned_effect: dict[str, float]
+
+
+class DataEngineerSlice(Slice):
+    checks: list[Check]
+    sources: dict[str, list[Comparison]]
+    classification: Classification
+    reconciliation: Reconciliation | None
+    platform_exposed: dict[date, int]
+    scan: CodeScan | None
+    targeting: Targeting | None
+    gaps: dict[Source, str]
+
+
+class BusinessAnalystSlice(Slice):
+    text: str
+    claims: list[Claim]
+    mentions: dict[str, list[int]]
+    projections: list[Projection]
+    allocation: float | None  # the mean share of eligible units that were in the experiment
+
+
+class Desk:
+    """The bundle once it has been read: one set of names, graded claims and a classification."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle = bundle
+        self.sources = evidence.aligned(bundle.sources, bundle.settings.glossary or {})
+        self.results = evidence.merged(self.sources.values())
+        self.glossary = evidence.terms(self.results, bundle.settings.glossary or {})
+        self.policy = bundle.settings.policy or Policy()
+        self.classification = classification_of(bundle)
+        self.period = next(filter(None, map(period_of, self.sources.values())), None)
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        """A figure that any source bears out is the author's honest copy. `agreement` compares the sources."""
+        best: dict[tuple[int, int], list[Claim]] = {}
+        for label, results in self.sources.items():
+            for span, claims in self._graded(label, results).items():
+                best[span] = min(best.get(span, claims), claims, key=_worst_rank)
+        return [claim for span in sorted(best) for claim in best[span]]
+
+    def slice_for(self, reviewer: Reviewer) -> Slice:
+        return {
+            "statistician": self.for_statistician,
+            "data_engineer": self.for_data_engineer,
+            "business_analyst": self.for_business_analyst,
+        }[reviewer]()
+
+    def for_statistician(self) -> StatisticianSlice:
+        effects = [claim for claim in self.claims if claim.asserts_effect]
+        rows: dict[str, list[Comparison]] = {}
+        for row in (row for results in self.sources.values() for row in results.comparisons):
+            rows.setdefault(_address(row), []).append(row)
+        return StatisticianSlice(
+            **dict(self._shared),
+            checks=[check for check in self._checks if check.id not in (*_DATA_CHECKS, "guardrails")],
+            effects=effects,
+            claimed_rows=[rows.get(_address(claim), []) for claim in effects],
+            planned_effect=self._planned_effect(),
+        )
+
+    def for_data_engineer(self) -> DataEngineerSlice:
+        bundle, platform = self.bundle, self.bundle.platform
+        return DataEngineerSlice(
+            **dict(self._shared),
+            checks=[check for check in self._checks if check.id in _DATA_CHECKS],
+            sources={label: results.overall for label, results in self.sources.items()},
+            classification=self.classification,
+            reconciliation=bundle.reconciliation,
+            platform_exposed=platform.exposed if platform else {},
+            scan=bundle.scan,
+            targeting=platform and platform.targeting,
+            gaps=bundle.gaps,
+        )
+
+    def for_business_analyst(self) -> BusinessAnalystSlice:
+        bundle, text = self.bundle, self.bundle.document.text
+        steps, platform = bundle.settings.allocation, bundle.platform
+        unmeasured = {
+            name: MetricSummary(kind="mean", role="other", better="higher", definition="", aliases=[*term.aliases])
+            for name, term in self.glossary.items()
+            if name not in self.results.metrics
+        }
+        return BusinessAnalystSlice(
+            **dict(self._shared),
+            text=text,
+            claims=self.claims,
+            mentions=mentions(text, self.results.model_copy(update={"metrics": self.results.metrics | unmeasured})),
+            projections=find_projections(text),
+            allocation=mean_allocation(steps, self.period) if steps else platform and platform.allocation,
+        )
+
+    @cached_property
+    def _shared(self) -> Slice:
+        bulk = ("checks", "segment_tests", "with_spammers", "series", "moments", "sql")
+        lean = self.results.model_copy(
+            update={name: [] for name in bulk} | {"spec": {}, "comparisons": self.results.overall}
+        )
+        return Slice(results=lean, glossary=self.glossary, policy=self.policy, period=self.period)
+
+    @cached_property
+    def _checks(self) -> list[Check]:
+        """Those of later sources say whose they are. One that only repeats an earlier outcome is left out."""
+        checks: dict[tuple[str, str], Check] = {}
+        for place, (label, results) in enumerate(self.sources.items()):
+            for number, check in enumerate(results.checks):
+                told = check.model_copy(update={"message": f"In {label}: {check.message}"}) if place else check
+                is_twin = any(other.id == check.id for other in results.checks[:number])
+                checks.setdefault((check.id + check.message * is_twin, check.status), told)
+        return list(checks.values())
+
+    def _graded(self, label: str, results: Results) -> dict[tuple[int, int], list[Claim]]:
+        claims = check_claims(
+            self.bundle.document.text,
+            results,
+            extra=self.bundle.supplied.claims,
+            max_points_off=self.policy.max_points_off,
+            max_share_off=self.policy.max_share_off,
+        )
+        by_span: dict[tuple[int, int], list[Claim]] = {}
+        for claim in claims:
+            if len(self.sources) > 1 and claim.source:
+                claim.message += f" (From {label}.)"
+            by_span.setdefault(claim.span, []).append(claim)
+        return by_span
+
+    def _planned_effect(self) -> dict[str, float]:
+        primary = [name for name, metric in self.results.metrics.items() if metric.role == "primary"]
+        if planned := self.bundle.settings.planned_effect:
+            return dict.fromkeys(primary, planned)
+        stated = self.bundle.platform.planned_effect if self.bundle.platform else {}
+        return {
+            name: abs(lift)
+            for name in primary
+            for spelled, lift in stated.items()
+            if lift and spelled in (name, *self.results.metrics[name].aliases)
+        }
+
+
+def classification_of(bundle: Bundle) -> Classification:
+    """The spec's word stands above an agent's, and both above what the engine makes of the code."""
+    supplied, declared = bundle.supplied, bundle.settings.classification
+    theirs = supplied.classification.model_dump(exclude_none=True) if supplied.classification else {}
+    ours = declared.model_dump(exclude_none=True) if declared else {}
+    targeting = bundle.platform.targeting if bundle.platform else None
+    found = classify(Declared(**theirs | ours), targeting, bundle.scan)
+    for answer in theirs.keys() - ours.keys():
+        found.evidence[answer] = [*supplied.classification_evidence, *found.evidence.get(answer, ())]
+    return found
+
+
+def _address(item: Claim | Comparison) -> str:
+    return repr((item.metric, item.variant, item.segment))
+
+
+def _worst_rank(claims: list[Claim]) -> int:
+    return max(_BEST_FIRST.index(claim.status) for claim in claims)

@@ -1,0 +1,73 @@
+"""Review a write-up, and write what was found."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from truelift.documents import validated
+from truelift.errors import TrueliftError
+from truelift.files import expanded, folder_name, write_files
+from truelift.review import bundle, reviewers
+from truelift.review.gathering import Request, gather
+from truelift.review.reviewers import Review, review_at
+from truelift.review.services import notion
+from truelift.review.slices import Desk
+
+
+class Reviewed(NamedTuple):
+    review: Review
+    desk: Desk
+
+
+def review(
+    document: str | os.PathLike[str], *, out: str | os.PathLike[str] | None = None, post: bool = False, **sources: object
+) -> Review:
+    """Review a file, a Notion page or a saved bundle.json.
+
+    The sources are the flags of `truelift review` as keywords; `results` may also be a `Results`. With `out`,
+    review.json, review.md, review.html and bundle.json are written to that folder. Only `post` writes to Notion.
+    """
+    done = compute(document, sources, to_post=post)
+    deliver(done, document, None if out is None else expanded(out), post=post)
+    return done.review
+
+
+def compute(document: str | os.PathLike[str], sources: dict[str, object], *, to_post: bool = False) -> Reviewed:
+    name, request = os.fspath(document), validated(Request, sources, "options")
+    if to_post and not (notion.page_id(name) or name.lower().endswith(".json")):
+        raise TrueliftError("--post comments on a Notion page, but the document is a file. Pass the page's address.")
+    desk = Desk(gather(name, request))
+    return Reviewed(review_at(desk), desk)
+
+
+def default_folder(done: Reviewed) -> Path:
+    return Path("reviews", folder_name(done.review.id))
+
+
+def deliver(done: Reviewed, document: str | os.PathLike[str], out: Path | None, *, post: bool) -> list[Path]:
+    """The files come first, so that a failed post loses nothing."""
+    written = _save(done, document, out) if out else []
+    if post:
+        from truelift.workflows.posting import post_review
+
+        done.review.links = post_review(done.review, done.desk.bundle)
+        written = _save(done, document, out) if out else []
+    return written
+
+
+def _save(done: Reviewed, document: str | os.PathLike[str], out: Path) -> list[Path]:
+    from truelift.report.review_page import review_page
+    from truelift.report.review_text import as_markdown
+
+    gathered = done.desk.bundle
+    contents = {
+        out / reviewers.FILE_NAME: done.review.to_json(),
+        out / "review.md": as_markdown(done.review),
+        out / "review.html": review_page(done.review, gathered),
+        out / bundle.FILE_NAME: gathered.model_dump_json(by_alias=True) + "\n",
+    }
+    source = expanded(document)
+    if not gathered.is_saved and source.is_file() and any(path.exists() and path.samefile(source) for path in contents):
+        raise TrueliftError(f"The review would overwrite {source}. Pass another folder as --out.")
+    write_files(contents)
+    return list(contents)

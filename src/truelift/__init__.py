@@ -13,10 +13,13 @@ if TYPE_CHECKING:
     from truelift.workflows.analyze import analyze, reanalyze
     from truelift.workflows.calibrate import calibrate
     from truelift.workflows.power import power
+    from truelift.workflows.review import review
+    from truelift.review.reviewers import Review
 
 __all__ = [
     "Comparison",
     "Results",
+    "Review",
     "Summary",
     "TrueliftError",
     "__version__",
@@ -26,12 +29,14 @@ __all__ = [
     "power",
     "reanalyze",
     "rejudge",
+    "review",
 ]
 
 # Imported on first use, so that `import truelift` and `truelift --help` stay instant.
 _HOMES = {
     "Comparison": "results",
     "Results": "results",
+    "Review": "review.reviewers",
     "Summary": "analysis.summaries",
     "analyze": "workflows.analyze",
     "calibrate": "workflows.calibrate",
@@ -39,6 +44,7 @@ _HOMES = {
     "power": "workflows.power",
     "reanalyze": "workflows.analyze",
     "rejudge": "analysis.rejudging",
+    "review": "workflows.review",
 }
 
 

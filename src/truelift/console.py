@@ -4,7 +4,7 @@ import re
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
@@ -42,6 +42,10 @@ def overheard() -> Iterator[list[str]]:
         yield heard
     finally:
         _heard.reset(token)
+
+
+def say_written(paths: Iterable[object]) -> None:
+    say("\n".join(f"Wrote {path}" for path in paths))
 
 
 def emit(text: str) -> None:

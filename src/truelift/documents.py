@@ -1,5 +1,6 @@
-"""YAML that users write: loading it safely, and turning what is wrong with it into one message."""
+"""YAML and JSON that users write: loading it safely, and turning what is wrong with it into one message."""
 
+import json
 import re
 from collections.abc import Hashable
 from pathlib import Path
@@ -12,6 +13,7 @@ from truelift.errors import TrueliftError, near_miss, quoted, suggestion
 from truelift.files import read_text
 
 MAX_BYTES = 1_000_000
+MAX_JSON_BYTES = 500_000_000
 MAX_DEPTH = 30
 MAX_VALUES = 100_000
 _TEXT_TAG = "tag:yaml.org,2002:str"
@@ -87,6 +89,19 @@ def validated_part(
     given = {name: value for name, value in options.items() if value is not None}
     rest = {name: value for name, value in given.items() if near_miss(name, [*model.model_fields, *theirs]) in theirs}
     return validated(model, {name: given[name] for name in given if name not in rest}, "options"), rest
+
+
+def parse_json(text: str, source: object) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise TrueliftError(f"{source} is not valid JSON: {error}.") from None
+    except RecursionError:
+        raise TrueliftError(f"{source} is nested too deeply to read.") from None
+
+
+def read_json(path: Path, *, max_bytes: int = MAX_JSON_BYTES) -> Any:
+    return parse_json(read_text(path, max_bytes=max_bytes), path)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,11 @@ from truelift.errors import TrueliftError
 def expanded(path: str | os.PathLike[str]) -> Path:
     """With a leading `~` as the home folder. Unlike Path.expanduser, it takes `~old.csv` for a file's name."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def folder_name(name: str) -> str:
+    """A user's name as one safe part of a path."""
+    return re.sub(r"[^\w.-]+", "-", name).strip(".-")[:80] or "experiment"
 
 
 def read_text(path: Path, *, max_bytes: int) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from truelift.cli import analyze, calibrate, init, jab, mcp, power
+from truelift.cli import analyze, calibrate, init, jab, review, mcp, power
 from truelift.console import say
 from truelift.errors import TrueliftError
 from truelift.version import __version__
@@ -23,7 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (analyze.demo, init.init, analyze.analyze, analyze.report, power.power, calibrate.calibrate):
+for command in (analyze.demo, init.init, analyze.analyze, analyze.report, review.review, power.power, calibrate.calibrate):
     app.command()(command)
 app.add_typer(jab.app, name="jab")
 app.command()(mcp.mcp)

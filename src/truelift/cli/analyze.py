@@ -55,23 +55,28 @@ def report(
     given = {"alpha": alpha, "correction": correction, "margins": margins}
     thresholds = {name: value for name, value in given.items() if value}
     results, written = redraw(folder, **thresholds)
-    _print(results, written, as_json=as_json) if thresholds or as_json else _say_written(written)
+    _print(results, written, as_json=as_json) if thresholds or as_json else console.say_written(written)
 
 
 def demo(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write it.")] = Path("truelift-demo"),
 ) -> None:
-    """Simulate a shop's logs with a known effect, analyze them, and crash-test a small pipeline."""
+    """Simulate a shop's logs with a known effect, analyze them, review a write-up, and crash-test a pipeline."""
     from truelift.cli.jab.views import show_view
-    from truelift.workflows.demo import crash_test_sample, run_demo
+    from truelift.report.review_terminal import review_view
+    from truelift.workflows.demo import crash_test_sample, review_sample, run_demo
 
     results, written, truth = run_demo(folder)
     _print(results, written, as_json=False)
     console.say(truth)
+    console.show("\nReview of a write-up of that experiment, which is meant to fail:")
+    review, written = review_sample(folder)
+    console.show(review_view(review))
+    console.say_written(written)
     console.show("\nCrash test of a naive regression, which is meant to fail:")
     crash_test, written = crash_test_sample(folder)
     show_view("crash_test", crash_test)
-    _say_written(written)
+    console.say_written(written)
 
 
 def _print(results: "Results", written: list[Path], *, as_json: bool) -> None:
@@ -81,8 +86,7 @@ def _print(results: "Results", written: list[Path], *, as_json: bool) -> None:
         from truelift.report.terminal import readout
 
         console.show(readout(results))
-    _say_written(written)
+    console.say_written(written)
 
 
-def _say_written(paths: list[Path]) -> None:
-    console.say("\n".join(f"Wrote {path}" for path in paths))
+

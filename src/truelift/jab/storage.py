@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from truelift import documents
 from truelift.documents import Model, validated
 from truelift.errors import TrueliftError
 from truelift.files import read_text, write_files
@@ -33,17 +34,8 @@ def write_json(path: Path, document: object) -> None:
     write_files({path: to_json(document) + "\n"})
 
 
-def parse_json(text: str, source: object) -> Any:
-    try:
-        return json.loads(text)
-    except ValueError as error:
-        raise TrueliftError(f"{source} is not valid JSON: {error}.") from None
-    except RecursionError:
-        raise TrueliftError(f"{source} is nested too deeply to read.") from None
-
-
 def read_json(path: Path) -> Any:
-    return parse_json(read_text(path, max_bytes=MAX_BYTES), path)
+    return documents.read_json(path, max_bytes=MAX_BYTES)
 
 
 def read_stored(model: type[Model], path: Path) -> Model:

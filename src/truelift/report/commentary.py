@@ -5,11 +5,9 @@ from typing import Literal, NamedTuple
 
 from markupsafe import Markup
 
-from truelift.claims.commentary import check_commentary
 from truelift.claims.records import Claim
 from truelift.documents import read_json, validated
 from truelift.report import shell
-from truelift.report.marked import Mark, marked_html
 from truelift.results import Record, Results
 
 FILE_NAME = "commentary.json"
@@ -26,6 +24,8 @@ class Commentary(NamedTuple):
     claims: list[Claim]
 
     def html(self) -> Markup:
+        from truelift.report.marked import Mark, marked_html
+
         traced = list(enumerate((claim for claim in self.claims if claim.source), 1))
         marks = [Mark(claim.span, "pass", f"source-{number}", claim.message) for number, claim in traced]
         return shell.fragment("commentary.html", prose=marked_html(self.text, marks), traced=traced, text=self.text)
@@ -40,5 +40,7 @@ def passing(text: str | None, results: Results) -> Commentary | None:
     """Checked each time that it is shown, since the results may have changed under it."""
     if text is None:
         return None
+    from truelift.claims.commentary import check_commentary
+
     checked = check_commentary(text, results)
     return Commentary(text, checked.claims) if checked.verdict == "pass" else None

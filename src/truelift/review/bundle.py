@@ -1,14 +1,16 @@
 """The context bundle: all that a review rests on, in one file that can be reviewed again offline."""
 
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
 from pydantic import Field
 
 from truelift.claims.records import Document
 from truelift.claims.supplied import SuppliedClaim
-from truelift.documents import Section
+from truelift.documents import Section, validated
+from truelift.errors import TrueliftError
 from truelift.results import Record, Results
-from truelift.review.records import CodeScan, PlatformView, Reconciliation, Reviewer
+from truelift.review.records import Classification, CodeScan, PlatformView, Reconciliation, Reviewer
 from truelift.spec.review import Declared, Settings
 
 FILE_NAME = "bundle.json"
@@ -24,6 +26,16 @@ class Supplied(Section):
     classification: Declared | None = None
     classification_evidence: tuple[str, ...] = ()
 
+    def added_to(self, earlier: "Supplied") -> "Supplied":
+        """Claims add up. A reviewer's advice, or a classification, replaces its own earlier word."""
+        classifier = self if self.classification else earlier
+        return Supplied(
+            claims=(*earlier.claims, *(claim for claim in self.claims if claim not in earlier.claims)),
+            advice=earlier.advice | self.advice,
+            classification=classifier.classification,
+            classification_evidence=classifier.classification_evidence,
+        )
+
 
 class Bundle(Record):
     format: Literal[1] = 1
@@ -34,8 +46,17 @@ class Bundle(Record):
     platform: PlatformView | None = None
     scan: CodeScan | None = None
     reconciliation: Reconciliation | None = None
+    counted_as: Classification | None = Field(None, description="The classification that it was counted under.")
     supplied: Supplied = Field(default_factory=Supplied)
     gaps: dict[Source, str] = Field(default_factory=dict, description="Why a source that was asked for is missing.")
+
+    is_saved: bool = Field(False, exclude=True)
+
+    @classmethod
+    def saved(cls, data: dict[str, Any], path: Path) -> "Bundle":
+        if isinstance(data["format"], int) and data["format"] > 1:
+            raise TrueliftError(f"{path} has format {data['format']}, from a newer truelift. Upgrade to open it.")
+        return validated(cls, data | {"is_saved": True}, f"{path} is not a bundle.json")
 
     @property
     def sources(self) -> dict[str, Results]:

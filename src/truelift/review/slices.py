@@ -107,7 +107,7 @@ class Desk:
             checks=[check for check in self._checks if check.id in _DATA_CHECKS],
             sources={label: results.overall for label, results in self.sources.items()},
             classification=self.classification,
-            reconciliation=bundle.reconciliation,
+            reconciliation=bundle.reconciliation if self._counts_hold() else None,
             platform_exposed=platform.exposed if platform else {},
             scan=bundle.scan,
             targeting=platform and platform.targeting,
@@ -164,6 +164,11 @@ class Desk:
                 claim.message += f" (From {label}.)"
             by_span.setdefault(claim.span, []).append(claim)
         return by_span
+
+    def _counts_hold(self) -> bool:
+        """A saved bundle's counts are of no use once it is classified otherwise."""
+        then, now = self.bundle.counted_as, self.classification
+        return then is None or (then.type, then.platform, then.version) == (now.type, now.platform, now.version)
 
     def _planned_effect(self) -> dict[str, float]:
         primary = [name for name, metric in self.results.metrics.items() if metric.role == "primary"]

@@ -84,6 +84,13 @@ class Visitors:
             "loads": self._load_log(),
         }
 
+    def arrivals(self, *, unexposed: float, from_day: int) -> Table:
+        """Everyone who was eligible. From that day on, this share of them never reach the experiment."""
+        later = self.exposed[self.exposed >= from_day * _DAY]
+        missed = self._random.choice(later, round(len(later) * unexposed / (1 - unexposed)))
+        seconds = np.concatenate([self.exposed, missed])
+        return self._log(np.arange(len(seconds)), seconds, "arrived_at", {})
+
     def draw_loads(self) -> tuple[Ints, Floats]:
         """Each page load's unit and milliseconds, in the order of the units."""
         shop, random = self.shop, self._random

@@ -1,14 +1,13 @@
 """Analyze an experiment, and write what was found."""
 
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from truelift.documents import validated
 from truelift.errors import TrueliftError
-from truelift.files import expanded, write_files
+from truelift.files import expanded, folder_name, write_files
 from truelift.results import FILE_NAME, Results
 from truelift.spec import Spec
 from truelift.spec.load import (
@@ -85,7 +84,7 @@ def rehearse(subject: Subject) -> "Rehearsal":
 
 
 def default_folder(experiment: str) -> Path:
-    return Path("readouts", re.sub(r"[^\w.-]+", "-", experiment).strip(".-")[:80] or "experiment")
+    return Path("readouts", folder_name(experiment))
 
 
 def save(results: Results, subject: Subject, out: Path, *, report: bool) -> list[Path]:

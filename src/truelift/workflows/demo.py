@@ -14,9 +14,10 @@ from truelift.jab.session import Effort
 from truelift.jab.skill import Skill
 from truelift.jab.storage import Document
 from truelift.results import Results
+from truelift.review.reviewers import Review
 from truelift.simulate.shop import Shop, Treatment, Visitors
 from truelift.simulate.tables import write_table
-from truelift.workflows import analyze
+from truelift.workflows import analyze, review
 from truelift.workflows.crash_test import crash_test
 
 SHOP = Shop(
@@ -36,8 +37,10 @@ _FILES = {
     "users": "users.csv",
     "orders": "orders.csv",
     "loads": "loads.parquet",
+    "arrivals": "arrivals.csv",
 }
-_SPEC = "experiment.yaml"
+_TEXTS = _SPEC, _REVIEW_SPEC, _WRITE_UP = "experiment.yaml", "review.yaml", "write-up.md"
+_UNEXPOSED, _GAP_FROM_DAY = 0.15, 18
 
 
 def run_demo(folder: Path) -> tuple[Results, list[Path], str]:
@@ -55,17 +58,27 @@ def run_demo(folder: Path) -> tuple[Results, list[Path], str]:
 
 def write_project(folder: Path) -> Path:
     """Write the logs and their spec, and return the spec's path."""
-    spec, text = folder / _SPEC, Path(__file__).with_name("demo.yaml").read_bytes()
-    paths = [folder / name for name in _FILES.values()]
-    is_earlier_demo = spec.is_file() and spec.read_bytes() == text
-    if not is_earlier_demo and (taken := [path for path in (spec, *paths) if path.exists()]):
+    texts = {folder / name: (Path(__file__).with_name("demo_files") / name).read_bytes() for name in _TEXTS}
+    tables = [folder / name for name in _FILES.values()]
+    untouched = [path for path, text in texts.items() if path.is_file() and path.read_bytes() == text]
+    ours = [*untouched, *tables] if folder / _SPEC in untouched else untouched
+    if taken := [path for path in (*texts, *tables) if path.exists() and path not in ours]:
         raise TrueliftError(f"The demo would overwrite {taken[0]}. Name another folder: truelift demo DIR.")
-    with progress("Simulating the shop"), staged(spec, *paths) as (spec_draft, *drafts):
-        logs = Visitors(SHOP, _SEED).logs()
-        spec_draft.write_bytes(text)
-        for name, draft in zip(_FILES, drafts, strict=True):
+    with progress("Simulating the shop"), staged(*tables, *texts) as drafts:
+        visitors = Visitors(SHOP, _SEED)
+        logs = visitors.logs() | {"arrivals": visitors.arrivals(unexposed=_UNEXPOSED, from_day=_GAP_FROM_DAY)}
+        for name, draft in zip(_FILES, drafts, strict=False):
             write_table(logs[name], draft)
-    return spec
+        for text, draft in zip(texts.values(), drafts[len(tables) :], strict=True):
+            draft.write_bytes(text)
+    return folder / _SPEC
+
+
+def review_sample(folder: Path) -> tuple[Review, list[Path]]:
+    """Review the flawed write-up. Returns the review, and the files to look at."""
+    done = review.compute(folder / _WRITE_UP, {"experiment": folder / _REVIEW_SPEC})
+    written = review.deliver(done, folder / _WRITE_UP, folder / "review", post=False)
+    return done.review, [folder / _WRITE_UP, *written]
 
 
 def crash_test_sample(folder: Path) -> tuple[Document, list[Path]]:

@@ -1,7 +1,7 @@
 """Draw the report and the notebook from results."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from truelift.console import progress, say
 from truelift.errors import TrueliftError
@@ -9,10 +9,24 @@ from truelift.files import expanded, write_files
 from truelift.report.notebook import is_untouched, notebook_source
 from truelift.report.readout import readout_page
 from truelift.results import FILE_NAME, Results
+from truelift.report.commentary import FILE_NAME as COMMENTARY_FILE, Saved, passing, saved_text
+
+if TYPE_CHECKING:
+    from truelift.claims.commentary import Checked
 
 
-def redraw(readout: Path, **thresholds: Any) -> tuple[Results, list[Path]]:
-    """From a results.json or its folder. With `thresholds`, results.json is judged and written again too."""
+class Refused(Exception):
+    """The commentary does not pass `check`, so nothing was written."""
+
+    def __init__(self, checked: "Checked") -> None:
+        self.checked = checked
+
+
+def redraw(readout: Path, *, commentary: str | None = None, **thresholds: Any) -> tuple[Results, list[Path]]:
+    """From a results.json or its folder. With `thresholds`, results.json is judged and written again too.
+
+    `commentary` is Markdown for the report and the notebook. One that does not pass raises `Refused`.
+    """
     readout = expanded(readout)
     if readout.is_file() and readout.name != FILE_NAME:  # the notebook would show another file's results
         raise TrueliftError(f"{readout} is not named {FILE_NAME}. Pass the folder that holds one, or rename it.")
@@ -23,15 +37,24 @@ def redraw(readout: Path, **thresholds: Any) -> tuple[Results, list[Path]]:
 
         results = rejudge(results, **thresholds)
         contents[folder / FILE_NAME] = results.to_json()
-    contents |= pages(results, folder)
+    if commentary is not None:
+        from truelift.claims.commentary import check_commentary
+
+        if (checked := check_commentary(commentary, results)).verdict != "pass":
+            raise Refused(checked)
+        contents[folder / COMMENTARY_FILE] = Saved(text=commentary).model_dump_json(indent=1) + "\n"
+    contents |= pages(results, folder, commentary)
     write_files(contents)
     return results, list(contents)
 
 
-def pages(results: Results, folder: Path) -> dict[Path, str]:
+def pages(results: Results, folder: Path, commentary: str | None = None) -> dict[Path, str]:
     """An edited notebook is the user's work and stays. It reads results.json, so it shows the new results too."""
+    text = saved_text(folder) if commentary is None else commentary
+    if not (shown := passing(text, results)) and text is not None:
+        say(f"The commentary in {folder / COMMENTARY_FILE} does not hold for these results, so it is left out.")
     with progress("Drawing the report"):
-        contents = {folder / "report.html": readout_page(results)}
+        contents = {folder / "report.html": readout_page(results, shown.html() if shown else None)}
     notebook = folder / "notebook.py"
     if notebook.is_file() and not is_untouched(notebook.read_text(encoding="utf-8", errors="replace")):
         say(f"Kept {notebook}, which was edited. Delete it to get a fresh one.")

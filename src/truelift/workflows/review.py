@@ -8,7 +8,7 @@ from truelift.documents import validated
 from truelift.errors import TrueliftError
 from truelift.files import expanded, folder_name, write_files
 from truelift.review import bundle, reviewers
-from truelift.review.gathering import Request, gather
+from truelift.review.gathering import Request, gather, reconciliation_query
 from truelift.review.reviewers import Review, review_at
 from truelift.review.services import notion
 from truelift.review.slices import Desk
@@ -38,6 +38,10 @@ def compute(document: str | os.PathLike[str], sources: dict[str, object], *, to_
         raise TrueliftError("--post comments on a Notion page, but the document is a file. Pass the page's address.")
     desk = Desk(gather(name, request))
     return Reviewed(review_at(desk), desk)
+
+
+def reconciliation_sql(document: str | os.PathLike[str], sources: dict[str, object]) -> str:
+    return reconciliation_query(os.fspath(document), validated(Request, sources, "options")).sql
 
 
 def default_folder(done: Reviewed) -> Path:

@@ -45,7 +45,8 @@ def effort(budget: float, replicates: int, jobs: int | None) -> Iterator["Effort
 
 
 def json_option(text: str | None, option: str) -> Any:
-    from truelift.jab.storage import parse_json
+    from truelift.documents import parse_json
+from truelift.jab.storage import 
 
     return None if text is None else parse_json(text, option)
 

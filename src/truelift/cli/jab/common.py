@@ -46,7 +46,6 @@ def effort(budget: float, replicates: int, jobs: int | None) -> Iterator["Effort
 
 def json_option(text: str | None, option: str) -> Any:
     from truelift.documents import parse_json
-from truelift.jab.storage import 
 
     return None if text is None else parse_json(text, option)
 

@@ -126,7 +126,10 @@ class _Gatherer:
 
         classification = classification_of(bundle)
         if classification.type is None:
-            return
+            raise TrueliftError(
+                "It is not known whether the flag is checked during sign-up, which decides how to count them. "
+                "Set `classification: {type: onboarding}` or `{type: existing_users}`, or pass --code."
+            )
         bundle.reconciliation, bundle.counted_as = None, classification
         if counts:
             bundle.reconciliation = from_rows(_rows(read_reply(counts), counts), classification.type)

@@ -77,6 +77,8 @@ class Review(Record):
 def review_at(desk: Desk) -> Review:
     bundle, findings = desk.bundle, list(_findings(desk))
     gaps = [f"{_SOURCE_NAMES[source]}: {reason}" for source, reason in bundle.gaps.items()]
+    gaps += [f"The document: {gap}" for gap in bundle.document.gaps]
+    gaps += [f"Statsig: {gap}" for gap in (bundle.platform.gaps if bundle.platform else ())]
     return Review(
         id=desk.results.id,
         document=bundle.document.name,

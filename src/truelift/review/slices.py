@@ -128,7 +128,7 @@ class Desk:
             claims=self.claims,
             mentions=mentions(text, self.results.model_copy(update={"metrics": self.results.metrics | unmeasured})),
             projections=find_projections(text),
-            allocation=mean_allocation(steps, self.period) if steps else platform and platform.allocation,
+            allocation=mean_allocation(steps, self.period) if steps else (platform and platform.allocation) or None,
         )
 
     @cached_property

@@ -7,9 +7,16 @@ from truelift.outcome import Outcome, skipped
 from truelift.results import Status
 from truelift.review.code.languages import LANGUAGES
 from truelift.review.records import CallSite, CodeScan, Mention, Targeting
+from truelift.review.slices import DataEngineerSlice
 
 _FAMILIES = {language.name: language.family for language in LANGUAGES}
 _Problem = tuple[str, Status, str]
+
+
+def check(given: DataEngineerSlice) -> Outcome | None:
+    if "code" in given.gaps:
+        return skipped(given.gaps["code"])
+    return given.scan and judge(given.scan, given.targeting)
 
 
 def judge(scan: CodeScan | None, targeting: Targeting | None) -> Outcome:

@@ -12,6 +12,7 @@ from truelift.outcome import FAIL_BELOW, WARN_BELOW, Outcome, skipped
 from truelift.results import Status
 from truelift.review.coverage import Count, Coverage
 from truelift.review.records import Reconciliation
+from truelift.review.slices import DataEngineerSlice
 from truelift.spec.review import Policy
 
 _DAY = timedelta(days=1)
@@ -30,6 +31,16 @@ class _Problem(NamedTuple):
     id: str
     status: Status
     message: str
+
+
+def check(given: DataEngineerSlice) -> Outcome:
+    if given.reconciliation:
+        return judge(given.reconciliation, given.policy, given.platform_exposed)
+    if reason := given.gaps.get("eligible") or given.gaps.get("experiment"):
+        return skipped(reason)
+    needs = ["--experiment with an `eligible` source of who should have been exposed"]
+    needs += ["the `classification` type (onboarding or existing_users), or --code"] * (not given.classification.type)
+    return skipped(f"It needs {', and '.join(needs)}.")
 
 
 def judge(reconciliation: Reconciliation, policy: Policy, platform_exposed: dict[date, int]) -> Outcome:

@@ -4,18 +4,15 @@ import json
 from pathlib import Path
 from typing import Any
 
-from truelift.errors import TrueliftError
+from truelift.documents import parse_json
 from truelift.files import read_text
 from truelift.review.services.keys import without_keys
 
 _MAX_BYTES = 50_000_000
 
 
-def read_json(path: Path) -> Any:
-    try:
-        return unwrapped(json.loads(without_keys(read_text(path, max_bytes=_MAX_BYTES))))
-    except (ValueError, RecursionError) as error:
-        raise TrueliftError(f"{path} is not valid JSON ({error}). Save the reply again, unchanged.") from None
+def read_reply(path: Path) -> Any:
+    return unwrapped(parse_json(without_keys(read_text(path, max_bytes=_MAX_BYTES)), path))
 
 
 def unwrapped(reply: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 from truelift.documents import validated
 from truelift.errors import TrueliftError, listing, quoted
-from truelift.review.services.saved import read_json, unwrapped
+from truelift.review.services.saved import read_reply, unwrapped
 from truelift.review.services.statsig.shapes import Experiment, Exposures, Gate, Group, Pulse, has_field, payload
 
 _SEGMENT_TYPES = ("rule_based", "id_list", "analysis_list", "user_store_id_list")
@@ -18,7 +18,7 @@ def read_replies(paths: Iterable[str | Path]) -> dict[str, Any]:
     replies: dict[str, Any] = {"exposures": None, "results": {}, "gates": {}, "segments": {}, "failures": {}}
     pulses = []
     for path in _files(paths):
-        for data in _parts(read_json(path)):
+        for data in _parts(read_reply(path)):
             if has_field(data, "experiment") and has_field(data, "failures"):
                 replies |= data
             elif has_field(data, "groups"):

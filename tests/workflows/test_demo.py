@@ -73,3 +73,10 @@ def test_it_never_overwrites_an_edit_to_the_sample_pipeline(tmp_path):
     with pytest.raises(TrueliftError, match="would overwrite"):
         crash_test_sample(tmp_path)
     assert edited.read_text() == "mine"
+
+
+def test_its_review_finds_each_flaw_of_the_write_up_and_no_other(demo):
+    review = json.loads((demo[0] / "review/review.json").read_text(encoding="utf-8"))
+    failed = {finding["id"] for finding in review["findings"] if finding["status"] == "fail"}
+    assert failed == {"intervals", "exposure_reconciliation", "claims", "completeness", "guardrails", "revenue"}
+    assert [claim["line"] for claim in review["claims"] if claim["status"] != "verified"] == [7, 7, 8, 17]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from truelift import console
-from truelift.cli.options import AsJson, flag, with_experiment_flags
+from truelift.cli.options import AsJson, flag, print_text, with_experiment_flags
 
 if TYPE_CHECKING:
     from truelift.results import Results
@@ -46,15 +46,24 @@ def report(
     alpha: Annotated[str | None, flag("alpha")] = None,
     correction: Annotated[str | None, flag("correction")] = None,
     margin: Annotated[list[str] | None, typer.Option(metavar="METRIC=5%", help="A guardrail's margin.")] = None,
+    commentary: Annotated[
+        Path | None, typer.Option(metavar="TEXT.md", help="Text for both, if it passes `truelift check`.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Draw the report and the notebook again from results.json, also at other thresholds. No data is read."""
-    from truelift.workflows.report import redraw
+    from truelift.claims.documents import read_document
+    from truelift.workflows.report import Refused, redraw
 
     margins = {metric: share for metric, _, share in (text.rpartition("=") for text in margin or ())}
     given = {"alpha": alpha, "correction": correction, "margins": margins}
     thresholds = {name: value for name, value in given.items() if value}
-    results, written = redraw(folder, **thresholds)
+    try:
+        results, written = redraw(folder, commentary=commentary and read_document(commentary).text, **thresholds)
+    except Refused as refusal:
+        console.emit_json(refusal.checked.to_json()) if as_json else print_text(str(refusal.checked))
+        console.say(f"{commentary} does not pass, so nothing was written.")
+        raise typer.Exit(1) from None
     _print(results, written, as_json=as_json) if thresholds or as_json else console.say_written(written)
 
 

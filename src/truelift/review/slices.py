@@ -5,6 +5,8 @@ from functools import cached_property
 
 from truelift.claims.checker import check_claims, mentions
 from truelift.claims.projections import Projection, find_projections
+from truelift.claims.reading import read
+from truelift.claims.recommendations import Recommendation, recommendations
 from truelift.claims.records import Claim
 from truelift.results import Check, Comparison, MetricSummary, Record, Results
 from truelift.review import evidence
@@ -56,6 +58,7 @@ class BusinessAnalystSlice(Slice):
     claims: list[Claim]
     mentions: dict[str, list[int]]
     projections: list[Projection]
+    recommendations: list[Recommendation]
     allocation: float | None  # the mean share of eligible units that were in the experiment
 
 
@@ -128,6 +131,7 @@ class Desk:
             claims=self.claims,
             mentions=mentions(text, self.results.model_copy(update={"metrics": self.results.metrics | unmeasured})),
             projections=find_projections(text),
+            recommendations=[*recommendations(read(text, self.results))],
             allocation=mean_allocation(steps, self.period) if steps else (platform and platform.allocation) or None,
         )
 
@@ -153,7 +157,7 @@ class Desk:
     def _graded(self, label: str, results: Results) -> dict[tuple[int, int], list[Claim]]:
         claims = check_claims(
             self.bundle.document.text,
-            results,
+            results.model_copy(update={"metrics": self.results.metrics | results.metrics}),
             extra=self.bundle.supplied.claims,
             max_points_off=self.policy.max_points_off,
             max_share_off=self.policy.max_share_off,

@@ -1,19 +1,10 @@
 """Significant harm, and gains that come out of another metric."""
 
-import re
-
 from truelift import display, wording
 from truelift.outcome import Outcome, skipped
 from truelift.results import Comparison
 from truelift.review.checks.told import effect, worst_of
 from truelift.review.slices import BusinessAnalystSlice
-
-_LAUNCH = r"(?:ship|launch|releas|roll(?:ing)? ?(?:it |this )?out|go(?:ing)? (?:ahead|live)|proceed)"
-_HOLDS_BACK = re.compile(
-    rf"(?:\bnot|n['’]t|\bno|\bagainst|\bnever)[ -](?:\w+ ){{0,3}}{_LAUNCH}|\broll(?:ing|ed)? ?(?:it )?back|\bno[- ]go\b",
-    re.I,
-)
-_GOES_AHEAD = re.compile(rf"(?:recommend\w*|decision|should|will|let['’]s|propose)\W{{1,4}}(?:we |to )?{_LAUNCH}", re.I)
 
 
 def check(given: BusinessAnalystSlice) -> Outcome:
@@ -59,11 +50,11 @@ def _about_harm(given: BusinessAnalystSlice, row: Comparison) -> tuple[bool, str
 
 
 def _holds_back(given: BusinessAnalystSlice, row: Comparison) -> bool:
-    if len(given.results.arms) == 2:
-        return bool(_HOLDS_BACK.search(given.text)) and not _GOES_AHEAD.search(given.text)
-    arm = re.compile(r"[\W_]".join(map(re.escape, re.split(r"[\W_]", row.variant))), re.I)
-    clauses = [clause for clause in re.split(r"[.;\n]|, (?:and|but) ", given.text) if arm.search(clause)]
-    return any(map(_HOLDS_BACK.search, clauses)) and not any(map(_GOES_AHEAD.search, clauses))
+    named = {said.advice for said in given.recommendations if row.variant in said.arms}
+    general = {said.advice for said in given.recommendations if not said.arms}
+    others = any(said.advice == "ship" and said.arms for said in given.recommendations)
+    advice = named or general
+    return "ship" not in advice and (bool(advice - {"inconclusive"}) or others)
 
 
 def _doubt(given: BusinessAnalystSlice, row: Comparison) -> str | None:

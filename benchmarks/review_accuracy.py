@@ -4,6 +4,7 @@ python -m benchmarks.review_accuracy [tuning|held_out] [--folder DIR] [--verbose
 """
 
 import argparse
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,27 +13,38 @@ import yaml
 import truelift
 from benchmarks.harness import print_row
 from benchmarks.readouts.evidence import HERE, SPEC_NAME, evidence_folder
-from benchmarks.readouts.labels import Readout, marks_in
+from benchmarks.readouts.labels import Readout, marks_in, unmarked
 from benchmarks.readouts.scoring import FAULTS_FOUND, UNWANTED, WANTED, Score
+from truelift.claims.checker import check_claims
+from truelift.claims.documents import read_document
 from truelift.results import FILE_NAME, Results
 
 
-def add_claims_alone(score, readout):
-    from truelift.claims.checker import check_claims
+def saved(text, readout, scratch):
+    path = scratch / readout.name
+    path.write_text(text, encoding="utf-8")
+    return path
 
-    results = Results.load(evidence_folder(readout.experiment))
-    score.add_claims(readout, marks_in(readout.marked), check_claims(readout.text, results))
+
+def as_read(readout, scratch):
+    """The text in which claims give their spans (HTML becomes Markdown), and the marks' places in it."""
+    marked, text = (read_document(saved(form, readout, scratch)).text for form in (readout.marked, readout.text))
+    if unmarked(marked) != text:
+        sys.exit(f"The marks in {readout.name} change how it is read. Move them inside the markup around them.")
+    return text, marks_in(marked)
 
 
-def add_review(score, readout):
+def add_claims_alone(score, readout, scratch):
+    text, marks = as_read(readout, scratch)
+    score.add_claims(readout, marks, check_claims(text, Results.load(evidence_folder(readout.experiment))))
+
+
+def add_review(score, readout, scratch):
     folder = evidence_folder(readout.experiment)
     needs_data = "eligible" in yaml.safe_load((folder / SPEC_NAME).read_text(encoding="utf-8"))
     evidence = {"experiment": folder / SPEC_NAME} if needs_data else {"results": folder / FILE_NAME}
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch) / readout.name
-        path.write_text(readout.text, encoding="utf-8")
-        review = truelift.review(path, **evidence)
-    marks = marks_in(readout.marked)
+    _, marks = as_read(readout, scratch)
+    review = truelift.review(saved(readout.text, readout, scratch), **evidence)
     score.add_claims(readout, marks, review.claims)
     score.add_findings(readout, marks, review)
 
@@ -65,8 +77,10 @@ def main():
     if not paths:
         parser.error(f"{folder} holds no readouts")
     score = Score()
-    for path in paths:
-        (add_claims_alone if options.claims_only else add_review)(score, Readout.load(path))
+    add = add_claims_alone if options.claims_only else add_review
+    with tempfile.TemporaryDirectory() as scratch:
+        for path in paths:
+            add(score, Readout.load(path), Path(scratch))
     if options.verbose:
         print_mistakes(score)
     print(f"{len(paths)} readouts\n")

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from truelift.results import Comparison, Results
     from truelift.workflows.analyze import analyze, reanalyze
     from truelift.workflows.calibrate import calibrate
+    from truelift.workflows.check import check
     from truelift.workflows.power import power
     from truelift.workflows.review import review
     from truelift.review.reviewers import Review
@@ -25,6 +26,7 @@ __all__ = [
     "__version__",
     "analyze",
     "calibrate",
+    "check",
     "compare",
     "power",
     "reanalyze",
@@ -40,6 +42,7 @@ _HOMES = {
     "Summary": "analysis.summaries",
     "analyze": "workflows.analyze",
     "calibrate": "workflows.calibrate",
+    "check": "workflows.check",
     "compare": "analysis.summaries",
     "power": "workflows.power",
     "reanalyze": "workflows.analyze",

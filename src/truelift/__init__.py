@@ -10,12 +10,12 @@ if TYPE_CHECKING:
     from truelift.analysis.rejudging import rejudge
     from truelift.analysis.summaries import Summary, compare
     from truelift.results import Comparison, Results
+    from truelift.review.reviewers import Review
     from truelift.workflows.analyze import analyze, reanalyze
     from truelift.workflows.calibrate import calibrate
     from truelift.workflows.check import check
     from truelift.workflows.power import power
     from truelift.workflows.review import review
-    from truelift.review.reviewers import Review
 
 __all__ = [
     "Comparison",

@@ -11,7 +11,9 @@ from truelift.cli import app
 from truelift.report import blocks
 from truelift.report.marked import Mark, marked_html
 
-HOSTILE = "<script>document.title='x'</script> <img src=x onerror=alert(1)> [a](javascript:alert(1)) ![b](http://h/i.png)"
+HOSTILE = (
+    "<script>document.title='x'</script> <img src=x onerror=alert(1)> [a](javascript:alert(1)) ![b](http://h/i.png)"
+)
 COMMENTARY = "Conversion rose from **10.0%** to 14.0%."
 
 
@@ -24,7 +26,9 @@ def readout(tmp_path_factory):
 
 
 def test_the_page_marks_claims_in_place_draws_both_charts_and_keeps_text_as_text(readout, page, tmp_path):
-    (tmp_path / "text.md").write_text(f"Conversion rose **5**5%. {HOSTILE}\n\n| Metric | Lift |\n|-|-|\n| ARPU | +40% |\n")
+    (tmp_path / "text.md").write_text(
+        f"Conversion rose **5**5%. {HOSTILE}\n\n| Metric | Lift |\n|-|-|\n| ARPU | +40% |\n"
+    )
     truelift.review(tmp_path / "text.md", experiment=readout / "experiment.yaml", out=tmp_path)
     page.goto((tmp_path / "review.html").as_uri())
     page.wait_for_selector("body[data-drawn=true]")
@@ -37,7 +41,7 @@ def test_the_page_marks_claims_in_place_draws_both_charts_and_keeps_text_as_text
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)
-@given(st.text("a1 *_`[]()<>|\n#&!\\\"⸠⸡", min_size=1, max_size=40), st.integers(0, 40), st.integers(1, 9))
+@given(st.text('a1 *_`[]()<>|\n#&!\\"⸠⸡', min_size=1, max_size=40), st.integers(0, 40), st.integers(1, 9))
 def test_a_mark_anywhere_leaves_whole_links_and_no_sentinel(text, start, length):
     start %= len(text)
     html = marked_html(text, [Mark((start, min(start + length, len(text))), "pass", "to", '"><b>')])

@@ -32,7 +32,9 @@ def test_a_sound_write_up_passes_and_what_lacks_evidence_is_skipped(tmp_path, he
         **dict.fromkeys(["sample_size", "tradeoffs"], "warn"),
         **dict.fromkeys(["exposure_reconciliation", "direction", "revenue"], "skipped"),
     }
-    assert not any("\n" in found.message or ". " in found.message for found in review.findings if found.status == "pass")
+    assert not any(
+        "\n" in found.message or ". " in found.message for found in review.findings if found.status == "pass"
+    )
 
 
 @pytest.mark.parametrize(
@@ -89,7 +91,9 @@ def test_a_gain_that_is_taken_from_another_metric_fails_even_when_reported(tmp_p
     results = analyzed(tmp_path, units, metrics=METRICS | RETENTION)
     text = "Day-7 retention fell from 30% to 22%."
     assert finding(reviewed(tmp_path, text, results), "guardrails").status == "warn"
-    found = finding(reviewed(tmp_path, text, results, glossary={"conversion": {"takes_from": "retention_7"}}), "guardrails")
+    found = finding(
+        reviewed(tmp_path, text, results, glossary={"conversion": {"takes_from": "retention_7"}}), "guardrails"
+    )
     assert (found.status, "taken from it" in found.message) == ("fail", True)
 
 
@@ -103,7 +107,12 @@ def test_power_is_for_the_planned_effect_whatever_was_observed(tmp_path, healthy
 
 @pytest.mark.parametrize(
     ("days", "spec", "counted"),
-    [(13, {}, 13), (14, {"start": None, "end": None}, 14), (10, {"end": "2026-03-28"}, 10), (10, {"start": "2026-02-01"}, 10)],
+    [
+        (13, {}, 13),
+        (14, {"start": None, "end": None}, 14),
+        (10, {"end": "2026-03-28"}, 10),
+        (10, {"start": "2026-02-01"}, 10),
+    ],
 )
 def test_the_days_are_those_that_the_data_covers(tmp_path, days, spec, counted):
     found = finding(reviewed(tmp_path, SOUND, analyzed(tmp_path, days=days, **spec)), "duration")
@@ -158,6 +167,8 @@ def test_the_glossary_sets_which_way_is_better_in_the_analysis_and_never_against
 def test_only_the_business_analyst_gets_the_document_and_nobody_gets_the_spec(tmp_path, healthy):
     (tmp_path / "text.md").write_text(f"{SOUND}\n\nCANARY")
     desk = Desk(compute(tmp_path / "text.md", {"results": healthy}).desk.bundle)
-    slices = {name: desk.slice_for(name).model_dump_json() for name in ("statistician", "data_engineer", "business_analyst")}
+    slices = {
+        name: desk.slice_for(name).model_dump_json() for name in ("statistician", "data_engineer", "business_analyst")
+    }
     assert [name for name, given in slices.items() if "CANARY" in given] == ["business_analyst"]
     assert not any("units.csv" in given for given in slices.values())

@@ -123,4 +123,4 @@ def test_the_manual_runs_and_names_every_setting(tmp_path, monkeypatch):
     Path("team.yaml").write_text(yaml.safe_dump(yaml.safe_load(settings)))
     for line in commands.splitlines():
         assert run(*shlex.split(line, comments=True)[1:], "--policy", "team.yaml").exit_code == 1
-    assert [key for key in (*Policy.model_fields, *Term.model_fields) if f"`{key}`" not in MANUAL] == ["min_exposed", "max_gap_days"]
+    assert [key for key in (*Policy.model_fields, *Term.model_fields) if f"`{key}`" not in MANUAL] == []

@@ -29,8 +29,12 @@ _PERIOD = re.compile(
 )
 _UNITS = r"(?:user|visitor|customer|shopper|player|subscriber|member|sign-?up|account|install|unit|people|person|head)"
 _SALES = r"(?:order|conversion|purchase|sale|booking|subscription|transaction|checkout|basket|buyer|trial)"
-_IS_PER_UNIT = re.compile(rf"^ ?(?:[\w-]+ ){{0,3}}?(?:(?:per|an?|each) |/ ?)(?:[\w-]+ ){{0,2}}?{_UNITS}|^ ?(?:ARPU|each\b)", re.I)
-_IS_PRICE = re.compile(rf"^ ?(?:[\w-]+ ){{0,2}}?(?:(?:per|an?|each) |/ ?|average )(?:\w+ )?{_SALES}|^ ?(?:AOV|LTV)", re.I)
+_IS_PER_UNIT = re.compile(
+    rf"^ ?(?:[\w-]+ ){{0,3}}?(?:(?:per|an?|each) |/ ?)(?:[\w-]+ ){{0,2}}?{_UNITS}|^ ?(?:ARPU|each\b)", re.I
+)
+_IS_PRICE = re.compile(
+    rf"^ ?(?:[\w-]+ ){{0,2}}?(?:(?:per|an?|each) |/ ?|average )(?:\w+ )?{_SALES}|^ ?(?:AOV|LTV)", re.I
+)
 _NAMES_PER_UNIT = re.compile(rf"(?:per[ -]|/)(?:[\w-]+ )?{_UNITS}|\b(?:arpp?u|arpdau|rpu|rpv)\b", re.I)
 _NAMES_PRICE = re.compile(rf"\baov\b|\bltv\b|\bprice|{_SALES} (?:value|size)|(?:per|each) {_SALES}", re.I)
 _COUNTS_UNITS = re.compile(rf"^\+? ?(?:[\w-]+ ){{0,3}}?(?:{_UNITS}|[MWD]AU)", re.I)
@@ -59,9 +63,15 @@ _IS_SOMETHING_ELSE = re.compile(
     r"|\b(?:previous|prior|earlier|last \w+['’]s) (?:\w+ )?(?:test|experiment|launch)|±|\+/-",
     re.I,
 )
-_IN_THE_TEST = re.compile(r"\b(?:during|in|over|across) (?:the|this) (?:[\w-]+ ){0,2}(?:test|experiment|arm|cell)\b", re.I)
-_CAUTIOUS = re.compile(r"conservativ|lower? (?:bound|end)|low (?:case|estimate)|at least|worst[- ]case|pessimist|floor", re.I)
-_HOPEFUL = re.compile(r"(?:upper|high) (?:bound|end|case|estimate)|best[- ]case|optimist|at most|up to|as much as", re.I)
+_IN_THE_TEST = re.compile(
+    r"\b(?:during|in|over|across) (?:the|this) (?:[\w-]+ ){0,2}(?:test|experiment|arm|cell)\b", re.I
+)
+_CAUTIOUS = re.compile(
+    r"conservativ|lower? (?:bound|end)|low (?:case|estimate)|at least|worst[- ]case|pessimist|floor", re.I
+)
+_HOPEFUL = re.compile(
+    r"(?:upper|high) (?:bound|end|case|estimate)|best[- ]case|optimist|at most|up to|as much as", re.I
+)
 _DISCOUNT = re.compile(r"haircut|discount|decay|shrink", re.I)
 _CLAUSE = re.compile(r"[,;:()=≈→]|\b(?:or|and|so|which|that is)\b| [-–—] ")
 _RANGE = re.compile(r" ?(?:[-–—,]|to|and|\.\.) ?")
@@ -128,7 +138,9 @@ class _Figure:
         is_total = self.days and re.search(r"(?i)\b(?:would|will|adds?|worth|translat\w+)\b", before)
         if not is_total and (_NAMES_PRICE.search(before) or _NAMES_PER_UNIT.search(before)):
             return "price" if _NAMES_PRICE.search(before) else "per_unit"
-        is_baseline = _IS_BASELINE.search(before) and not re.search(r"(?i)impact|increment|extra|addition", before + after)
+        is_baseline = _IS_BASELINE.search(before) and not re.search(
+            r"(?i)impact|increment|extra|addition", before + after
+        )
         return "baseline" if is_baseline or _FOLLOWED_BY_BASELINE.search(after) else "total"
 
 
@@ -152,7 +164,12 @@ def _figures(passage: Passage) -> list[_Figure]:
     found = [quantity for quantity in quantities(text) if quantity.unit != "time"]
     starts, ends = [*(q.span[0] for q in found[1:]), len(text)], [0, *(q.span[1] for q in found)]
     return [
-        _Figure(passage, quantity, _label(passage) * (not end) + text[end : quantity.span[0]], text[quantity.span[1] : start])
+        _Figure(
+            passage,
+            quantity,
+            _label(passage) * (not end) + text[end : quantity.span[0]],
+            text[quantity.span[1] : start],
+        )
         for quantity, end, start in zip(found, ends, starts, strict=False)
     ]
 
@@ -173,7 +190,7 @@ def _projections(figures: Sequence[_Figure], nearby: Sequence[_Figure]) -> Itera
         first = last = figures[place]
         if place + 1 < len(figures) and _is_range(first, figures[place + 1]):
             last = figures[place + 1]
-        if first.role == "total" and last.role == "total":
+        if first.role == "total" and (last.role == "total" or last.quantity.unit == "plain"):
             products = _products(figures[: place + 1])
             days = last.days or first.days or _opening_period(figures) or days or _period_above(passage)
             if _is_projected(first, last, days, has_arithmetic=bool(products)):
@@ -183,7 +200,8 @@ def _projections(figures: Sequence[_Figure], nearby: Sequence[_Figure]) -> Itera
 
 def _is_range(first: _Figure, second: _Figure) -> bool:
     is_dashed = not first.after and second.quantity.value < 0
-    is_money = first.quantity.unit == "money" and second.quantity.unit == "money"
+    is_scaled = second.quantity.unit == "plain" and second.quantity.precision > 1 and second.role == "other"
+    is_money = first.quantity.unit == "money" and (second.quantity.unit == "money" or is_scaled)
     return is_money and (is_dashed or bool(_RANGE.fullmatch(first.after)))
 
 
@@ -253,12 +271,12 @@ def _share_left(figure: _Figure) -> float:
     share = abs(figure.quantity.value) / 100
     if _DISCOUNT.search(f"{figure.near_before[-24:]} {figure.near_after[:24]}") and share < 1:
         return 1 - share
-    is_partial = re.search(r"(?i)\b(?:roll\w*|launch\w*|ship\w*) (?:\w+ ){0,2}to (?:only |just )?$", figure.near_before)
+    is_partial = re.search(r"(?i)\b(?:roll\w*|launch\w*|ship\w*) (?:\w+ ){0,2}to(?: only| just)?$", figure.near_before)
     return share if 0 < share < 1 and (is_partial or re.match(r"(?i) roll-?out", figure.after)) else 1
 
 
 def _products(figures: Sequence[_Figure]) -> list[Rate]:
-    """The value of `a × b ÷ c` before an equals sign: as written, and as a rate over each factor's period."""
+    """The value of `a * b / c` before an equals sign: as written, and as a rate over each factor's period."""
     passage, result = figures[-1].passage, figures[-1].quantity
     text = passage.text[: result.span[0]]
     equals = re.search(r"(?:=|≈|→|->|\b(?:gives|is|equals|makes|comes to))[ ~]*(?:about |roughly |approx\. )?$", text)

@@ -23,7 +23,16 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (analyze.demo, init.init, analyze.analyze, analyze.report, check.check, review.review, power.power, calibrate.calibrate):
+for command in (
+    analyze.demo,
+    init.init,
+    analyze.analyze,
+    analyze.report,
+    check.check,
+    review.review,
+    power.power,
+    calibrate.calibrate,
+):
     app.command()(command)
 app.add_typer(jab.app, name="jab")
 app.command()(mcp.mcp)

@@ -96,6 +96,3 @@ def _print(results: "Results", written: list[Path], *, as_json: bool) -> None:
 
         console.show(readout(results))
     console.say_written(written)
-
-
-

@@ -19,7 +19,9 @@ def review(
     id: Annotated[str | None, flag("id")] = None,
     control: Annotated[str | None, flag("control")] = None,
     results: Annotated[Path | None, _file("FILE", "A results.json, or its folder.")] = None,
-    statsig: Annotated[str | None, _file("ID", "The Statsig experiment. Default: the one the document links to.")] = None,
+    statsig: Annotated[
+        str | None, _file("ID", "The Statsig experiment. Default: the one the document links to.")
+    ] = None,
     code: Annotated[list[Path] | None, _file("DIR", "A checkout to scan for the flag.")] = None,
     policy: Annotated[Path | None, _file("YAML", "The team's glossary and thresholds. Default: the spec's.")] = None,
     statsig_files: Annotated[list[Path] | None, _file("JSON", "Statsig's replies, saved.", "--statsig-file")] = None,

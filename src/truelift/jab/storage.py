@@ -11,8 +11,7 @@ from pydantic import BaseModel, ConfigDict
 
 from truelift import documents
 from truelift.documents import Model, validated
-from truelift.errors import TrueliftError
-from truelift.files import read_text, write_files
+from truelift.files import write_files
 
 MAX_BYTES = 20_000_000
 

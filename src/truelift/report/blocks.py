@@ -84,7 +84,9 @@ def commentary(results: Results, folder: Path) -> mo.Html | None:
     if (text := saved_text(folder)) is None:
         return None
     checked = passing(text, results)
-    body = mo.Html(checked.html()) if checked else _text("The saved commentary does not hold for these results.", _QUIET)
+    body = (
+        mo.Html(checked.html()) if checked else _text("The saved commentary does not hold for these results.", _QUIET)
+    )
     return mo.vstack([mo.md("## Commentary"), body])
 
 

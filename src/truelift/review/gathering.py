@@ -194,7 +194,11 @@ def _from_file(name: str) -> Bundle:
 
 
 def _rows(reply: Any, source: Path) -> list[Any]:
-    rows = next((reply[key] for key in ("rows", "data", "result") if key in reply), None) if isinstance(reply, dict) else reply
+    rows = (
+        next((reply[key] for key in ("rows", "data", "result") if key in reply), None)
+        if isinstance(reply, dict)
+        else reply
+    )
     if not isinstance(rows, list):
         raise TrueliftError(f"{source} holds no list of rows. Save what the reconciliation query returned, as JSON.")
     return rows

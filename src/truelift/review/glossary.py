@@ -8,7 +8,9 @@ from truelift.results import Results
 from truelift.spec.review import Term
 
 RETENTION = re.compile(r"retention|retain|churn|renew|return(?:ed|ing)? (?:rate|users?)|^[dwm] ?\d{1,3}$", re.I)
-_REVENUE = re.compile(r"revenue|\b(?:rev|arpu|rpu|rpv|gmv|sales|spend|spent|bookings|income|profit|ltv|mrr|arr)\b", re.I)
+_REVENUE = re.compile(
+    r"revenue|\b(?:rev|arpu|rpu|rpv|gmv|sales|spend|spent|bookings|income|profit|ltv|mrr|arr)\b", re.I
+)
 _LONG_TERM = re.compile(r"lifetime|\b(?:ltv|clv)\b|long term", re.I)
 _COHORT = re.compile(
     r"\b(?P<unit>d|day|w|week|m|month) ?(?P<count>\d{1,3})\b|\b(?P<count2>\d{1,3}) ?(?P<unit2>d|day|week|month)\b"

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 from truelift.console import progress, say
 from truelift.errors import TrueliftError
 from truelift.files import expanded, write_files
+from truelift.report.commentary import FILE_NAME as COMMENTARY_FILE
+from truelift.report.commentary import Saved, passing, saved_text
 from truelift.report.notebook import is_untouched, notebook_source
 from truelift.report.readout import readout_page
 from truelift.results import FILE_NAME, Results
-from truelift.report.commentary import FILE_NAME as COMMENTARY_FILE, Saved, passing, saved_text
 
 if TYPE_CHECKING:
     from truelift.claims.commentary import Checked

@@ -20,7 +20,11 @@ class Reviewed(NamedTuple):
 
 
 def review(
-    document: str | os.PathLike[str], *, out: str | os.PathLike[str] | None = None, post: bool = False, **sources: object
+    document: str | os.PathLike[str],
+    *,
+    out: str | os.PathLike[str] | None = None,
+    post: bool = False,
+    **sources: object,
 ) -> Review:
     """Review a file, a Notion page or a saved bundle.json.
 

@@ -43,7 +43,11 @@ def _effects_differ(mine: Comparison, theirs: Comparison) -> bool:
     """By lift, which does not depend on the unit. On the same data, CUPED or a cap moves it by under one error."""
     if not (mine.lift and theirs.lift):
         return False
-    errors = [abs(row.standard_error / row.control.value) for row in (mine, theirs) if row.standard_error and row.control.value]
+    errors = [
+        abs(row.standard_error / row.control.value)
+        for row in (mine, theirs)
+        if row.standard_error and row.control.value
+    ]
     return abs(mine.lift.estimate - theirs.lift.estimate) > max(_STANDARD_ERRORS * max(errors, default=0.005), 1e-3)
 
 

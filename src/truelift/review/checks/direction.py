@@ -19,7 +19,9 @@ def check(given: BusinessAnalystSlice) -> Outcome:
     }
     moved = [row for row in results.overall if _lean(results, row)]
     if not related:  # then any two outcomes that clearly part ways are worth a word
-        moved = [row for row in moved if row.verdict != "inconclusive" and results.metrics[row.metric].role != "guardrail"]
+        moved = [
+            row for row in moved if row.verdict != "inconclusive" and results.metrics[row.metric].role != "guardrail"
+        ]
     apart = [
         f"{given.about(one)} is {effect(results, one)} while {other.metric} is {effect(results, other)}."
         for one, other in combinations(moved, 2)

@@ -22,7 +22,9 @@ def check(given: StatisticianSlice) -> Outcome:
     fix = f"Run it through {period.first + timedelta(needed - 1)}"
     if retention and needed > policy.min_days:
         fix += ", or drop that claim" * (period.days >= policy.min_days)
-        return Outcome("fail", f"{ran}. Line {retention.line} claims a retention effect, which needs {needed}. {fix}.", values)
+        return Outcome(
+            "fail", f"{ran}. Line {retention.line} claims a retention effect, which needs {needed}. {fix}.", values
+        )
     return Outcome("fail", f"{ran}, and {needed} are required, so that weekdays and novelty even out. {fix}.", values)
 
 

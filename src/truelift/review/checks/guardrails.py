@@ -46,7 +46,10 @@ def _about_harm(given: BusinessAnalystSlice, row: Comparison) -> tuple[bool, str
         return False, f"{harm} The document reports it, and advises against a launch."
     if role == "other" and not takers:
         return False, f"{harm} The document reports it; make sure that the decision weighs it."
-    return True, f"{harm} {'Report the net effect' if takers else 'Fix the harm'} before a launch, or advise against one."
+    return (
+        True,
+        f"{harm} {'Report the net effect' if takers else 'Fix the harm'} before a launch, or advise against one.",
+    )
 
 
 def _holds_back(given: BusinessAnalystSlice, row: Comparison) -> bool:

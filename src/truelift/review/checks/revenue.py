@@ -43,9 +43,13 @@ class _Judge:
 
     def outcome(self) -> Outcome:
         stated = self._stated
-        if stated.products and not any(self._matches(own) or self._matches(own * stated.share) for own in stated.products):
+        if stated.products and not any(
+            self._matches(own) or self._matches(own * stated.share) for own in stated.products
+        ):
             own = min(stated.products, key=lambda value: abs(value - stated.amount))
-            return self._outcome("fail", f"but its own arithmetic gives {self._money(own)}. Correct it.", own_inputs=own)
+            return self._outcome(
+                "fail", f"but its own arithmetic gives {self._money(own)}. Correct it.", own_inputs=own
+            )
         gains = gains_for(self._given, stated)
         candidates = [estimate for gain in gains for estimate in estimates(self._given, stated, gain)]
         if not candidates:
@@ -80,14 +84,18 @@ class _Judge:
             doubt = f"from an effect that is not clear: {self._recomputed(estimate)}. Give that interval, or drop it."
             return self._outcome("warn", doubt, estimate)
         if abs(scale - 1) > _TRAFFIC_TOLERANCE:
-            doubt = f"which follows from its own inputs, but at the traffic that was measured {self._recomputed(measured)}."
+            doubt = (
+                f"which follows from its own inputs, but at the traffic that was measured {self._recomputed(measured)}."
+            )
             return self._outcome("warn", f"{doubt} Say where its traffic comes from.", estimate)
         return self._outcome("pass", f"and {self._recomputed(estimate)}.", estimate)
 
     def _wrong(self, estimate: Estimate, others: list[Estimate]) -> Outcome:
         stated = self._stated
         slip = estimate.total and self._slip(stated.amount / estimate.total, estimate.gain)
-        lengths = [days for days in _OTHER_PERIODS if estimate.days and self._matches(estimate.total * days / estimate.days)]
+        lengths = [
+            days for days in _OTHER_PERIODS if estimate.days and self._matches(estimate.total * days / estimate.days)
+        ]
         if stated.days is None and lengths and not slip:
             fix = f"with no period. It holds{period_name(lengths[0])}: say so."
             return self._outcome("warn", fix, estimate)
@@ -106,9 +114,14 @@ class _Judge:
         one_cell = f"It counts only the {cell:.0%} of units in {gain.row.variant}"
         only_test = f"the {allocation:.0%} of traffic that was in the experiment"
         against = "; a full rollout is measured against nobody treated."
-        slips = {cell * allocation: f"{one_cell}, out of {only_test}{against}", allocation: f"It counts only {only_test}."}
+        slips = {
+            cell * allocation: f"{one_cell}, out of {only_test}{against}",
+            allocation: f"It counts only {only_test}.",
+        }
         slips[cell] = one_cell + against
-        return next((told for share, told in slips.items() if 0 < share < 1 and abs(scale / share - 1) <= self._tolerance), None)
+        return next(
+            (told for share, told in slips.items() if 0 < share < 1 and abs(scale / share - 1) <= self._tolerance), None
+        )
 
     def _by_own_inputs(self, gains: list[Gain]) -> Outcome:
         stated = self._stated
@@ -121,9 +134,13 @@ class _Judge:
         totals = [units * gain for units, gain in product(populations, stated.per_unit)]
         totals += [over_period(rate.value, rate.days) * lift for rate, lift in product(stated.baselines, stated.shares)]
         if stated.products or any(map(self._matches, totals)):
-            return self._outcome("warn", f"which follows from its own inputs, but the results have no {lack} to check them.")
+            return self._outcome(
+                "warn", f"which follows from its own inputs, but the results have no {lack} to check them."
+            )
         if len(totals) == 1:
-            return self._outcome("fail", f"but its own inputs give {self._money(totals[0])}. Correct it.", own_inputs=totals[0])
+            return self._outcome(
+                "fail", f"but its own inputs give {self._money(totals[0])}. Correct it.", own_inputs=totals[0]
+            )
         return self._outcome("skipped", f"but the results have no {lack} to recompute it from.")
 
     def _recomputed(self, estimate: Estimate) -> str:

@@ -9,7 +9,8 @@ from truelift.review.slices import BusinessAnalystSlice
 
 _LONG_TERM = re.compile(
     r"long(?:er)?[- ‑](?:term|run|horizon)|\blifetime|\b(?:ltv|clv)\b|\bhold[- ]?(?:out|back)|\bnovelty|\bretention"
-    r"|\bchurn|\brenewal|\bover time\b|\bdurab|\bsustain|\bpersists?\b|\bwears? off|\bfades?\b|\bfatigue|repeat purchas",
+    r"|\bchurn|\brenewal|\bover time\b|\bdurab|\bsustain|\bpersists?\b|\bwears? off|\bfades?\b|\bfatigue"
+    r"|repeat purchas",
     re.I,
 )
 _SHORT_TERM = re.compile(r"(?:short|near)(?:er)?[- ‑](?:term|run)|\bimmediate", re.I)

@@ -283,7 +283,8 @@ def _products(figures: Sequence[_Figure]) -> list[Rate]:
     factors = quantities(text[: equals.start()]) if equals else []
     if not equals or len(factors) < 2:
         return []
-    product, periods, end, count = 1.0, [], equals.start(), 0
+    product, end, count = 1.0, equals.start(), 0
+    periods: list[float] = []
     for factor, earlier in zip(factors[::-1], [*factors[-2::-1], None], strict=True):
         gap = text[earlier.span[1] - 1 : factor.span[0]] if earlier else ""
         if factor.unit == "time" and re.search(r"(?i)\b(?:per|every|in|over|each) $", gap):

@@ -59,7 +59,9 @@ def report(
     given = {"alpha": alpha, "correction": correction, "margins": margins}
     thresholds = {name: value for name, value in given.items() if value}
     try:
-        results, written = redraw(folder, commentary=commentary and read_document(commentary).text, **thresholds)
+        results, written = redraw(
+            folder, commentary=read_document(commentary).text if commentary else None, **thresholds
+        )
     except Refused as refusal:
         console.emit_json(refusal.checked.to_json()) if as_json else print_text(str(refusal.checked))
         console.say(f"{commentary} does not pass, so nothing was written.")
@@ -72,7 +74,7 @@ def demo(
 ) -> None:
     """Simulate a shop's logs with a known effect, analyze them, review a write-up, and crash-test a pipeline."""
     from truelift.cli.jab.views import show_view
-    from truelift.report.review_terminal import review_view
+    from truelift.report.review_terminal import ReviewScreen
     from truelift.workflows.demo import crash_test_sample, review_sample, run_demo
 
     results, written, truth = run_demo(folder)
@@ -80,7 +82,7 @@ def demo(
     console.say(truth)
     console.show("\nReview of a write-up of that experiment, which is meant to fail:")
     review, written = review_sample(folder)
-    console.show(review_view(review))
+    console.show(ReviewScreen(review))
     console.say_written(written)
     console.show("\nCrash test of a naive regression, which is meant to fail:")
     crash_test, written = crash_test_sample(folder)

@@ -55,9 +55,9 @@ def review(
     if as_json:
         console.emit_json(done.review.to_json())
     else:
-        from truelift.report.review_terminal import review_view
+        from truelift.report.review_terminal import ReviewScreen
 
-        console.show(review_view(done.review))
+        console.show(ReviewScreen(done.review))
     console.say_written(written)
     for name, link in done.review.links.items():
         console.say(f"{name}: {link}")

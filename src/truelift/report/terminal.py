@@ -3,23 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from rich import box
-from rich.console import Console, ConsoleOptions, Group, JustifyMethod, RenderableType
-from rich.padding import Padding
-from rich.segment import Segment
+from rich.console import JustifyMethod, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from truelift import display
-from truelift.console import printable
 from truelift.report import selection, summary
+from truelift.report.screen import STYLES, Screen
 from truelift.results import Comparison, Results
 
-_STYLES = {
-    **dict.fromkeys(("better", "within_margin", "ship"), "bold blue"),
-    **dict.fromkeys(("worse", "do_not_ship", "fail", "invalid"), "bold red"),
-    **dict.fromkeys(("warn", "keep_running"), "bold yellow"),
-}
-_ASCII = str.maketrans({"✓": "+", "✗": "x", "–": "-", "…": "...", "·": "|", "∞": "inf", "≈": "~"})
 _ASCII_RULE = box.Box(str(box.SIMPLE_HEAD).replace("─", "-"), ascii=True)
 # On a narrow terminal these go, in this order, by how their headings end. The report has them all.
 _SPARE_COLUMNS = (("confidence", "always-valid"), "Adjusted p", "Treatment", "Control", "Measured", "to win")
@@ -30,25 +22,12 @@ _MOST_SEGMENT_TABLES, _EXTREMES = 3, 5
 
 
 def readout(results: Results) -> RenderableType:
-    return _Readout(results)
+    return _Layout(results)
 
 
-class _Readout:
-    """Laid out only when it is printed, since the terminal's width and encoding decide what it shows."""
-
+class _Layout(Screen):
     def __init__(self, results: Results) -> None:
         self._results = results
-
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
-        parts = _Layout(self._results, options.max_width, options.encoding).parts()
-        for line in console.render_lines(Group(*parts), options, pad=False):
-            yield _unpadded(line)
-
-
-class _Layout:
-    def __init__(self, results: Results, width: int, encoding: str) -> None:
-        self._results, self._width, self._encoding = results, width, encoding
-        self._is_unicode = encoding.startswith("utf")
 
     def parts(self) -> Iterator[RenderableType]:
         results = self._results
@@ -95,9 +74,8 @@ class _Layout:
         yield from self._section(summary.health(self._results), [])
         told = {reason for decision in self._results.decision.values() for reason in decision.reasons}
         for check in self._results.problems:
-            label = self._text(f"{display.MARKS[check.status]} {check.id}: ", _STYLES[check.status])
-            message = self._text("See above." if check.message in told else check.message)
-            yield Padding(Text.assemble(label, message), (0, 0, 0, 2))
+            message = "See above." if check.message in told else check.message
+            yield self._labelled(f"{display.MARKS[check.status]} {check.id}", check.status, message)
 
     def _table(self, rows: Sequence[Comparison], *, name_arms: bool = False) -> Iterator[RenderableType]:
         results = self._results
@@ -120,25 +98,8 @@ class _Layout:
         columns = {heading: [self._text(row[heading]) for row in cells] for heading in cells[0]}
         if not display.is_invalid(self._results):
             for row, verdict in zip(rows, columns["Verdict"], strict=True):
-                verdict.stylize(_STYLES.get(display.Figures(self._results, row).state, ""))
+                verdict.stylize(STYLES.get(display.Figures(self._results, row).state, ""))
         return columns
-
-    def _section(self, title: str, lines: Sequence[str], style: str = "", tone: str = "") -> Iterator[RenderableType]:
-        if title or lines:
-            yield Text()
-        if title:
-            yield self._text(title, _STYLES.get(tone, "bold"))
-        yield from ((self._indented if title else self._text)(line, style) for line in lines)
-
-    def _indented(self, text: str, style: str = "") -> RenderableType:
-        return Padding(self._text(text, style), (0, 0, 0, 2))
-
-    def _text(self, text: str, style: str = "") -> Text:
-        """One line that the terminal can spell, and that is never read as markup."""
-        text = printable(text).replace("\n", r"\n").replace("\t", r"\t")
-        if not self._is_unicode:
-            text = text.translate(_ASCII)
-        return Text(text.encode(self._encoding, "backslashreplace").decode(self._encoding), style=style)
 
 
 def _fitting(columns: dict[str, list[Text]], width: int) -> dict[str, list[Text]]:
@@ -164,10 +125,3 @@ def _extremes(rows: list[Comparison]) -> list[Comparison]:
         return rows
     ranked = sorted((row for row in rows if row.diff), key=lambda row: row.diff.estimate if row.diff else 0)
     return ranked[:_EXTREMES] + ranked[_EXTREMES:][-_EXTREMES:]
-
-
-def _unpadded(line: Sequence[Segment]) -> Text:
-    """Rich pads a table's lines with spaces, which a file or a diff would keep."""
-    text = Text.assemble(*((segment.text, segment.style or "") for segment in line))
-    text.rstrip()
-    return text

@@ -64,7 +64,7 @@ def _gain(given: BusinessAnalystSlice, stated: Projection, row: Comparison, pric
 
 def estimates(given: BusinessAnalystSlice, stated: Projection, gain: Gain) -> Iterator[Estimate]:
     """At the experiment's own traffic, then at each that the document gives."""
-    run, allocation = given.period and given.period.days, given.allocation
+    run, allocation = given.period.days if given.period else None, given.allocation
     days = stated.days or run
 
     def estimate(effect: Interval, factor: float, basis: str, *assumed: str, is_measured: bool = False) -> Estimate:

@@ -10,7 +10,7 @@ from truelift.review.slices import BusinessAnalystSlice
 def check(given: BusinessAnalystSlice) -> Outcome:
     if not given.claims:
         return skipped("No claim about a result was found. If the document names metrics otherwise, add `aliases`.")
-    counts = Counter(claim.status for claim in given.claims)
+    counts: Counter[str] = Counter(claim.status for claim in given.claims)
     total = wording.plural(len(given.claims), "claim")
     if counts["verified"] == len(given.claims):
         return Outcome("pass", f"The results bear out every claim ({len(given.claims):,}).", dict(counts))

@@ -16,7 +16,7 @@ _Problem = tuple[str, Status, str]
 def check(given: DataEngineerSlice) -> Outcome | None:
     if "code" in given.gaps:
         return skipped(given.gaps["code"])
-    return given.scan and judge(given.scan, given.targeting)
+    return judge(given.scan, given.targeting) if given.scan else None
 
 
 def judge(scan: CodeScan | None, targeting: Targeting | None) -> Outcome:

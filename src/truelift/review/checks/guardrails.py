@@ -13,10 +13,9 @@ def check(given: BusinessAnalystSlice) -> Outcome:
     harmed = [row for row in results.overall if row.verdict == "worse"]
     if not (guardrails or harmed):
         return skipped("No metric is significantly worse, but none is a guardrail. Name some under `guardrails`.")
-    failures, warnings = [], []
-    for row in harmed:
-        is_failure, message = _about_harm(given, row)
-        (failures if is_failure else warnings).append(message)
+    harms = [_about_harm(given, row) for row in harmed]
+    failures = [message for is_failure, message in harms if is_failure]
+    warnings = [message for is_failure, message in harms if not is_failure]
     warnings += [doubt for row in guardrails if row.verdict != "worse" and (doubt := _doubt(given, row))]
     names = wording.joined(list(dict.fromkeys(row.metric for row in guardrails)))
     values = {"harmed": [given.about(row) for row in harmed]}

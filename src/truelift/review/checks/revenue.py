@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from truelift import display, wording
+from truelift import display
 from truelift.claims.projections import Projection
 from truelift.outcome import Outcome, skipped
 from truelift.results import Status
@@ -22,11 +22,11 @@ def check(given: BusinessAnalystSlice) -> Outcome:
     status = outcomes[0].status
     told = [outcome.message for outcome in outcomes if outcome.status == status or outcome.status == "warn"]
     assumptions = list(dict.fromkeys(each for outcome in outcomes for each in outcome.values.pop("assumptions", ())))
-    unvalidated = f"it assumes, unvalidated, that {wording.joined(assumptions)}."
+    listed = "; ".join(assumptions)
     if status == "pass":
-        message = told[0].removesuffix(".") + f"; {unvalidated}" if assumptions else told[0]
+        message = f"{told[0].removesuffix('.')} (unvalidated: {listed})."
     else:
-        message = lines(told) + f"\nEither way {unvalidated}" * bool(assumptions)
+        message = lines(told) + f"\nUnvalidated assumptions: {listed}." * bool(assumptions)
     return Outcome(status, message, {"projections": [each.values for each in outcomes], "assumptions": assumptions})
 
 
@@ -154,7 +154,13 @@ class _Judge:
 
     def _outcome(self, status: Status, rest: str, estimate: Estimate | None = None, **more: float) -> Outcome:
         stated = self._stated
-        values = {"line": stated.line, "span": stated.span, "status": status, "stated": stated.amount, **more}
+        values: dict[str, object] = {
+            "line": stated.line,
+            "span": stated.span,
+            "status": status,
+            "stated": stated.amount,
+            **more,
+        }
         if estimate:
             low, high = estimate.bounds
             values |= {"recomputed": estimate.total, "low": low, "high": high, "days": estimate.days}

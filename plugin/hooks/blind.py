@@ -15,7 +15,7 @@ ENGINE = "mcp__plugin_truelift_engine__"
 FILE_TOOLS = ("Read", "Grep", "Glob")
 TOOLS = {
     "planner": (*FILE_TOOLS, f"{ENGINE}submit_plan"),
-    "judge": (f"{ENGINE}read_lineup", f"{ENGINE}submit_pick"),
+    "judge": (f"{ENGINE}read_lineup",),
     "analyst": (*FILE_TOOLS, f"{ENGINE}run_blind"),
     **dict.fromkeys(
         ("statistician", "data-engineer", "business-analyst"), (f"{ENGINE}read_slice", f"{ENGINE}submit_review")
@@ -78,7 +78,9 @@ class View:
 
 
 def is_skill(folder: Path) -> bool:
-    return any(os.path.lexists(folder / mark) for mark in ("history/state.json", "antibodies.json"))
+    """One that has only plans so far has a round and no state."""
+    marks = ("history/state.json", "history/round-001", "antibodies.json")
+    return any(os.path.lexists(folder / mark) for mark in marks)
 
 
 def check(event: dict) -> None:

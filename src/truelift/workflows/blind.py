@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from truelift.errors import TrueliftError
+from truelift.jab.funnel.lineup import Lineup
 from truelift.jab.round_run import run_round
+from truelift.jab.rounds import find_round
 from truelift.jab.session import Effort
 from truelift.jab.skill import Skill
-from truelift.jab.storage import Document
+from truelift.jab.storage import Document, read_stored
 
 
 def run_blind(skill: Skill, number: int | None, effort: Effort) -> Document:
@@ -22,6 +24,12 @@ def run_blind(skill: Skill, number: int | None, effort: Effort) -> Document:
         "broken_checkers": verdict["check_errors"],
         "crash": failure and {"stage": failure.stage, "reason": failure.reason, "stderr": failure.stderr},
     }
+
+
+def read_lineup(skill: Skill, number: int | None) -> Document:
+    with _unexplained("That round has no lineup that can be read. Check the skill folder and the round."):
+        lineup = read_stored(Lineup, find_round(skill, number).folder / "lineup.json")
+    return lineup.model_dump(include={"round", "question", "candidates"})
 
 
 @contextmanager

@@ -1,0 +1,106 @@
+"""A saved review as agents work on it: each reads a part of the bundle, and what it adds is graded like the rest."""
+
+import textwrap
+import threading
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from truelift.claims.records import Claim
+from truelift.claims.supplied import SuppliedClaim
+from truelift.errors import TrueliftError
+from truelift.files import expanded
+from truelift.report import digest
+from truelift.review import bundle
+from truelift.review.records import Reviewer
+from truelift.review.reviewers import Review
+from truelift.workflows.review import Reviewed, compute, default_folder, deliver
+
+Entry = dict[str, Any]
+
+_ONE_WRITER = threading.Lock()  # three reviewers add to one bundle at the same time
+_CHARACTERS_A_PIECE = 1000
+# The slice's own form of these is for the rules. A reader gets them shorter, or as another part.
+_NOT_FOR_READING = {
+    **dict.fromkeys(("results", "text", "claims", "effects", "claimed_rows", "sources", "mentions"), True),
+    "reconciliation": {"sql"},
+}
+
+
+def begin(document: str, sources: dict[str, object], out: Path | None) -> Entry:
+    with _ONE_WRITER:
+        done = compute(document, sources)
+        folder = out or (expanded(document).parent if done.desk.bundle.is_saved else default_folder(done))
+        written = deliver(done, document, folder, post=False)
+    scan = done.desk.bundle.scan
+    return {"folder": folder, "written": written, "call_sites": len(scan.sites) if scan else 0} | outcome(done.review)
+
+
+def reopen(folder: Path, **sources: object) -> Reviewed:
+    return compute(_bundle_in(folder), sources)
+
+
+def supply(folder: Path, supplied: Entry) -> Review:
+    with _ONE_WRITER:
+        done = reopen(folder, supplied=supplied)
+        deliver(done, _bundle_in(folder), folder, post=False)
+    return done.review
+
+
+def add_opinion(folder: Path, reviewer: Reviewer, claims: Sequence[SuppliedClaim], advice: Sequence[str]) -> Entry:
+    known = reopen(folder).review.claims
+    review = supply(folder, {"claims": claims, "advice": {reviewer: advice}})
+    return {"newly_graded": claims_in_brief(claim for claim in review.claims if claim not in known)}
+
+
+def post(folder: Path) -> dict[str, str]:
+    with _ONE_WRITER:
+        done = compute(_bundle_in(folder), {}, to_post=True)
+        deliver(done, _bundle_in(folder), folder, post=True)
+    return done.review.links
+
+
+def outcome(review: Review) -> Entry:
+    unsettled = [finding for finding in review.findings if finding.status != "pass"]
+    return review.model_dump(include={"verdict", "partial", "classification", "advice"}) | {
+        "findings": [finding.model_dump(exclude={"values"}) for finding in unsettled],
+        "passed": [finding.id for finding in review.findings if finding.status == "pass"],
+        "claims": Counter(claim.status for claim in review.claims),
+        "claims_to_fix": claims_in_brief(claim for claim in review.claims if claim.status != "verified"),
+    }
+
+
+def call_sites(folder: Path) -> Entry:
+    desk = reopen(folder).desk
+    platform = desk.bundle.platform
+    return {"scan": desk.bundle.scan, "targeting": platform and platform.targeting, "so_far": desk.classification}
+
+
+def evidence_for(done: Reviewed, reviewer: Reviewer) -> Entry:
+    given = done.desk.slice_for(reviewer)
+    own = [finding.model_dump(exclude={"reviewer", "values"}) for finding in done.review.findings if finding.reviewer == reviewer]
+    return {
+        "findings": own,
+        "arms": given.results.arms,
+        "comparisons": digest.rows(given.results, "comparisons", None),
+        **given.model_dump(mode="json", exclude=_NOT_FOR_READING, exclude_none=True),  # type: ignore[arg-type]
+    }
+
+
+def numbered_text(done: Reviewed) -> list[str]:
+    """In pieces of one size, so that a page of them has a known length however long the lines are."""
+    lines = enumerate(done.desk.bundle.document.text.split("\n"), 1)
+    text = "\n".join(f"{number}: {line}" for number, line in lines if line.strip())
+    return textwrap.wrap(text, _CHARACTERS_A_PIECE, replace_whitespace=False, break_on_hyphens=False)
+
+
+def claims_in_brief(claims: Iterable[Claim]) -> list[Entry]:
+    shown = {"quote", "line", "metric", "status"}
+    return [claim.model_dump(include=shown if claim.status == "verified" else {*shown, "message"}) for claim in claims]
+
+
+def _bundle_in(folder: Path) -> Path:
+    if not (folder / bundle.FILE_NAME).is_file():
+        raise TrueliftError(f"{folder} holds no {bundle.FILE_NAME}. Give the folder that the review was written to.")
+    return folder / bundle.FILE_NAME

@@ -7,51 +7,24 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
-import anyio
 import pytest
 import typer.main
-import yaml
 
-from tests.mcp_server.client import SERVER
 from tests.plugin.claude import PLUGIN, ROOT
+from tests.plugin.pages import AGENTS, SKILLS, TOOLS
 from tests.plugin.scripted import ENGINE
 from truelift import __version__
+from truelift.claims.commentary import RULES
 from truelift.cli import app
 from truelift.jab.pipeline import Pipeline
 from truelift.jab.spec import read_spec
 
-TOOLS = {tool.name: tool for tool in anyio.run(SERVER.list_tools)}
 NEVER_PRE_APPROVED = {"post_review", "prove_antibody", "accept_risk", "guard"}
 GUARDED = runpy.run_path(str(PLUGIN / "hooks/blind.py"))["TOOLS"]
 COMMAND = typer.main.get_command(app)
 
 
-class Page(NamedTuple):
-    head: dict
-    body: str
-
-    @classmethod
-    def read(cls, file):
-        _, head, body = file.read_text().split("---\n", 2)
-        return cls(yaml.safe_load(head), body)
-
-    @property
-    def tools(self):
-        return self.head.get("allowed-tools") or self.head["tools"].split(", ")
-
-    @property
-    def engine_tools(self):
-        return {tool.removeprefix(ENGINE) for tool in self.tools if tool.startswith(ENGINE)}
-
-    @property
-    def code(self):
-        return re.findall(r"`([^`]+)`", re.sub(r"```.*?```", "", self.body, flags=re.DOTALL))
-
-
-SKILLS = {file.parent.name: Page.read(file) for file in sorted(PLUGIN.glob("skills/*/SKILL.md"))}
-AGENTS = {file.stem: Page.read(file) for file in sorted(PLUGIN.glob("agents/*.md"))}
 PAGES = SKILLS | AGENTS
 
 
@@ -72,7 +45,7 @@ def require_command(line):
 def test_every_tool_command_and_flag_exists(name, engine_words):
     page = PAGES[name]
     assert page.head["name"] == name
-    assert page.engine_tools <= TOOLS.keys()
+    assert page.engine_tools <= TOOLS
     others = {tool for tool in page.tools if not tool.startswith(ENGINE)}
     assert others <= ({"Read", "Grep", "Glob"} if name in AGENTS else {f"Skill(truelift:{skill})" for skill in SKILLS})
     assert set(re.findall(r"(?i)\bcall\s+`(\w+)`", page.body)) <= page.engine_tools | NEVER_PRE_APPROVED
@@ -111,8 +84,6 @@ def test_the_guard_and_the_agents_name_the_same_tools():
 
 
 def test_the_five_rules_are_the_engines():
-    from truelift.claims.commentary import RULES
-
     assert re.findall(r"^   \d\. (.*)", SKILLS["analyze"].body.replace("`", ""), re.MULTILINE) == list(RULES.values())
 
 
@@ -132,6 +103,8 @@ def test_the_manual_names_every_tool_and_only_real_commands():
 
 
 def test_plugin_dir_prints_a_plugin_of_this_version():
-    printed = subprocess.run([sys.executable, "-m", "truelift", "plugin-dir"], capture_output=True, text=True, check=True)
+    printed = subprocess.run(
+        [sys.executable, "-m", "truelift", "plugin-dir"], capture_output=True, text=True, check=True
+    )
     manifest = Path(printed.stdout.strip(), ".claude-plugin/plugin.json")
     assert json.loads(manifest.read_text())["version"] == __version__

@@ -1,6 +1,6 @@
 """The engine as MCP tools. Like a command, each parses, calls one function and answers; heavy imports wait."""
 
-from truelift.mcp_server import experiments, funnel, pipelines
+from truelift.mcp_server import antibodies, experiments, funnel, pipelines, reviews
 from truelift.mcp_server.serving import Server
 from truelift.version import __version__
 
@@ -16,7 +16,7 @@ Passwords and keys come from the server's environment. Never pass one as an argu
 
 def build_server() -> Server:
     server = Server("truelift", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
-    for module in (experiments, funnel, pipelines):
+    for module in (experiments, reviews, funnel, pipelines, antibodies):
         for function, effect in module.TOOLS:
             server.offer(function, effect)
     return server

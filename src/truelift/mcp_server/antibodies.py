@@ -23,7 +23,9 @@ def prove_antibody(
     headsup: Headsup,
     mitigation: Mitigation,
     checker: Annotated[str, Field(min_length=1, description="A Python script. It fires with sys.exit(message).")],
-    stage: Annotated[str | None, Field(description="Check this stage's output. Default: where the stone lands.")] = None,
+    stage: Annotated[
+        str | None, Field(description="Check this stage's output. Default: where the stone lands.")
+    ] = None,
     after_stage: AfterStage = None,
     round: int | None = None,
     budget: Budget = BUDGET,
@@ -75,7 +77,7 @@ def guard(
     data: Annotated[list[str], Field(min_length=1, description="The real data: FILE, or NAME=FILE for each input.")],
     out: Annotated[str | None, Field(description="Default: a new folder in guarded-runs.")] = None,
 ) -> Answer:
-    """Run the pipeline on real data, and stop at the first checker that fires. Start a long run from a shell instead."""
+    """Run the pipeline on real data, and stop at the first checker that fires. Start a long run from a shell."""
     from truelift.jab.guard import guard
 
     result = guard(open_skill(skill), data, expanded(out) if out else None)

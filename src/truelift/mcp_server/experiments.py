@@ -10,6 +10,7 @@ from truelift.mcp_server.serving import Answer, Effect, given, page
 Tables = Annotated[list[str], Field(min_length=1, description="Files, globs, or tables of `options.warehouse`.")]
 Source = Annotated[str, Field(description="A spec (.yaml), or one table with one row a unit.")]
 Readout = Annotated[str, Field(description="The folder that holds results.json.")]
+Commentary = Annotated[str, Field(min_length=1, max_length=100_000, description="Markdown.")]
 Window = Annotated[str | None, Field(description="How long after exposure events count: 7d, 24h, or none.")]
 Spammers = Literal["keep", "cap", "exclude"] | None
 Segments = Annotated[list[str] | None, Field(description="Columns to break the results down by. [] for none.")]
@@ -102,6 +103,27 @@ def read_results(
     return {part: rows} | more | digest.how_to_read(results, part)
 
 
+def check_commentary(readout: Readout, text: Commentary) -> Answer:
+    """Hold a text to the five rules of `truelift check`. Nothing is written."""
+    from truelift.claims.commentary import check_commentary
+    from truelift.report import digest
+    from truelift.results import Results
+
+    return digest.faults(check_commentary(text, Results.load(expanded(readout))))
+
+
+def add_commentary(readout: Readout, text: Commentary) -> Answer:
+    """Put commentary into the report and the notebook, if it passes `truelift check`. Else `problems` says why not."""
+    from truelift.report import digest
+    from truelift.workflows.report import Refused, redraw
+
+    try:
+        _, written = redraw(expanded(readout), commentary=text)
+    except Refused as refusal:
+        return {"accepted": False} | digest.faults(refusal.checked)
+    return {"accepted": True, "written": written}
+
+
 def power(
     source: Annotated[
         str | None, Field(description="A spec or table to measure. Else give rate, or mean and sd.")
@@ -129,5 +151,7 @@ TOOLS = (
     (write_spec, Effect.WRITES),
     (analyze, Effect.WRITES),
     (read_results, Effect.READS),
+    (check_commentary, Effect.READS),
+    (add_commentary, Effect.WRITES),
     (power, Effect.READS),
 )

@@ -43,7 +43,7 @@ def read_lineup(skill: SkillFolder, round: RoundNumber = None) -> Answer:
 
 
 def score_lineup(skill: SkillFolder, round: int, pick: str, reason: str) -> Answer:
-    """Record the judge's pick, which is final. Reveals who wrote each plan, any planted flaw, and the judge's record."""
+    """Record the judge's pick, which is final. Reveals each plan's author, any planted flaw, and the judge's record."""
     return judging.score_lineup(open_skill(skill), judging.Judgment(round=round, judge_pick=pick, judge_reason=reason))
 
 

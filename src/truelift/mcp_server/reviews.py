@@ -77,7 +77,9 @@ def read_slice(
     done = review_agents.reopen(expanded(folder))
     if part == "evidence":
         return review_agents.evidence_for(done, reviewer)
-    items = review_agents.numbered_text(done) if part == "document" else review_agents.claims_in_brief(done.review.claims)
+    items = (
+        review_agents.numbered_text(done) if part == "document" else review_agents.claims_in_brief(done.review.claims)
+    )
     shown, more = page(items, offset, _PAGE_SIZES[part])
     return {part: shown} | more
 

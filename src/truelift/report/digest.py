@@ -1,11 +1,14 @@
 """Results in small pieces for a model to quote, with no figure left for it to work out."""
 
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from truelift import display, wording
 from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.report import summary
 from truelift.results import Comparison, Results
+
+if TYPE_CHECKING:
+    from truelift.claims.commentary import Checked
 
 Entry = dict[str, Any]
 Part = Literal["comparisons", "segments", "checks", "metrics"]
@@ -52,6 +55,13 @@ def how_to_read(results: Results, part: Part) -> Entry:
         *["Segments never decide."] * (part == "segments"),
     ]
     return {"notes": notes}
+
+
+def faults(checked: "Checked") -> Entry:
+    """What a writer has to mend."""
+    claims = [f"Line {c.line}, “{c.quote}”: {c.message}" for c in checked.claims if c.status != "verified"]
+    rules = [finding.message for finding in checked.findings if finding.status == "fail"]
+    return {"verdict": checked.verdict, "problems": [*claims, *rules]}
 
 
 def _comparison(results: Results, row: Comparison) -> Entry:

@@ -79,7 +79,11 @@ def call_sites(folder: Path) -> Entry:
 
 def evidence_for(done: Reviewed, reviewer: Reviewer) -> Entry:
     given = done.desk.slice_for(reviewer)
-    own = [finding.model_dump(exclude={"reviewer", "values"}) for finding in done.review.findings if finding.reviewer == reviewer]
+    own = [
+        finding.model_dump(exclude={"reviewer", "values"})
+        for finding in done.review.findings
+        if finding.reviewer == reviewer
+    ]
     return {
         "findings": own,
         "arms": given.results.arms,

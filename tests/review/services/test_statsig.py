@@ -7,6 +7,7 @@ from datetime import date
 import pytest
 from scipy.stats import chisquare
 
+from tests.services import contract
 from tests.services.statsig import experiment, exposures, gate, group, health, pulse, replies, row, rule, segment, when
 from truelift.errors import TrueliftError
 from truelift.results import Results
@@ -284,3 +285,11 @@ def test_files_that_do_not_make_one_experiment_are_refused(tmp_path, files, word
         (tmp_path / f"{number}.json").write_text(json.dumps(data))
     with pytest.raises(TrueliftError, match=words):
         read_replies(sorted(tmp_path.iterdir()))
+
+
+def test_the_test_server_keeps_to_statsigs_contract(statsig):
+    statsig.replies = three_groups()
+    fetch("checkout_v2")
+    assert len({path for path, _ in statsig.sent}) == 5
+    assert contract.breaches(statsig.sent) == []
+    assert contract.breaches([(path, body["data"]) for path, body in statsig.sent[:1]])

@@ -46,19 +46,19 @@ def publish(
     engine: str,
     *,
     days: Sequence[Day] = (),
-    namespace: Sequence[str] = (),
+    catalog: str = "",
     warn: Callable[[str], None] = lambda _: None,
 ) -> dict[str, str]:
     """The links of the `daily` and `cumulative` cards.
 
     They run `sql` where Metabase is connected to the warehouse. It cannot read local files (the engine `duckdb`), so
-    there they hold the counts in `days`.
+    there they hold the counts in `days`. `catalog` is the warehouse's database, which tells two connections apart.
     """
     with Session(METABASE, {"X-API-Key": METABASE.key()}) as http:
         try:
-            database, is_live = _database(http, engine, namespace)
+            database, is_live = _database(http, engine if sql else "duckdb", catalog)
             if is_live:
-                query, columns = metabase_sql.live(sql, engine, () if engine == "postgres" else namespace)
+                query, columns = metabase_sql.live(sql, engine)
             elif days:
                 query, columns = metabase_sql.snapshot(days, _DIALECTS.get(database.get("engine", ""), "postgres"))
             else:
@@ -90,7 +90,7 @@ def _card(experiment: str, chart: str, database: int, sql: str, columns: dict[st
     }
 
 
-def _database(http: Session, engine: str, namespace: Sequence[str]) -> tuple[Json, bool]:
+def _database(http: Session, engine: str, catalog: str) -> tuple[Json, bool]:
     """Where the cards run, and whether that is the warehouse."""
     databases = [found for found in _items(http.get("database").json()) if found.get("id")]
     if setting := os.environ.get("METABASE_DATABASE", "").strip():
@@ -99,8 +99,8 @@ def _database(http: Session, engine: str, namespace: Sequence[str]) -> tuple[Jso
             raise TrueliftError(f"METABASE_DATABASE is {quoted(setting)}. Set it to one of {_choices(databases)}.")
         databases = named
     connected = [found for found in databases if _is_of(found, engine)]
-    if len(connected) > 1 and namespace:
-        connected = [found for found in connected if namespace[0].casefold() in _catalogs_of(found)] or connected
+    if len(connected) > 1 and catalog:
+        connected = [found for found in connected if catalog.casefold() in _catalogs_of(found)] or connected
     if len(connected) > 1:
         raise TrueliftError(
             f"Metabase has several {engine} databases. Set METABASE_DATABASE to the one that holds the exposures: "

@@ -10,14 +10,12 @@ from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 from truelift.errors import TrueliftError
 from truelift.review.records import Day
 
+_COLUMNS = ("day", "allocation", "eligible", "exposed", "cumulative_eligible", "cumulative_exposed")
 _TEMPLATE_MARKS = ("{{", "[[")
 
 
-def live(sql: str, dialect: str, namespace: Sequence[str]) -> tuple[str, dict[str, str]]:
-    """The statement as Metabase can run it, and each column's name as the warehouse will spell it.
-
-    `namespace` is the catalog and schema that bare table names are in: Metabase's connection has its own.
-    """
+def live(sql: str, dialect: str) -> tuple[str, dict[str, str]]:
+    """The statement as Metabase can run it, and each column's name as the warehouse will spell it."""
     try:
         tree = sqlglot.parse_one(sql, read=dialect)
     except SqlglotError:
@@ -25,7 +23,7 @@ def live(sql: str, dialect: str, namespace: Sequence[str]) -> tuple[str, dict[st
     if not isinstance(tree, exp.Query):
         raise TrueliftError("The reconciliation's SQL is not one query, so it was not charted. Review again.")
     names = normalize_identifiers(tree.copy(), dialect=dialect).named_selects
-    if _qualify(tree, namespace) or any(mark in sql for mark in _TEMPLATE_MARKS):
+    if any(mark in sql for mark in _TEMPLATE_MARKS):
         sql = tree.transform(_without_template_marks).sql(dialect, pretty=True, comments=False)
     return sql, {name.lower(): name for name in names}
 
@@ -34,23 +32,10 @@ def snapshot(days: Sequence[Day], dialect: str) -> tuple[str, dict[str, str]]:
     """The counts themselves as a query, which any database can run."""
     rows = []
     for day in days:
-        values = {name: exp.convert(value) for name, value in day.model_dump().items()}
+        values = {name: exp.convert(value) for name, value in day.model_dump(include=set(_COLUMNS)).items()}
         values["day"] = exp.cast(exp.Literal.string(day.day.isoformat()), "date")
         rows.append(exp.select(*(value.as_(name, quoted=True) for name, value in values.items())).sql(dialect))
-    return "\nUNION ALL ".join(rows) + "\nORDER BY 1", {name: name for name in Day.model_fields}
-
-
-def _qualify(tree: exp.Query, namespace: Sequence[str]) -> bool:
-    """Whether any table needed it."""
-    own = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
-    has_changed = False
-    for table in tree.find_all(exp.Table):
-        if isinstance(table.this, exp.Identifier) and (table.db or table.name.lower() not in own):
-            for part, name in zip(("catalog", "db"), namespace, strict=False):
-                if not table.args.get(part) and (table.db or len(namespace) > 1):
-                    table.set(part, exp.to_identifier(name))
-                    has_changed = True
-    return has_changed
+    return "\nUNION ALL ".join(rows) + "\nORDER BY 1", {name: name for name in _COLUMNS}
 
 
 def _without_template_marks(node: exp.Expr) -> exp.Expr:

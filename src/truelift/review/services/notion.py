@@ -8,7 +8,15 @@ from uuid import UUID
 
 from truelift.claims.records import Document
 from truelift.errors import TrueliftError, quoted
-from truelift.review.services.notion_markdown import Json, Page, inner_source, to_document
+from truelift.review.services.notion_markdown import (
+    WRONG_SHAPE,
+    Json,
+    Page,
+    has_inner_text,
+    inner_source,
+    not_from_notion,
+    to_document,
+)
 from truelift.review.services.saved import unwrapped
 
 _ID = r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}|[0-9a-f]{32}"
@@ -55,8 +63,8 @@ def document_from_json(data: Any) -> Document:
             return to_document(page, _url_of({"id": page.id}))
         if texts := [item for item in found if _markdown_in(item)]:
             return _from_markdown(head, texts)
-    except RecursionError:
-        raise TrueliftError("The JSON is nested too deeply to be a Notion page. Check the file.") from None
+    except (*WRONG_SHAPE, RecursionError):
+        raise not_from_notion() from None
     raise TrueliftError(
         "The JSON holds no content of a Notion page. Save the replies with its blocks, or with its Markdown."
     )
@@ -71,7 +79,7 @@ def _objects(data: Any, parent: str | None = None) -> Iterator[Json]:
         for item in data:
             yield from _objects(item, parent)
     elif isinstance(data, dict) and _is_block(data):
-        block = {"id": f"unnamed {id(data)}"} | data | ({"parent": {"block_id": parent}} if parent else {})
+        block: Json = {"id": f"unnamed {id(data)}"} | data | ({"parent": {"block_id": parent}} if parent else {})
         yield block
         payload = data.get(data["type"])
         inside = data.get("children") or (payload.get("children") if isinstance(payload, dict) else None)
@@ -96,7 +104,7 @@ def _assembled(head: Json, blocks: list[Json], lists: list[Json]) -> Page:
     for block in by_id.values():
         holder = holders.get(plain_id(_parent_of(block)))
         page.children.setdefault(holder["id"] if holder else page.id, []).append(block)
-    if missing := sum(bool(block.get("has_children")) and block["id"] not in page.children for block in by_id.values()):
+    if missing := sum(has_inner_text(block) and block["id"] not in page.children for block in by_id.values()):
         page.gaps.append(f"The JSON lacks what is nested in {missing:,} of the page's blocks.")
     if any(item.get("has_more") and not _is_continued(item, blocks) for item in lists):
         page.gaps.append("The JSON lacks the rest of a list of blocks that says `has_more`.")

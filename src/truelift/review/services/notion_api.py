@@ -40,7 +40,7 @@ def listed(endpoint: Callable[..., Any], block: str) -> list[Json]:
     """Every page of a block's children or comments."""
     items: list[Json] = []
     cursor: dict[str, str] = {}
-    seen = set()
+    seen: set[str] = set()
     while True:
         reply = endpoint(block_id=block, page_size=_PAGE_SIZE, **cursor)
         if not isinstance(reply, dict) or not isinstance(reply.get("results"), list):

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from truelift.claims.records import Document
 from truelift.errors import TrueliftError, quoted
@@ -18,7 +19,7 @@ from truelift.review.services.notion_markdown import Json, link_of, plain_text
 from truelift.review.services.notion_rich_text import Span, as_item, in_parts
 from truelift.review.services.session import ServiceError, create_once
 
-__all__ = ["Comment", "Posted", "Span", "post"]
+__all__ = ["Comment", "Posted", "Span", "page_of", "post"]
 
 _SIGNATURE = re.compile(r"\ntruelift · ([\w./-]+)\s*$")
 _RETIRED = "withdrawn"
@@ -55,16 +56,26 @@ class _Note(NamedTuple):
     def links(self) -> list[str]:
         return list(filter(None, map(link_of, self.rich_text)))
 
+    @property
+    def commented_blocks(self) -> list[str]:
+        links = [link_of(item) or "" for item in self.rich_text if re.fullmatch(r" ?\[\d+\]", plain_text([item]))]
+        return [str(UUID(found[1])) for link in links if (found := re.search(r"#([0-9a-f]{32})$", link))]
+
     def reads_as(self, other: "_Note") -> bool:
         # Notion rewrites the start of a link to one of its own pages.
         mine, theirs = ((plain_text(n.rich_text), [link[-32:] for link in n.links]) for n in (self, other))
         return mine == theirs
 
 
-def post(document: Document, comments: Sequence[Comment], *, also_check: Iterable[str] = ()) -> Posted:
-    """`also_check` names blocks that may hold a comment of ours, for when the first comment was resolved."""
+def page_of(document: Document) -> str:
     if not (page := page_id(document.url or "")):
         raise TrueliftError(f"{quoted(document.name)} is not a Notion page. Give the page's address to post on it.")
+    return page
+
+
+def post(document: Document, comments: Sequence[Comment], *, also_check: Iterable[str] = ()) -> Posted:
+    """`also_check` names blocks that may hold a comment of ours, for when the first comment was resolved."""
+    page = page_of(document)
     with connected() as notion:
         posting = _Posting(notion, page)
         try:
@@ -101,8 +112,7 @@ class _Posting:
         self, on_page: list[Comment], blocks: list[str], likely: Iterable[str], every_block: Iterable[str]
     ) -> None:
         notes = self._ours[self._page]
-        linked = [found[1] for note in notes for link in note.links if (found := re.search(r"#(\w{32})$", link))]
-        self._look_at_each([*blocks, *filter(None, map(page_id, linked))])
+        self._look_at_each([*blocks, *(block for note in notes for block in note.commented_blocks)])
         if not (on_page and any(note.key == _key(on_page[0].key) for note in notes)):
             self._look_at_each(likely)
             if any(self._ours.values()):  # there was an earlier run, and its list of blocks is gone
@@ -127,12 +137,9 @@ class _Posting:
         for note in self._ours[target]:
             if note not in slots:
                 self._remove(note)
+        unused = iter(slots)
         for note in wanted:
-            while slots and not self._rewrite(slots[0], note):
-                slots.pop(0)
-            if slots:
-                slots.pop(0)
-            else:
+            if not any(self._rewrite(slot, note) for slot in unused):
                 self._create(target, note)
 
     def _rewrite(self, slot: _Note, note: _Note) -> bool:

@@ -10,6 +10,7 @@ from truelift.claims.records import Document
 from truelift.errors import TrueliftError
 
 MAX_DEPTH = 30
+WRONG_SHAPE = (AttributeError, KeyError, TypeError)
 
 Json = dict[str, Any]
 
@@ -37,8 +38,8 @@ def to_document(page: Page, url: str | None) -> Document:
     try:
         title = writer.head()
         writer.blocks(page.id, "", None, ())
-    except (AttributeError, KeyError, TypeError):
-        raise TrueliftError("The blocks do not have the shape of Notion's API. Use its replies unchanged.") from None
+    except WRONG_SHAPE:
+        raise not_from_notion() from None
     return Document(
         name=title or "Untitled",
         text="\n".join(writer.lines),
@@ -57,6 +58,10 @@ def inner_source(block: Json) -> str:
 def has_inner_text(block: Json) -> bool:
     is_parent = block.get("has_children") or inner_source(block) != block["id"]
     return bool(is_parent) and block.get("type") not in (*_OTHER_PAGES, None) and not _is_deleted(block)
+
+
+def not_from_notion() -> TrueliftError:
+    return TrueliftError("The blocks do not have the shape of Notion's API. Use its replies unchanged.")
 
 
 def too_deep() -> TrueliftError:
@@ -84,7 +89,7 @@ class _Writer:
     def head(self) -> str:
         """The title, then the properties as Notion's own export has them."""
         properties = {name: value for name, value in (self.page.head.get("properties") or {}).items() if value}
-        title = next((value["title"] for value in properties.values() if "title" in value), [])
+        title: list[Json] = next((value["title"] for value in properties.values() if "title" in value), [])
         if heading := _on_one_line(_inline(title)):
             self._add([f"# {heading}"], None)
         for name, value in properties.items():

@@ -106,7 +106,7 @@ def _on_version(condition: Condition, version: Version | None) -> Outcomes:
     targets = [parse_version(text) for text in condition.target_value]
     if not test or not targets or None in targets:
         return UNREADABLE
-    return ALWAYS if version is not None and any(test(version, target) for target in targets) else NEVER
+    return ALWAYS if version is not None and any(test(version, target) for target in targets if target) else NEVER
 
 
 def _one_of(condition: Condition, words: set[str]) -> Outcomes:

@@ -29,7 +29,7 @@ def checks(experiment: Experiment, counts: dict[str, int]) -> list[Check]:
 
 
 def _theirs(check: HealthCheck) -> Check:
-    kind, name = check.type or str(check.metadata.get("type") or ""), check.name.lower()
+    kind, name = check.type, check.name.lower()
     by_name = next((ours for ours, pattern in reversed(_NAMES.items()) if re.search(pattern, name)), None)
     label = f"Statsig's check {check.name or kind} stands at {check.status or 'no status'}"
     return Check(

@@ -82,7 +82,8 @@ class _Parts:
         return self._read(Gate, self._stored(kind, name), f"{kind}/{name}", f"Statsig's {kind[:-1]} {quoted(name)}")
 
     def _stored(self, kind: str, name: str) -> Any:
-        return (self._replies.get(kind) or {}).get(name)
+        stored = self._replies.get(kind)
+        return stored.get(name) if isinstance(stored, dict) else None
 
     def _read(self, shape: type[Part], data: Any, part: str, label: str) -> Part | None:
         if data is None:

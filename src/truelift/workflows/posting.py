@@ -1,0 +1,130 @@
+"""Answer on the page: the charts in Metabase, then the review as comments in Notion."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import suppress
+
+from truelift import console, display
+from truelift.claims.records import Claim, Document
+from truelift.errors import TrueliftError
+from truelift.report import review_text
+from truelift.review.bundle import Bundle
+from truelift.review.records import Finding, Reviewer
+from truelift.review.reviewers import Review
+from truelift.review.services import metabase, notion_comments
+from truelift.review.services.notion import page_url
+from truelift.review.services.notion_comments import Comment, Span
+from truelift.spec.address import Address
+
+_CHART_NAMES = {"daily": "Daily exposure", "cumulative": "Cumulative exposure"}
+_EVIDENCE_SHOWN = 3
+
+
+def post_review(review: Review, bundle: Bundle) -> dict[str, str]:
+    """The links to what was posted, by name. Trouble with the charts does not hold back the comments."""
+    document = bundle.document
+    page = notion_comments.page_of(document)
+    warnings: list[str] = []
+    with console.progress("Posting the review"):
+        charts = _charts(review, bundle, warnings)
+        comments = [
+            Comment("summary", list(_summary(review, charts, warnings))),
+            *(
+                Comment(reviewer, list(_findings(review, reviewer, document, page)))
+                for reviewer in review_text.REVIEWER_NAMES
+            ),
+            *_on_blocks(review, document),
+        ]
+        claimed = [document.blocks[claim.line] for claim in review.claims if claim.line in document.blocks]
+        posted = notion_comments.post(document, comments, also_check=claimed)
+    for warning in dict.fromkeys(warnings + posted.warnings):
+        console.say(warning)
+    return {"Notion": posted.url} | charts
+
+
+def _charts(review: Review, bundle: Bundle, warnings: list[str]) -> dict[str, str]:
+    if not ((counts := bundle.reconciliation) and counts.days and metabase.is_set_up()):
+        return {}
+    try:
+        links = metabase.publish(
+            review.id, counts.sql, counts.dialect, days=counts.days, catalog=_catalog(bundle), warn=warnings.append
+        )
+    except TrueliftError as error:
+        warnings.append(f"The charts were not saved to Metabase. {error}")
+        return {}
+    return {_CHART_NAMES[chart]: link for chart, link in links.items()}
+
+
+def _catalog(bundle: Bundle) -> str:
+    with suppress(ValueError):
+        return Address.parse(bundle.recomputed and bundle.recomputed.spec.get("warehouse")).path.partition("/")[0]
+    return ""
+
+
+def _summary(review: Review, charts: dict[str, str], warnings: list[str]) -> Iterator[Span]:
+    mark = display.MARKS["pass" if review.verdict == "pass" else "fail"]
+    yield Span(f"{mark} {review_text.headline(review)}", bold=True)
+    for gap in review.partial:
+        yield from _line("Missing.", gap)
+    yield Span(f"\n{review_text.scope(review)}")
+    for status in ("fail", "warn"):
+        if findings := review_text.findings_with(review, status):
+            yield from _line(f"{review_text.GROUPS[status]}:", ", ".join(f"`{finding.id}`" for finding in findings))
+    for name, value, why in review_text.classification(review):
+        yield from _line(f"{name}:", " ".join([f"{value}.", *why[:_EVIDENCE_SHOWN]]))
+    for number, (name, link) in enumerate(charts.items()):
+        yield from (Span(" · " if number else "\n"), Span(name, link=link))
+    yield from (Span(f"\n{warning}") for warning in warnings)
+
+
+def _findings(review: Review, reviewer: Reviewer, document: Document, page: str) -> Iterator[Span]:
+    yield Span(review_text.REVIEWER_NAMES[reviewer], bold=True)
+    for finding in review_text.findings_of(review, reviewer):
+        yield from _finding(finding)
+        if finding.id == "claims":
+            yield from _doubted(review, document, page)
+    for advice in review.advice.get(reviewer, ()):
+        yield from _line("The agent's advice, which the engine has not checked:", advice)
+
+
+def _finding(finding: Finding) -> Iterator[Span]:
+    label = f"{review_text.GROUPS[finding.status]}, {finding.id}."
+    return _line(label, finding.message.replace("\n", "\n  • "))
+
+
+def _doubted(review: Review, document: Document, page: str) -> Iterator[Span]:
+    """Notion shows no line numbers, so each quote links to its block."""
+    claims = review_text.doubted_claims(review)
+    for claim in claims[: review_text.MOST_CLAIMS]:
+        block = document.blocks.get(claim.line)
+        yield Span(f"\n  • {claim.status.capitalize()}: ")
+        yield Span(_quote(claim), link=page_url(page, block) if block else None)
+        yield from _words(f" {claim.message}")
+    if others := claims[review_text.MOST_CLAIMS :]:
+        yield Span(f"\n  • review.json has the other {len(others):,}.")
+
+
+def _on_blocks(review: Review, document: Document) -> Iterator[Comment]:
+    """One comment a block, however many of its claims are wrong."""
+    spans: dict[str, list[Span]] = {}
+    for claim in review.claims:
+        if claim.status == "contradicted" and (block := document.blocks.get(claim.line)):
+            label = Span("\n" * (block in spans) + "Contradicted: ", bold=True)
+            spans.setdefault(block, []).extend([label, Span(_quote(claim)), *_words(f" {claim.message}")])
+    for block, text in spans.items():
+        yield Comment(f"claim-{hashlib.sha256(block.encode()).hexdigest()[:8]}", text, block)
+
+
+def _quote(claim: Claim) -> str:
+    return f"“{' '.join(claim.quote.split())}”"
+
+
+def _line(label: str, text: str) -> Iterator[Span]:
+    yield Span(f"\n{label} ", bold=True)
+    yield from _words(text)
+
+
+def _words(text: str) -> Iterator[Span]:
+    """Plain text, but for the `options` that a message names."""
+    for number, part in enumerate(review_text.CODE.split(text)):
+        yield Span(part.strip("`"), code=True) if number % 2 else Span(part)

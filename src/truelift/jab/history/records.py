@@ -39,6 +39,13 @@ class Shift(Kept):
     clean_runs: list[float] = Field(default_factory=list)
     """The same draws without it."""
 
+    @property
+    def least_error(self) -> float:
+        """Of the run that came closest to the truth, in tolerances."""
+        if self.truth is None or self.estimate is None or not self.tolerance:
+            return 0
+        return min(abs(value - self.truth) for value in self.runs or [self.estimate]) / self.tolerance
+
 
 class Trial(Kept):
     stones: list[str] = Field(min_length=1)
@@ -56,6 +63,11 @@ class Trial(Kept):
     def label(self) -> str:
         return " + ".join(self.stones)
 
+    @property
+    def gravity(self) -> tuple[int, float]:
+        """Sorts the worst first: by class, then by the error that every run had."""
+        return self.found.rank, -max((shift.least_error for shift in self.estimands.values()), default=0)
+
 
 class Sitting(Kept):
     """The trials that one command made."""
@@ -71,10 +83,16 @@ class Sitting(Kept):
     trials: list[Trial] = Field(default_factory=list)
 
 
+def precedence(trial: Trial) -> tuple[bool, int, int]:
+    """Which of two trials of one setup stands: the worst that is conclusive, so a luckier run hides nothing."""
+    return trial.found is Class.INCONCLUSIVE, trial.found.rank, -trial.replicates
+
+
 def settled(trials: Iterable[Trial]) -> list[Trial]:
-    """One trial for each setup: the worst that is conclusive, so that a luckier run cannot hide a silent one."""
+    """One trial for each setup, by rising level."""
     best: dict[str, Trial] = {}
-    for trial in sorted(trials, key=lambda one: (one.found is Class.INCONCLUSIVE, one.found.rank, -one.replicates)):
+    newest_first = reversed(list(trials))
+    for trial in sorted(newest_first, key=precedence):
         best.setdefault(json.dumps([trial.stones, trial.after_stage, trial.level, trial.dose], sort_keys=True), trial)
     return sorted(best.values(), key=lambda trial: trial.level or 0)
 

@@ -23,8 +23,8 @@ CLAIM_STATES: dict[str, Status] = {
     "verified": "pass",
 }
 _ANSWER_NAMES = {"type": "Audience", "platform": "Platform", "version": "Lowest app version"}
-_MOST_CLAIMS = 25
-_CODE = re.compile(r"(`[\w .:-]+`)")
+MOST_CLAIMS = 25
+CODE = re.compile(r"(`[\w .:-]+`)")
 _MARKUP = re.compile(r"[\\`*\[\]<>~|$&]|(?<![^\W_])_|_(?![^\W_])|^[-+#=]|:(?=//)|(?<=www)\.")
 
 
@@ -99,15 +99,15 @@ def _finding_lines(review: Review, finding: Finding) -> Iterator[str]:
     yield from (f"  - {_escaped(line)}" for line in rest)
     if finding.id == "claims":
         claims = doubted_claims(review)
-        for claim in claims[:_MOST_CLAIMS]:
+        for claim in claims[:MOST_CLAIMS]:
             yield f"  - Line {claim.line}, {claim.status}: {_code(claim.quote)} {_escaped(claim.message)}"
-        if claims[_MOST_CLAIMS:]:
-            yield f"  - review.json has the other {len(claims) - _MOST_CLAIMS:,}."
+        if claims[MOST_CLAIMS:]:
+            yield f"  - review.json has the other {len(claims) - MOST_CLAIMS:,}."
 
 
 def _escaped(text: str) -> str:
     """No markup, link or mention comes out of it, but for the `options` that a message names."""
-    parts = _CODE.split(" ".join(text.split()))
+    parts = CODE.split(" ".join(text.split()))
     parts[::2] = [_MARKUP.sub(r"\\\g<0>", part).replace("@", "@\N{WORD JOINER}") for part in parts[::2]]
     return "".join(parts)
 

@@ -142,7 +142,8 @@ def test_one_command_gathers_everything_through_failures_and_answers_on_the_page
     readout, notion, statsig, metabase, snowflake_login
 ):
     def run_in_snowflake(sql):
-        with snowflake.connector.connect(**snowflake_login | {"network_timeout": 60}) as connection:
+        login = snowflake_login | {"network_timeout": 60}
+        with snowflake.connector.connect(**login, database="ANOTHER", schema="ONE") as connection:
             cursor = connection.cursor().execute(sql)
             return [column.name for column in cursor.description], cursor.fetchall()
 
@@ -259,3 +260,18 @@ def test_a_post_that_is_refused_keeps_the_files(readout, notion):
     notion.can_insert_comments = False
     code, _, said = readout.review("--post")
     assert (code, "Insert comments" in said, (readout.out / "review.html").exists()) == (2, True, True)
+
+
+def test_results_that_statsig_cannot_give_are_named_as_the_cause(readout, statsig):
+    statsig.fail("pulse_results", 503, times=99)
+    code, _, said = readout.review()
+    assert (code, "503" in said) == (2, True)
+
+
+def test_a_gap_in_the_exposures_names_targeting_that_could_explain_it(readout, statsig):
+    statsig.replies["gates"]["new_apps"] = gate(
+        "new_apps", rule(when("os_name", "any", "iOS"), when("country", "any", "DE"))
+    )
+    _, review, _ = readout.review(*readout.everything("files.yaml"))
+    (finding,) = (finding for finding in review["findings"] if finding["id"] == "exposure_reconciliation")
+    assert (finding["status"], "country any DE" in finding["message"]) == ("fail", True)

@@ -50,8 +50,9 @@ def gather(document: str, request: Request) -> Bundle:
     gatherer = _Gatherer(document, request)
     gatherer.fetch(recompute=True)
     if not gatherer.bundle.sources:
+        platform = gatherer.bundle.platform
         raise TrueliftError(
-            " ".join(gatherer.bundle.gaps.values())
+            " ".join([*gatherer.bundle.gaps.values(), *(platform.gaps if platform else ())])
             or "There are no results to review against. Pass --experiment, --results or --statsig."
         )
     with gatherer.gap_for("eligible"):
@@ -136,6 +137,8 @@ class _Gatherer:
         elif self.spec:
             allocation = bundle.platform.allocation if bundle.platform else None
             bundle.reconciliation = reconcile(self.spec, self.folder, classification, allocation=allocation)
+        if bundle.reconciliation and bundle.platform and (limits := bundle.platform.targeting.limits):
+            bundle.reconciliation.notes.append(f"The targeting also has limits, not applied here: {'; '.join(limits)}.")
 
     def _read_page(self) -> None:
         if self._page:

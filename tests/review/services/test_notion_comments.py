@@ -68,7 +68,7 @@ def test_a_run_after_a_crash_at_any_write_leaves_no_trace_of_it(page, notion, wr
 @pytest.mark.parametrize("how", [500, 504, "drop", "hang"])
 def test_a_create_that_failed_is_sent_again_only_if_it_did_not_land(page, notion, monkeypatch, how, lands):
     if how == "hang":
-        monkeypatch.setattr(session, "TIMEOUT_SECONDS", 0.5)
+        monkeypatch.setattr(session, "TIMEOUT_SECONDS", 1)
     notion.fail("POST", how, skip=2, lands=lands)
     page.post()
     assert (page.shown(), len(notion.seen("POST"))) == (FIRST, 4 if lands else 5)

@@ -79,6 +79,12 @@ def names_people(condition: Condition) -> bool:
     return condition.type in _PEOPLE and condition.operator in ("any", "eq", "str_contains_any", "str_ends_with_any")
 
 
+def picks_a_part(condition: Condition) -> bool:
+    """Such as a country: more than a few people, and neither a platform nor a version."""
+    is_read_otherwise = _custom_field(condition) in _PLATFORM_FIELDS + _VERSION_FIELDS
+    return condition.type in _UNRELATED and condition.type not in _PEOPLE and not is_read_otherwise
+
+
 def outcomes(condition: Condition, visitor: Visitor) -> Outcomes:
     """Of any condition but one on another gate or a segment."""
     if condition.operator in _OPPOSITES:

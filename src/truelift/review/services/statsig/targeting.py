@@ -39,7 +39,6 @@ def targeting(experiment: Experiment, find: Callable[[str, str], Gate | None]) -
         everyone = "The experiment has no targeting gate and no inline rules"
         return Targeting(
             platform="both",
-            apps=dict.fromkeys(APP_SYSTEMS),
             platform_evidence=[f"{everyone}, so every platform is let in."],
             version_evidence=[f"{everyone}, so there is no minimum version."],
         )
@@ -56,7 +55,7 @@ def targeting(experiment: Experiment, find: Callable[[str, str], Gate | None]) -
     return Targeting(
         platform=platform,
         version=version,
-        apps=apps if is_known else {},
+        limits=[*_app_limits(apps), *rules.limits()],
         platform_evidence=[platform_reason, *rules.described()],
         version_evidence=[version_reason, *rules.described(conditions.is_on_version)],
     )
@@ -78,8 +77,8 @@ class _Rules:
             if key not in self.gates:
                 gate = self.gates[key] = find(*key)
                 pending += gate.refers_to if gate else []
-        live = [rule for gate in self.gates.values() if gate for rule in gate.rules or () if rule.is_live]
-        self._conditions = [condition for rule in live for condition in rule.conditions]
+        self._live = [rule for gate in self.gates.values() if gate for rule in gate.rules or () if rule.is_live]
+        self._conditions = [condition for rule in self._live for condition in rule.conditions]
         self.versions = _turning_points(self._conditions)
 
     def admitted(self, *, is_listed: bool) -> dict[Visitor, Can]:
@@ -89,6 +88,10 @@ class _Rules:
         visitors += [Visitor(system, version, is_listed) for system in APP_SYSTEMS for version in self.versions]
         chances = {visitor: _Trial(self.gates, visitor).passes(self.entries) for visitor in visitors}
         return {visitor: can for visitor, can in chances.items() if can}
+
+    def limits(self) -> list[str]:
+        shares = [f"{rule.pass_percentage:g}% passing" for rule in self._live if 0 < rule.pass_percentage < 100]
+        return list(dict.fromkeys([*map(_test, filter(conditions.picks_a_part, self._conditions)), *shares]))
 
     def described(self, is_relevant: Callable[[Condition], bool] | None = None) -> list[str]:
         lines = [line for key, gate in self.gates.items() for line in _described(key, gate, is_relevant)]
@@ -164,6 +167,12 @@ def _minimums(admitted: Iterable[Visitor], spellings: dict[Version, str]) -> dic
         if visitor.version is not None:
             lowest.setdefault(visitor.system, None if visitor.version == _OLDEST else spellings[visitor.version])
     return lowest
+
+
+def _app_limits(apps: dict[str, str | None]) -> list[str]:
+    if len(apps) == 1:
+        return [f"{system} but no other app" for system in apps]
+    return [f"{system} from {version}" for system, version in apps.items() if version and len({*apps.values()}) > 1]
 
 
 def _version(apps: dict[str, str | None]) -> tuple[str | None, str]:

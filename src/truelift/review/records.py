@@ -24,7 +24,10 @@ class Targeting(Record):
 
     platform: Platform | None = None
     version: str | None = Field(None, description="The lowest app version.")
-    limits: list[str] = Field(default_factory=list, description="What narrows it beyond the platform and version.")
+    apps: dict[str, str | None] = Field(
+        default_factory=dict, description="The lowest version on each of iOS and Android that is let in. Null is any."
+    )
+    limits: list[str] = Field(default_factory=list, description="What narrows it beyond apps and versions.")
     platform_evidence: list[str] = Field(default_factory=list)
     version_evidence: list[str] = Field(default_factory=list)
 

@@ -87,12 +87,12 @@ def test_no_targeting_is_everyone(no_gate):
 
 def test_inline_rules_and_the_gate_must_both_pass():
     found = targeting(rule(IOS), inlineTargetingRules=[rule(version("gte", "4.2"))], inlineTargetingRulesJSON="[{}]")
-    assert (found.platform, found.version, found.limits) == ("mobile", "4.2", ["iOS but no other app"])
+    assert (found.platform, found.version, found.apps) == ("mobile", "4.2", {"iOS": "4.2"})
 
 
 def test_what_narrows_the_audience_further_is_listed():
     found = targeting(rule(IOS, version("gte", "6")), rule(ANDROID, when("country", "any", ["DE"]), passes=50))
-    assert found.limits == ["iOS from 6", "country any DE", "50% passing"]
+    assert (found.apps, found.limits) == ({"iOS": "6", "Android": None}, ["country any DE", "50% passing"])
     assert targeting(rule(STAFF), rule(PHONES, version("gte", "6"))).limits == []
 
 

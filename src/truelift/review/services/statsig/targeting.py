@@ -39,6 +39,7 @@ def targeting(experiment: Experiment, find: Callable[[str, str], Gate | None]) -
         everyone = "The experiment has no targeting gate and no inline rules"
         return Targeting(
             platform="both",
+            apps=dict.fromkeys(APP_SYSTEMS),
             platform_evidence=[f"{everyone}, so every platform is let in."],
             version_evidence=[f"{everyone}, so there is no minimum version."],
         )
@@ -55,7 +56,8 @@ def targeting(experiment: Experiment, find: Callable[[str, str], Gate | None]) -
     return Targeting(
         platform=platform,
         version=version,
-        limits=[*_app_limits(apps), *rules.limits()],
+        apps=apps if is_known else {},
+        limits=rules.limits(),
         platform_evidence=[platform_reason, *rules.described()],
         version_evidence=[version_reason, *rules.described(conditions.is_on_version)],
     )
@@ -167,12 +169,6 @@ def _minimums(admitted: Iterable[Visitor], spellings: dict[Version, str]) -> dic
         if visitor.version is not None:
             lowest.setdefault(visitor.system, None if visitor.version == _OLDEST else spellings[visitor.version])
     return lowest
-
-
-def _app_limits(apps: dict[str, str | None]) -> list[str]:
-    if len(apps) == 1:
-        return [f"{system} but no other app" for system in apps]
-    return [f"{system} from {version}" for system, version in apps.items() if version and len({*apps.values()}) > 1]
 
 
 def _version(apps: dict[str, str | None]) -> tuple[str | None, str]:

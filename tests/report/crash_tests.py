@@ -60,5 +60,6 @@ def from_skilljab(folder):
         "sweeps/outliers.json": {"stone": "outliers", "levels": [level(0, "false_alarm", 0.79), level(1, "silent", 2)]},
         "timing.json": {"target_n": 9000, "sizes": [400, 4000], "total_range": [0.4, 0.8], "stages": {"fit": stage}},
     }
+    lay(folder, {"antibodies.json": '{"antibodies": [{"id": "ab-001", "check": null, "evidence": "simulated"}]}'})
     lay(folder, {f"history/{name}": json.dumps(content) for name, content in history.items()} | {"sim/spec.yaml": SPEC})
     return Skill(folder)

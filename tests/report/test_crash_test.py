@@ -91,6 +91,13 @@ def test_a_change_is_told_first_and_old_results_do_not_pass_for_new(improved):
     assert "made for an earlier version of the pipeline" in page
 
 
+def test_a_pipeline_that_is_gone_is_not_vouched_for(improved):
+    (improved.parent / "pipeline.yaml").unlink()
+    found, page = reported(improved)
+    assert (found["changed"], len(found["card"])) == (None, 2)
+    assert "The present version cannot be read" in page
+
+
 def test_accepted_risks_leave_the_headline_but_stay_red(improved):
     found, _ = reported(improved)
     for name in names(found["silent"] + found["inconclusive"]):

@@ -63,7 +63,7 @@ def test_its_crash_test_shows_four_classes_and_says_where_the_result_is(demo):
     shown = [classes[name] for name in ("unit_mix", "type_corruption", "mnar_missing", "rare_category")]
     assert shown == ["silent", "crashed", "caught", "harmless"]
     assert "unit_mix" in run.stdout
-    assert str(file) in run.stderr
+    assert str(file.with_name("report.html")) in run.stderr
 
 
 def test_it_never_overwrites_an_edit_to_the_sample_pipeline(tmp_path):

@@ -16,20 +16,13 @@ Labelled = tuple[str, Finding]
 """A finding, and what may be said of its stones."""
 
 
-def status(skill: Skill, *, at: Fingerprint | None = None) -> Document:
-    """As it is now, or as it was `at` an earlier version."""
+def status(skill: Skill) -> Document:
     if not skill.exists:
         reason = f"{skill.folder} is not a skill folder: run `truelift jab init`"
         return {"initialised": False, "jabbed": False, "reason": reason, "missing": [reason]}
-    present, state = skill.fingerprint() if at is None else at, skill.state
+    present, state = skill.fingerprint(), skill.state
     changed = [part for part in present if state.baseline and state.baseline.fingerprint.get(part) != present[part]]
-    findings = list(_present_findings(skill, present))
-    tried = {finding.stones[0] for _, finding in findings if finding.counts_as_tried}
-    stones = {
-        "silent": _open_risks(skill, findings, Class.SILENT),
-        "inconclusive": _open_risks(skill, findings, Class.INCONCLUSIVE),
-        "untried": [name for name in skill.spec.stone_names if name not in {*tried, *state.accepted}],
-    }
+    stones = unsettled_stones(skill, present)
     baseline_problem = _baseline_problem(skill, changed)
     missing = [baseline_problem] if baseline_problem else []
     missing += [f"{problem}: {', '.join(names)}" for problem, names in stones.items() if names]
@@ -48,6 +41,17 @@ def status(skill: Skill, *, at: Fingerprint | None = None) -> Document:
         "skill_version": skill.antibodies.version,
         "n_antibodies": len(skill.antibodies.antibodies),
         "n_proved": sum(bool(found.proof) for found in standings(skill, present)),
+    }
+
+
+def unsettled_stones(skill: Skill, version: Fingerprint) -> dict[str, list[str]]:
+    """What stands between that version and `jabbed`."""
+    findings = list(_present_findings(skill, version))
+    tried = {finding.stones[0] for _, finding in findings if finding.counts_as_tried}
+    return {
+        "silent": _open_risks(skill, findings, Class.SILENT),
+        "inconclusive": _open_risks(skill, findings, Class.INCONCLUSIVE),
+        "untried": [name for name in skill.spec.stone_names if name not in {*tried, *skill.state.accepted}],
     }
 
 

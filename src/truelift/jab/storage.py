@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path, PurePath
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from truelift.documents import Model, validated
 from truelift.errors import TrueliftError
@@ -22,6 +22,15 @@ class Stored(BaseModel):
     """A record that a program wrote. Keys that this release does not know are kept as they are."""
 
     model_config = ConfigDict(extra="allow", defer_build=True)
+
+
+class Lenient(Stored):
+    """A record that a person or a model may have written. A key that is null is a key left out."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_unset(cls, data: Any) -> Any:
+        return {key: value for key, value in data.items() if value is not None} if isinstance(data, dict) else data
 
 
 def to_json(document: object) -> str:

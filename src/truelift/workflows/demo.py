@@ -75,7 +75,7 @@ def crash_test_sample(folder: Path) -> tuple[Document, list[Path]]:
     skill = Skill(home / "skill")
     with _own_python_first(), ticker() as tick:
         result = crash_test(pipeline, spec, skill.folder, Effort(progress=tick))
-    return result, [pipeline, skill.crash_test_file]
+    return result, [pipeline, result["report"]]
 
 
 @contextmanager

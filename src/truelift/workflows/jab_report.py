@@ -39,7 +39,7 @@ def write_report(skill: Skill, out: Path | None = None) -> Document:
 
 def _sweep_silent_stones(skill: Skill, effort: Effort) -> None:
     found = overview(skill)
-    if found.changed or not found.baseline:
+    if found.changed != [] or not found.baseline:
         raise TrueliftError("This version has not been tested, so no stone is known to be silent. Run `crash-test`.")
     alone = (risk.trial for risk in found.silent if risk.trial and len(risk.trial.stones) == 1)
     if places := [(trial.label, trial.after_stage) for trial in alone]:

@@ -4,9 +4,9 @@ import json
 from enum import StrEnum
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator
 
-from truelift.jab.storage import Stored
+from truelift.jab.storage import Lenient
 
 
 class Evidence(StrEnum):
@@ -24,14 +24,7 @@ def _as_text(value: Any) -> str:
 Text = Annotated[str, BeforeValidator(_as_text)]
 
 
-class _Lenient(Stored):
-    @model_validator(mode="before")
-    @classmethod
-    def _null_is_unset(cls, data: Any) -> Any:
-        return {key: value for key, value in data.items() if value is not None} if isinstance(data, dict) else data
-
-
-class Check(_Lenient):
+class Check(Lenient):
     script: Text = ""
     stage: Text = ""
     stages: list[Text] = Field(default_factory=list)
@@ -53,7 +46,7 @@ class Check(_Lenient):
         return [stages] if isinstance(stages, str) else stages
 
 
-class Provenance(_Lenient):
+class Provenance(Lenient):
     round: Text | int | None = None
     stone: Text = ""
     after_stage: Text = ""
@@ -66,7 +59,7 @@ class Provenance(_Lenient):
         return value if isinstance(value, int) else as_declared(value)
 
 
-class Proof(_Lenient):
+class Proof(Lenient):
     """What the engine saw. The defaults make a hand-written proof readable; its seal makes it worthless."""
 
     stone: str = ""
@@ -88,7 +81,7 @@ class Proof(_Lenient):
     seal: str = ""
 
 
-class Antibody(_Lenient):
+class Antibody(Lenient):
     id: Text = ""
     title: Text = ""
     stage: Text = ""
@@ -130,7 +123,7 @@ class Antibody(_Lenient):
         return [(stage, False) for stage in self.check.stages or [self.check.stage or self.stage]]
 
 
-class Antibodies(_Lenient):
+class Antibodies(Lenient):
     name: Text = ""
     version: int = 0
     description: Text = ""

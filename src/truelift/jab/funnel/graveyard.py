@@ -13,11 +13,11 @@ from truelift.documents import Section
 from truelift.errors import TrueliftError
 from truelift.files import expanded, write_files
 from truelift.jab.funnel.matching import folded
-from truelift.jab.funnel.records import PACK, Record, Text, read_record
+from truelift.jab.funnel.records import PACK, Text, read_record
 from truelift.jab.funnel.screening import screen
 from truelift.jab.funnel.shapes import similarity
 from truelift.jab.skill import Skill
-from truelift.jab.storage import Document, now, to_json
+from truelift.jab.storage import Document, Lenient, now, to_json
 
 TEAM_VARIABLE = "TRUELIFT_GRAVEYARD"
 _SHOWN = ("id", "shape", "data_type", "domain", "stage", "setting")
@@ -50,7 +50,7 @@ class Entry(Section):
     added: str = Field("", exclude=True, description="Ignored.")
 
 
-class _Grave(Record):
+class _Grave(Lenient):
     """An entry as it is stored, by any release."""
 
     id: Text = ""
@@ -64,7 +64,7 @@ class _Grave(Record):
     explanation: Text = ""
 
 
-class _Graves(Record):
+class _Graves(Lenient):
     entries: list[_Grave] = Field(default_factory=list)
 
 

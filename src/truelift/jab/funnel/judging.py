@@ -8,16 +8,16 @@ from pydantic import Field, model_validator
 
 from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.jab.funnel.matching import folded
-from truelift.jab.funnel.records import Record, Text, Texts
+from truelift.jab.funnel.records import Text, Texts
 from truelift.jab.rounds import all_rounds
 from truelift.jab.skill import Skill
-from truelift.jab.storage import Document, now, read_stored, write_json
+from truelift.jab.storage import Document, Lenient, now, read_stored, write_json
 from truelift.wording import plural
 
 KEY_FILE = "lineup-key.json"
 
 
-class Key(Record):
+class Key(Lenient):
     """What a lineup hides."""
 
     names: dict[str, str]
@@ -25,7 +25,7 @@ class Key(Record):
     flaw: str | None = None
 
 
-class Judgment(Record):
+class Judgment(Lenient):
     """A judge's answer. The pick and the reason may also lie under `failed`."""
 
     round: int | None = None
@@ -56,7 +56,7 @@ class _Scored(Judgment):
         return _label(self.judge_pick) == _label(self.culprit) if self.judge_pick and self.culprit else None
 
 
-class _Log(Record):
+class _Log(Lenient):
     entries: list[_Scored] = Field(default_factory=list)
 
 

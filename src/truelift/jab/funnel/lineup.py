@@ -11,10 +11,10 @@ from truelift.documents import Section, read_yaml, validated
 from truelift.errors import TrueliftError
 from truelift.jab.funnel.judging import KEY_FILE, Key, is_judged
 from truelift.jab.funnel.plans import Decision, Plan, named, read_plans
-from truelift.jab.funnel.records import PACK, Record
+from truelift.jab.funnel.records import PACK
 from truelift.jab.rounds import Round, all_rounds, find_round, start_round
 from truelift.jab.skill import Skill
-from truelift.jab.storage import Document, write_json
+from truelift.jab.storage import Document, Lenient, write_json
 
 QUESTION = "One of these plans failed. Which, and why?"
 _CHANCE_OF_A_PLANT = 0.5
@@ -28,7 +28,7 @@ _SHOWN = {
 }
 
 
-class Lineup(Record):
+class Lineup(Lenient):
     """What the judge may see. It has the same form whether or not a flaw was planted."""
 
     round: int

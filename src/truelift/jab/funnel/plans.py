@@ -10,14 +10,14 @@ from pydantic import Field, model_validator
 
 from truelift.errors import TrueliftError, quoted
 from truelift.jab.funnel.matching import folded, grouped
-from truelift.jab.funnel.records import Name, Record, Text, Texts, read_record
-from truelift.jab.storage import Document
+from truelift.jab.funnel.records import Name, Text, Texts, read_record
+from truelift.jab.storage import Document, Lenient
 
 MOST_PLANS = 26
 _SUFFIXES = (".json", ".yaml", ".yml")
 
 
-class PlanStage(Record):
+class PlanStage(Lenient):
     id: Name = Field(description="A short name for the step, such as clean or fit.")
     name: Text = ""
     tool: Text = ""
@@ -27,7 +27,7 @@ class PlanStage(Record):
     params: Any = None
 
 
-class Decision(Record):
+class Decision(Lenient):
     id: Name = Field(description="A short name for the question, such as missing_values.")
     question: Text = ""
     choice: Name = Field(description="The option taken, in a few words.")
@@ -35,7 +35,7 @@ class Decision(Record):
     why: Text = ""
 
 
-class Plan(Record):
+class Plan(Lenient):
     name: Text = ""
     persona: Text = ""
     constraint: Text = ""

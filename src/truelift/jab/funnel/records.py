@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field
 
 from truelift.documents import Model, read_yaml, validated
-from truelift.jab.storage import Stored, read_json
+from truelift.jab.storage import read_json
 
 PACK = Path(__file__).with_name("pack")
 
@@ -24,15 +24,6 @@ def _as_list(value: Any) -> Any:
 Text = Annotated[str, BeforeValidator(_as_text)]
 Name = Annotated[str, Field(min_length=1), BeforeValidator(_as_text)]
 Texts = Annotated[list[Text], BeforeValidator(_as_list)]
-
-
-class Record(Stored):
-    """A key that is null is a key left out."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, data: Any) -> Any:
-        return {key: value for key, value in data.items() if value is not None} if isinstance(data, dict) else data
 
 
 def read_record(model: type[Model], path: Path) -> Model:

@@ -13,10 +13,10 @@ from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.files import locked
 from truelift.jab.funnel.matching import folded
 from truelift.jab.funnel.plans import Plan, Question, named, questions
-from truelift.jab.funnel.records import Name, Record, Text, Texts
+from truelift.jab.funnel.records import Name, Text, Texts
 from truelift.jab.rounds import all_rounds
 from truelift.jab.skill import Skill
-from truelift.jab.storage import Document, now, read_stored, write_json
+from truelift.jab.storage import Document, Lenient, now, read_stored, write_json
 from truelift.wording import plural
 
 FILE_NAME = "tree.json"
@@ -27,7 +27,7 @@ Status = Literal["default", "rejected", "open"]
 _MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|$&~]|(?<![^\W_])_|_(?![^\W_])")
 
 
-class Evidence(Record):
+class Evidence(Lenient):
     kind: Kind
     summary: Name
     verdict: Text | None = None
@@ -41,7 +41,7 @@ class Evidence(Record):
         return self.confirmed or self.kind == "user_recognized"
 
 
-class Branch(Record):
+class Branch(Lenient):
     choice: Text
     votes: int = 0
     plans: Texts = Field(default_factory=list)
@@ -50,7 +50,7 @@ class Branch(Record):
     evidence: list[Evidence] = Field(default_factory=list)
 
 
-class Node(Record):
+class Node(Lenient):
     id: Text
     question: Text = ""
     branches: list[Branch] = Field(default_factory=list)
@@ -59,7 +59,7 @@ class Node(Record):
         return next((branch for branch in self.branches if folded(branch.choice) == folded(choice)), None)
 
 
-class Tree(Record):
+class Tree(Lenient):
     version: int = 1
     built: str | None = None
     nodes: list[Node]

@@ -78,7 +78,7 @@ def stage_record(
     withstood = sum(cell.is_withstood for cell in cells.values())
     applicable = len({*stones, *cells}) - sum(cell.state == Class.NOT_APPLIED for cell in cells.values())
     is_tested = any(cell.state not in (Class.NOT_APPLIED, TOO_GENTLE) for cell in cells.values())
-    stars = _stars(withstood, applicable) if is_tested else None
+    stars = STARS * withstood // applicable if is_tested else None
     return StageRecord(stage, follows, can_be_hit, cells, withstood, applicable, stars)
 
 
@@ -113,11 +113,6 @@ def grouped(trials: Iterable[Trial], key: Callable[[Trial], _Key]) -> dict[_Key,
     for trial in trials:
         groups.setdefault(key(trial), []).append(trial)
     return groups
-
-
-def _stars(withstood: int, applicable: int) -> int:
-    """Rounding never earns the last star."""
-    return STARS if withstood == applicable else min(round(STARS * withstood / applicable), STARS - 1)
 
 
 def _card_cells(sitting: Sitting, stones: Stones, *, is_hidden: bool) -> dict[str, Cell]:

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from truelift.documents import Model
 from truelift.errors import TrueliftError
+from truelift.jab.antibodies.recipes import RECIPES
 from truelift.jab.grading.classes import Class
 from truelift.jab.history import grids
 from truelift.jab.history.log import read_sittings
@@ -16,7 +17,8 @@ from truelift.jab.history.records import Kept, Range, Sitting, Trial, worst
 from truelift.jab.pipeline import TABLE_SUFFIXES
 from truelift.jab.rounds import all_rounds
 from truelift.jab.skill import FORMAT, Fingerprint, Skill
-from truelift.jab.status import status
+from truelift.jab.status import status, unsettled_stones
+from truelift.jab.stones.base import Stone
 from truelift.jab.storage import Document, now, read_stored
 
 _T = TypeVar("_T")
@@ -67,7 +69,11 @@ class Risk:
 
     name: str
     symptom: str
-    hint: str
+    remedy: str
+    has_stock_checker: bool
+    """One that `improve` has yet to add."""
+    unseen: str
+    """Why no checker can reveal it, if so."""
     trial: Trial | None
     """None where the stone is hidden in a round."""
 
@@ -78,7 +84,8 @@ class Overview:
 
     name: str
     jabbed: bool
-    changed: list[str]
+    changed: list[str] | None
+    """None where the present version cannot be read."""
     baseline: CleanRecord | None
     silent: list[Risk]
     inconclusive: list[Risk]
@@ -117,23 +124,23 @@ class _Reading:
 def overview(skill: Skill) -> Overview:
     """The caller holds the skill's lock."""
     tested = skill.state.baseline.fingerprint if skill.state.baseline else {}
-    standing = status(skill, at=tested)
+    unsettled = unsettled_stones(skill, tested)
     sittings, problems = read_sittings(skill)
     reading = _Reading(problems)
-    present = reading.attempt(skill.fingerprint)
-    changed = [part for part in tested if present is None or present.get(part) != tested[part]]
+    today = reading.attempt(lambda: status(skill))
+    answered = reading.attempt(lambda: _answered(skill)) or set()
     stones = reading.attempt(lambda: skill.design.catalogue.stones) or {}
     hidden = {past.number for past in all_rounds(skill) if not past.reveal_file.exists()}
     trials = [t for s in sittings if s.fingerprint == tested and s.round not in hidden for t in s.trials]
     timing = reading.stored(Forecast, skill.history / "timing.json")
     return Overview(
         name=skill.state.name,
-        jabbed=standing["jabbed"] and not changed,
-        changed=changed,
+        jabbed=bool(today and today["jabbed"]),
+        changed=today["changed"] if today else None,
         baseline=reading.stored(CleanRecord, skill.history / "baseline" / "verdict.json") if tested else None,
-        silent=_risks(standing, Class.SILENT, trials, stones),
-        inconclusive=_risks(standing, Class.INCONCLUSIVE, trials, stones),
-        n_untried=len(standing["untried"]),
+        silent=_risks(unsettled, Class.SILENT, trials, stones, answered),
+        inconclusive=_risks(unsettled, Class.INCONCLUSIVE, trials, stones, answered),
+        n_untried=len(unsettled["untried"]),
         accepted={stone: acceptance.reason for stone, acceptance in skill.state.accepted.items()},
         stones={name: stone.symptom for name, stone in stones.items()},
         stages=reading.attempt(lambda: _stages(skill, trials, stones)) or [],
@@ -148,16 +155,35 @@ def overview(skill: Skill) -> Overview:
     )
 
 
-def _risks(standing: Document, found: Class, trials: Sequence[Trial], stones: grids.Stones) -> list[Risk]:
+def _risks(
+    unsettled: Document, found: Class, trials: Sequence[Trial], stones: grids.Stones, answered: set[str]
+) -> list[Risk]:
     """Stones that failed together are left out when one of them fails alone."""
-    names = standing[found.value]
+    names = unsettled[found.value]
     by_name = grids.grouped((trial for trial in trials if trial.found is found), lambda trial: trial.label)
     risks = []
     for name in names:
         trial, stone = worst(by_name[name]) if name in by_name else None, stones.get(name)
         if not (trial and len(trial.stones) > 1 and set(trial.stones) & set(names)):
-            risks.append(Risk(name, stone.symptom if stone else "", stone.hint if stone else "", trial))
+            risks.append(_risk(name, stone, trial, is_answered=name in answered))
     return sorted(risks, key=lambda risk: risk.trial.gravity if risk.trial else (0, 0))
+
+
+def _risk(name: str, stone: type[Stone] | None, trial: Trial | None, *, is_answered: bool) -> Risk:
+    recipe = RECIPES.get(name)
+    return Risk(
+        name,
+        symptom=stone.symptom if stone else "",
+        remedy=recipe.mitigation if recipe else stone.hint if stone else "",
+        has_stock_checker=bool(recipe and recipe.rungs) and not is_answered,
+        unseen=recipe.unseen if recipe else "",
+        trial=trial,
+    )
+
+
+def _answered(skill: Skill) -> set[str]:
+    """The stones that already have their stock checker."""
+    return {known.provenance.stone for known in skill.antibodies.antibodies if known.check and known.check.stock}
 
 
 def _stages(skill: Skill, trials: Sequence[Trial], stones: grids.Stones) -> list[grids.StageRecord]:

@@ -44,9 +44,11 @@ def headline(found: Overview) -> Headline:
             return Headline("untested", "Not yet tested by truelift", detail)
         return Headline("untested", "Not tested yet", "There is no baseline, so nothing is known about this pipeline.")
     tested = _of_baseline(baseline) if baseline is not Class.HARMLESS else _of_stones(found)
-    if not found.changed:
+    if found.changed == []:
         return tested
-    title = f"The {joined(found.changed)} changed after the last test"
+    title = "The present version cannot be read"
+    if found.changed:
+        title = f"The {joined(found.changed)} changed after the last test"
     return Headline(Class.INCONCLUSIVE, title, f"This page describes the earlier version. Its result: {tested.title}.")
 
 

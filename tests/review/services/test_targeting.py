@@ -90,6 +90,12 @@ def test_inline_rules_and_the_gate_must_both_pass():
     assert (found.platform, found.version, found.apps) == ("mobile", "4.2", {"iOS": "4.2"})
 
 
+def test_what_narrows_the_audience_further_is_listed():
+    found = targeting(rule(IOS, version("gte", "6")), rule(ANDROID, when("country", "any", ["DE"]), passes=50))
+    assert (found.apps, found.limits) == ({"iOS": "6", "Android": None}, ["country any DE", "50% passing"])
+    assert targeting(rule(STAFF), rule(PHONES, version("gte", "6"))).limits == []
+
+
 def test_rules_in_the_internal_format_are_unreadable_not_everyone():
     found = targeting(targetingGateID=None, inlineTargetingRulesJSON=INTERNAL_JSON)
     assert found.platform is None

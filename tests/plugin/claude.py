@@ -54,6 +54,7 @@ def converse(project, prompt, scripts, *, allow="", answers=None, env=None):
         command += ["--permission-mode", "default", "--permission-prompt-tool", "stdio"]
     with tempfile.TemporaryDirectory() as home, serving(model) as address:
         settings = {"ANTHROPIC_BASE_URL": address, "ANTHROPIC_API_KEY": "scripted-key", "ENABLE_TOOL_SEARCH": "false"}
+        settings["CLAUDE_CODE_MCP_STARTUP_WAIT_MS"] = "60000"  # or a busy machine starts without the tools
         variables = environment(Path(home), **settings | (env or {}))
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen(command, cwd=project, env=variables, **pipes) as cli:

@@ -41,8 +41,8 @@ def test_it_asks_analyzes_and_takes_only_true_commentary(tmp_path):
         assert report.read_bytes() == before
 
         text = (
-            "**Decision.** Ship new, a welcome change.\n\n**Effects.** In new, conversion rose {change}, "
-            "from {control} to {treatment} (credible interval {credible})."
+            "**Decision.** Ship new, a welcome change.\n\n**Effects.** In new, conversion rose {change} "
+            "(credible interval {credible}), from {control} to {treatment}."
         )
         accepted = (yield engine("add_commentary", readout=readout, text=text.format(**row))).json
         assert accepted["accepted"], accepted

@@ -106,7 +106,7 @@ def test_from_an_interview_to_a_proved_antibody(tmp_path):
         for persona in PERSONAS:  # in turn, so that there is a plan to look for
             yield agent("planner", persona)
         assert (yield engine("compare_plans", **HERE)).json["hotspots"] == ["units"]
-        yield engine("make_lineup", **HERE)
+        assert (yield engine("make_lineup", **HERE)).json == {"round": 1, "plans": ["A", "B", "C"]}
         assert "Pick: B" in (yield agent("judge")).text
         scored = (yield engine("score_lineup", **HERE, round=1, pick="B", reason="It checks no unit.")).json
         assert set(scored["names"].values()) == set(PERSONAS)

@@ -22,8 +22,8 @@ def profile(file: str, draws: Sequence[Table], aim: Aim) -> Known:
     others = [name for name in first if name not in watched]
     variety = {name: len(distinct(column)) / max(is_filled(column).sum(), 1) for name, column in first.items()}
     keys = [name for name in others if variety[name] == 1 and is_identifier(name, first[name])]
-    labelled = (name for name in first if name != aim.outcome and name not in keys and not is_numeric(pooled[name]))
-    labels = {name: distinct(pooled[name]) for name in labelled}
+    labelled = [name for name in first if name != aim.outcome and name not in keys and not is_numeric(pooled[name])]
+    labels = {name: distinct(pooled[name]) for name in [name for name in labelled if name in watched] or labelled}
     empty = {name: round(1 - float(is_filled(pooled[name]).mean()), 4) for name in watched}
     return Known(
         file=file,

@@ -70,11 +70,11 @@ def preload(file: Path, folder: str, seen: set[Path]) -> None:
     """Import the installed modules that a file uses. The user's own are only read, never run."""
     seen.add(file)
     for name in imported_names(file):
-        stem = Path(folder, *name.split("."))
+        stem = Path(file.parent if name.startswith(".") else folder, *name.split("."))
         own = [path for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file()]
         if own and own[0] not in seen:
             preload(own[0], folder, seen)
-        elif not own:
+        elif not own and not name.startswith("."):
             with suppress(Exception, SystemExit):
                 if is_installed(name.partition(".")[0], folder):
                     importlib.import_module(name)
@@ -91,6 +91,8 @@ def imported_names(file: Path) -> Iterator[str]:
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             yield node.module
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and node.level == 1:
+            yield f".{node.module}"
 
 
 def is_installed(package: str, folder: str) -> bool:

@@ -2,12 +2,14 @@
 
 import codecs
 import csv
+import gzip
 import io
 import random
 import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from importlib import import_module
 from itertools import compress
 from pathlib import Path
 from typing import IO
@@ -49,8 +51,6 @@ def read_sample(path: Path, *, with_twins: bool = False) -> Sample:
 
 def _as_text(path: Path, start: bytes) -> IO[str]:
     if start.startswith(b"\x1f\x8b"):
-        import gzip
-
         return gzip.open(path, "rt", encoding="utf-8-sig", errors="replace")
     is_wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return path.open(encoding="utf-16" if is_wide else "utf-8-sig", errors="replace")
@@ -112,8 +112,7 @@ def _thin(chunks: Iterator[list[str]], most: int, with_twins: bool) -> tuple[Cou
 
 
 def _sample_parquet(path: Path, with_twins: bool) -> Sample:
-    import duckdb
-
+    duckdb = import_module("duckdb")  # by name, so that a crash test does not preload it for text files
     try:
         with duckdb.connect() as database:
             table = database.read_parquet(str(path))

@@ -10,35 +10,44 @@ if TYPE_CHECKING:
     from truelift.analysis.rejudging import rejudge
     from truelift.analysis.summaries import Summary, compare
     from truelift.results import Comparison, Results
+    from truelift.review.reviewers import Review
     from truelift.workflows.analyze import analyze, reanalyze
     from truelift.workflows.calibrate import calibrate
+    from truelift.workflows.check import check
     from truelift.workflows.power import power
+    from truelift.workflows.review import review
 
 __all__ = [
     "Comparison",
     "Results",
+    "Review",
     "Summary",
     "TrueliftError",
     "__version__",
     "analyze",
     "calibrate",
+    "check",
     "compare",
     "power",
     "reanalyze",
     "rejudge",
+    "review",
 ]
 
 # Imported on first use, so that `import truelift` and `truelift --help` stay instant.
 _HOMES = {
     "Comparison": "results",
     "Results": "results",
+    "Review": "review.reviewers",
     "Summary": "analysis.summaries",
     "analyze": "workflows.analyze",
     "calibrate": "workflows.calibrate",
+    "check": "workflows.check",
     "compare": "analysis.summaries",
     "power": "workflows.power",
     "reanalyze": "workflows.analyze",
     "rejudge": "analysis.rejudging",
+    "review": "workflows.review",
 }
 
 

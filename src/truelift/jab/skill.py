@@ -214,6 +214,8 @@ class Skill:
 
 
 def init_skill(name: str, pipeline_file: Path, folder: Path | None, spec: Path | None, *, force: bool) -> Skill:
+    from truelift.jab.antibodies.rendering import write_skill  # which reads a Skill, so it imports this module
+
     if folder is None and not re.fullmatch(r"\w[\w .-]*", name):
         raise TrueliftError(f"{quoted(name)} cannot name a folder. Use letters, digits and dashes.")
     pipeline = Pipeline(pipeline_file)
@@ -223,6 +225,7 @@ def init_skill(name: str, pipeline_file: Path, folder: Path | None, spec: Path |
         if skill.exists and not force:
             raise TrueliftError(f"{skill.folder} is already a skill folder. Add --force to set it up again.")
         skill.initialise(name, pipeline, spec)
+        write_skill(Skill(skill.folder))
     return skill
 
 

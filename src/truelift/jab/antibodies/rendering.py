@@ -8,6 +8,7 @@ from pathlib import Path
 
 import yaml
 
+from truelift.console import say
 from truelift.errors import TrueliftError
 from truelift.files import write_files
 from truelift.jab import fingerprint
@@ -38,7 +39,8 @@ def write_skill(skill: Skill) -> Path:
         names = (
             file.with_name(f"SKILL.previous{'' if number == 1 else f'-{number}'}.md") for number in range(1, 10**6)
         )
-        file.rename(next(name for name in names if not name.exists()))
+        kept = file.rename(next(name for name in names if not name.exists()))
+        say(f"{file} was written by hand, and is now {kept.name}.")
     if old != text.encode():
         write_files({file: text})
     return file
@@ -102,7 +104,7 @@ def _files(skill: Skill) -> str:
 
 def _risks(standing: Document) -> Iterator[str]:
     if not standing["baseline_ok"]:
-        yield f"- Unknown, since {_text(standing['missing'][0]).partition(': run')[0]} is on record. [status]"
+        yield f"- Not known: {standing['missing'][0]}. [history/state.json]"
         return
     for stone in standing["silent"][:_MOST_RISKS]:
         recipe = RECIPES.get(stone)

@@ -59,7 +59,7 @@ def _as_text(path: Path, start: bytes) -> IO[str]:
 def _sample_text(text: IO[str], with_twins: bool) -> Sample:
     csv.field_size_limit(2**30)
     header = next((line for line in iter(text.readline, "") if line.strip()), "")
-    unquoted = re.sub(r'"[^"]*"', "", header)
+    unquoted = re.sub(r'"[^"]*"', "name", header)
     separator = max(_SEPARATORS, key=unquoted.count)
     if separator not in unquoted and " " in unquoted.strip():
         separator = " "

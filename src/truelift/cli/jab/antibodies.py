@@ -141,14 +141,12 @@ def bump(
 
 
 def _given(text: str | None, file: Path | None) -> Any:
-    from truelift.jab.storage import parse_json, read_json
+    from truelift.documents import parse_json, read_json
 
     if text is not None and file is not None:
         raise TrueliftError("Give the antibody with --json or with --file, not both.")
     if file is None:
         return {} if text is None else parse_json(text, "--json")
-    return (
-        parse_json(sys.stdin.buffer.read().decode("utf-8-sig", "replace"), "stdin")
-        if str(file) == "-"
-        else read_json(file)
-    )
+    if str(file) == "-":
+        return parse_json(sys.stdin.buffer.read().decode("utf-8-sig", "replace"), "stdin")
+    return read_json(file)

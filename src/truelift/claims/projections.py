@@ -8,7 +8,7 @@ from functools import cached_property
 
 from pydantic import Field
 
-from truelift.claims.passages import Passage, passages
+from truelift.claims.passages import Passage
 from truelift.claims.quantities import SECONDS, Quantity, quantities
 from truelift.results import Record
 
@@ -144,8 +144,8 @@ class _Figure:
         return "baseline" if is_baseline or _FOLLOWED_BY_BASELINE.search(after) else "total"
 
 
-def find_projections(text: str) -> list[Projection]:
-    read = [(passage, _figures(passage)) for passage in passages(text)]
+def find_projections(passages: Sequence[Passage]) -> list[Projection]:
+    read = [(passage, _figures(passage)) for passage in passages]
     found: list[Projection] = []
     for place, (passage, figures) in enumerate(read):
         if any(figure.role == "total" for figure in figures):

@@ -3,9 +3,11 @@
 from datetime import date
 from functools import cached_property
 
-from truelift.claims.checker import check_claims, mentions
+from truelift.claims.checker import claims_in, mentions
+from truelift.claims.closeness import Tolerance
+from truelift.claims.evidence import Evidence
 from truelift.claims.projections import Projection, find_projections
-from truelift.claims.reading import read
+from truelift.claims.reading import Reading, read
 from truelift.claims.recommendations import Recommendation, recommendations
 from truelift.claims.records import Claim
 from truelift.results import Check, Comparison, MetricSummary, Record, Results
@@ -120,20 +122,29 @@ class Desk:
     def for_business_analyst(self) -> BusinessAnalystSlice:
         bundle, text = self.bundle, self.bundle.document.text
         steps, platform = bundle.settings.allocation, bundle.platform
+        return BusinessAnalystSlice(
+            **dict(self._shared),
+            text=text,
+            claims=self.claims,
+            mentions=mentions(text, self._nameable),
+            projections=find_projections([reading.passage for reading in self._readings]),
+            recommendations=[*recommendations(self._readings)],
+            allocation=mean_allocation(steps, self.period) if steps else (platform and platform.allocation) or None,
+        )
+
+    @cached_property
+    def _nameable(self) -> Results:
+        """With the glossary's metrics that were not measured, which a document may still address."""
         unmeasured = {
             name: MetricSummary(kind="mean", role="other", better="higher", definition="", aliases=[*term.aliases])
             for name, term in self.glossary.items()
             if name not in self.results.metrics
         }
-        return BusinessAnalystSlice(
-            **dict(self._shared),
-            text=text,
-            claims=self.claims,
-            mentions=mentions(text, self.results.model_copy(update={"metrics": self.results.metrics | unmeasured})),
-            projections=find_projections(text),
-            recommendations=[*recommendations(read(text, self.results))],
-            allocation=mean_allocation(steps, self.period) if steps else (platform and platform.allocation) or None,
-        )
+        return self.results.model_copy(update={"metrics": self.results.metrics | unmeasured})
+
+    @cached_property
+    def _readings(self) -> list[Reading]:
+        return read(self.bundle.document.text, self._nameable)
 
     @cached_property
     def _shared(self) -> Slice:
@@ -155,13 +166,9 @@ class Desk:
         return list(checks.values())
 
     def _graded(self, label: str, results: Results) -> dict[tuple[int, int], list[Claim]]:
-        claims = check_claims(
-            self.bundle.document.text,
-            results.model_copy(update={"metrics": self.results.metrics | results.metrics}),
-            extra=self.bundle.supplied.claims,
-            max_points_off=self.policy.max_points_off,
-            max_share_off=self.policy.max_share_off,
-        )
+        named = results.model_copy(update={"metrics": self._nameable.metrics | results.metrics})
+        held = Evidence(named, Tolerance(self.policy.max_points_off, self.policy.max_share_off))
+        claims = claims_in(self.bundle.document.text, self._readings, held, self.bundle.supplied.claims)
         by_span: dict[tuple[int, int], list[Claim]] = {}
         for claim in claims:
             if len(self.sources) > 1 and claim.source:

@@ -1,9 +1,13 @@
+import os
+import subprocess
+import sys
 import threading
+from contextlib import nullcontext
 
 import pytest
 
 from truelift.errors import TrueliftError
-from truelift.files import expanded, locked, read_text, staged, write_files
+from truelift.files import expanded, locked, read_text, scratch_folder, staged, write_files
 
 
 def test_reads_text_as_windows_saves_it(tmp_path):
@@ -64,3 +68,68 @@ def test_a_second_holder_waits_for_the_lock_and_says_so(tmp_path):
         order.append("first")
     thread.join()
     assert order == ["first", "second"]
+
+
+def killed_in(tmp_path, code):
+    """Run `code` in a process that ends at `die()` as a kill ends it, with no cleaning up."""
+    start = "import os, pathlib; from truelift.files import *; die = lambda: os._exit(9)\n"
+    settings = os.environ | {"TMPDIR": str(tmp_path)}
+    return subprocess.run([sys.executable, "-c", start + code], cwd=tmp_path, env=settings, check=False).returncode == 9
+
+
+DIES_AT_A_RENAME = """
+renames, replace = iter(range({}, -1, -1)), pathlib.Path.replace
+pathlib.Path.replace = lambda draft, path: replace(draft, path) if next(renames) else die()
+write_files(dict.fromkeys([Path("page"), Path("source")], "new"), derived=[Path("page")])
+"""
+
+
+@pytest.mark.parametrize(("renames", "left"), [(0, {"source": "old"}), (1, {"source": "new"})])
+def test_a_kill_between_renames_mixes_no_runs_and_its_drafts_go_later(tmp_path, renames, left):
+    write_files({tmp_path / "page": "old", tmp_path / "source": "old"})
+    assert killed_in(tmp_path, DIES_AT_A_RENAME.format(renames))
+    assert {path.name: path.read_text() for path in tmp_path.glob("[!.]*")} == left
+    assert list(tmp_path.glob(".*"))
+    (tmp_path / ".0123abcd.mine").touch()
+    write_files({tmp_path / "other": ""})
+    assert sorted(path.name for path in tmp_path.iterdir()) == [".0123abcd.mine", "other", "source"]
+
+
+def test_a_full_disk_leaves_the_old_files(tmp_path):
+    write_files({tmp_path / "a": "old", tmp_path / "b": "old"})
+    code = """
+import resource
+resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+try:
+    write_files({Path("a"): "new", Path("b"): "new" * 100}, derived=[Path("b")])
+except TrueliftError as error:
+    "Free some space" in str(error) and die()
+"""
+    assert killed_in(tmp_path, code)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a": "old", "b": "old"}
+
+
+def test_a_second_writer_waits_and_leaves_the_first_ones_drafts(tmp_path, monkeypatch):
+    waiting = threading.Event()
+    monkeypatch.setattr("truelift.files.progress", lambda _: nullcontext(waiting.set()))
+    second = threading.Thread(target=write_files, args=[{tmp_path / "a": "second"}])
+    with staged(tmp_path / "a", tmp_path / "b") as drafts:
+        for draft in drafts:
+            draft.write_text("first")
+        write_files({tmp_path / "c": "within"})
+        second.start()
+        assert waiting.wait(60)
+    second.join()
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a": "second", "b": "first", "c": "within"}
+
+
+def test_the_scratch_folder_of_a_killed_run_goes_and_that_of_a_live_one_stays(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with scratch_folder() as live:
+        assert killed_in(tmp_path, "with scratch_folder() as folder: (folder / 'rows').touch(); die()")
+        assert len(list(tmp_path.iterdir())) == 2
+        for folder in tmp_path.iterdir():
+            os.utime(folder, (0, 0))
+        with scratch_folder() as new:
+            assert set(tmp_path.iterdir()) == {live, new}
+    assert not list(tmp_path.iterdir())

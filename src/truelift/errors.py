@@ -1,13 +1,23 @@
 """The one error that truelift raises for bad input, and help in wording it."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+DISK_IS_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _LONGEST_QUOTE = 80
 
 
 class TrueliftError(Exception):
     """The job could not run. The message names the cause and the fix; the CLI prints it and exits with 2."""
+
+
+def explained(error: OSError) -> str:
+    """For a refusal by the system that no code nearer to it has put into words."""
+    place = f" ({error.filename})" if error.filename else ""
+    if error.errno in DISK_IS_FULL:
+        return f"{error.strerror}{place}. Free some space where the output goes and in the temporary folder (TMPDIR)."
+    return f"{error.strerror or error}{place}."
 
 
 def quoted(value: object) -> str:

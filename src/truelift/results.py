@@ -14,6 +14,7 @@ from truelift.files import read_text
 
 FORMAT = 1
 FILE_NAME = "results.json"
+PAGE_NAME = "report.html"
 _MAX_BYTES = 500_000_000
 
 Verdict = Literal["better", "worse", "inconclusive", "no_data"]

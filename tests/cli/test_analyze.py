@@ -1,5 +1,6 @@
 """`truelift analyze` as a person runs it."""
 
+import errno
 import json
 import subprocess
 import sys
@@ -108,3 +109,19 @@ def test_heavy_imports_wait_until_needed(arguments, unwanted, run):
     command = [sys.executable, "-X", "importtime", "-m", "truelift", *arguments]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert not {line.rpartition("|")[2].strip() for line in imports.splitlines()} & set(unwanted.split())
+
+
+def test_new_results_never_stand_beside_the_old_report(run, tmp_path):
+    run(*FLAGS, "--out", "out")
+    code, _, said = run(*FLAGS, "--out", "out", "--no-report", "--alpha", "0.2")
+    assert (code, "Removed out/report.html" in said) == (0, True)
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {"results.json", "notebook.py"}
+
+
+def test_a_full_temporary_folder_is_one_message(run, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("tempfile.mkdtemp", full)
+    code, _, said = run(*FLAGS)
+    assert (code, said.count("\n"), "TMPDIR" in said) == (2, 1, True)

@@ -1,3 +1,4 @@
+from datetime import datetime
 from pathlib import Path
 
 import pyarrow as pa
@@ -252,3 +253,14 @@ def test_a_warehouse_gives_the_same_spec_and_keeps_its_secret(engine, load, tmp_
     assert [name.lower() for name in (*spec["segments"], spec["spammers"]["column"])] == ["viewport", "is_bot"]
     if "@" in address and (password := address.partition("://")[2].rpartition("@")[0].partition(":")[2]):
         assert f":{password}@" not in SPEC.read_text() + capsys.readouterr().err
+
+
+@pytest.mark.parametrize("engine", warehouses.REMOTE)
+def test_dates_bound_what_is_scanned_in_a_warehouse(engine, load, tmp_path, capsys):
+    arms, experiments = ["control", "new"] * 20 + ["ancient"] * 20, ["x"] * 40 + ["long_ago"] * 20
+    times = [datetime(2026, 3, 5)] * 40 + [datetime(2025, 3, 5)] * 20
+    columns = {"user_id": range(60), "variant": arms, "experiment": experiments, "exposed_at": times}
+    address = load(engine, {"exposures": pa.table(columns | {"spend": [0.5, 1.5, 4.0] * 20})}, tmp_path)
+    init(["exposures"], SPEC, {"warehouse": address, "start": "2026-03-01"}, force=False, prompt=None)
+    assert "Rows in each arm: 'control' 20, 'new' 20\n" in capsys.readouterr().err
+    assert yaml.safe_load(SPEC.read_text())["id"] == "x"  # not asked, as only one experiment is in these dates

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import NamedTuple
+from unicodedata import normalize
 
 from truelift.analysis.inputs import Inputs
 from truelift.errors import TrueliftError
@@ -14,6 +15,7 @@ from truelift.warehouse.templates import BLANKS, Sql, alias
 
 MAX_SEGMENT_VALUES = 50
 OTHER = "(other)"
+_MOST_SPELLINGS = 4 * MAX_SEGMENT_VALUES
 _MAX_PROFILE_ROWS = 200_000
 _KNOWN_DAYS = date(1970, 1, 2), date(2300, 1, 1)
 
@@ -68,6 +70,7 @@ class Segment:
     name: Sql
     values: tuple[str, ...]
     has_only_values: bool = False  # in every row, with none empty and none pooled
+    respelled: tuple[tuple[str, str], ...] = ()  # a rarer spelling of a value, and its usual one
 
     @property
     def labels(self) -> list[str | None]:
@@ -118,16 +121,24 @@ def find_segments(engine: Engine, inputs: Inputs, start: datetime | None, stop: 
     for table in filter(None, [inputs.exposures, inputs.units]):
         if held := [name for name in names if name in table.columns]:
             sql = engine.render(
-                "segment_values", table=table, names=held, start=start, stop=stop, limit=MAX_SEGMENT_VALUES + 1
+                "segment_values", table=table, names=held, start=start, stop=stop, limit=_MOST_SPELLINGS
             )
             for index, label, n in engine.rows(f"Listing the segments in {table.label}", sql):
                 counts[held[int(index)]][label] += int(n)
     return [_segment(column, name, counts[name]) for column, name in zip(inputs.spec.segments, names, strict=True)]
 
 
-def _segment(column: str, name: Sql, counts: Counter[str]) -> Segment:
+def _segment(column: str, name: Sql, spellings: Counter[str]) -> Segment:
+    """Values that differ only in letter case or spacing are one, under its most common spelling."""
+    usual, respelled = {"": ""}, []
+    counts: Counter[str] = Counter()
+    for spelling in sorted(spellings, key=lambda label: (-spellings[label], label)):
+        value = usual.setdefault(" ".join(normalize("NFKC", spelling).casefold().split()), spelling)
+        counts[value] += spellings[spelling]
+        respelled += [(spelling, value)] if spelling != value else []
     common = sorted(filter(None, counts), key=lambda label: (-counts[label], label))[:MAX_SEGMENT_VALUES]
-    return Segment(column, name, tuple(sorted(common, key=in_reading_order)), 0 < len(common) == len(counts))
+    are_all = 0 < len(common) == len(counts) and len(spellings) < _MOST_SPELLINGS
+    return Segment(column, name, tuple(sorted(common, key=in_reading_order)), are_all, tuple(respelled))
 
 
 def in_reading_order(label: str) -> tuple[int, str, str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 
 from truelift.analysis.inputs import NAMED_LIKE_AN_ID
@@ -91,22 +92,26 @@ def survey(
     expected: Sequence[str],
     experiment: tuple[str, str] | None = None,
     folder: Path = Path(),
+    days: tuple[date | None, date | None] = (None, None),
 ) -> Survey:
-    """With `experiment`, a column and an id, only that experiment's rows are looked at."""
+    """With `experiment`, a column and an id, only that experiment's rows are looked at.
+
+    `days` bound a warehouse table's `partition`.
+    """
     table = engine.open(name, declared, folder, expected)
     columns = _readable(table)
     only = experiment and (table.require(experiment[0], "`experiment`"), experiment[1])
     rows = engine.read(table, columns, RowFilter(table, folder, engine.dialect, only))
     numbers = [column for column in columns if rows.holds_numbers(column)]
     wanted = [Wanted(alias("column", index), column, "label") for index, column in enumerate(columns)]
-    rows.relation(wanted)
+    engine.bound(rows.relation(wanted), *days)
     counts: dict[str, int] = {}
     for first in range(0, len(wanted), _COLUMNS_A_QUERY):
         names = [want.name for want in wanted[first : first + _COLUMNS_A_QUERY]]
         sql = engine.render("survey", relation=table.name, names=names, limit=FIRST_ROWS)
         counts |= engine.records(f"Looking at the columns of {table.label}", sql)[0]
     if not counts["n"]:
-        raise TrueliftError(f"{table.label} has no rows to look at.")
+        raise TrueliftError(f"{table.label} has no rows to look at{' between --start and --end' if any(days) else ''}.")
     facts = [
         Facts(w.column.name, w.name, w.column.family, w.column in numbers, *(counts[f"{s}_{w.name}"] for s in _SHAPES))
         for w in wanted

@@ -9,7 +9,7 @@ import typer
 
 from truelift.cli import analyze, calibrate, check, init, jab, mcp, power, review
 from truelift.console import say
-from truelift.errors import TrueliftError
+from truelift.errors import TrueliftError, explained
 from truelift.version import __version__
 
 # Imports make many objects and no garbage. Looking through them, then and at exit, is a tenth of a short run.
@@ -65,6 +65,9 @@ def main() -> None:
         app(prog_name="truelift")
     except TrueliftError as error:
         say(f"truelift: {error}")
+        sys.exit(2)
+    except OSError as error:  # such as a full disk under the temporary folder, or under stdout
+        say(f"truelift: {explained(error)}")
         sys.exit(2)
     finally:
         gc.freeze()

@@ -48,6 +48,8 @@ class Request(Section):
 def gather(document: str, request: Request) -> Bundle:
     """`document` is a file, a Notion page's address, or a saved bundle, to which the request adds."""
     gatherer = _Gatherer(document, request)
+    if not gatherer.bundle.document.text.strip():  # it would pass, having no wrong claim
+        raise TrueliftError(f"{gatherer.bundle.document.name} is empty, so there is nothing to review. Save it again.")
     gatherer.fetch(recompute=True)
     if not gatherer.bundle.sources:
         platform = gatherer.bundle.platform

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from truelift.console import say
 from truelift.documents import validated
 from truelift.errors import TrueliftError
 from truelift.files import expanded, folder_name, write_files
-from truelift.results import FILE_NAME, Results
+from truelift.results import FILE_NAME, PAGE_NAME, Results
 from truelift.spec import Spec
 from truelift.spec.load import (
     FRAME,
@@ -96,5 +97,9 @@ def save(results: Results, subject: Subject, out: Path, *, report: bool) -> list
         from truelift.workflows.report import pages
 
         contents |= pages(results, out)
-    write_files(contents)
+    page = out / PAGE_NAME
+    is_outdated = page.is_file() and (out / FILE_NAME).is_file()
+    write_files(contents, derived=[page] if is_outdated or report else [])
+    if is_outdated and not report:
+        say(f"Removed {page}, which showed the earlier results. `truelift report` draws it again.")
     return list(contents)

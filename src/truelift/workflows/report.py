@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 from truelift.console import progress, say
 from truelift.errors import TrueliftError
-from truelift.files import expanded, write_files
+from truelift.files import alone_in, expanded, write_files
 from truelift.report.commentary import FILE_NAME as COMMENTARY_FILE
 from truelift.report.commentary import Saved, passing, saved_text
 from truelift.report.notebook import is_untouched, notebook_source
 from truelift.report.readout import readout_page
-from truelift.results import FILE_NAME, Results
+from truelift.results import FILE_NAME, PAGE_NAME, Results
 
 if TYPE_CHECKING:
     from truelift.claims.commentary import Checked
@@ -31,7 +31,14 @@ def redraw(readout: Path, *, commentary: str | None = None, **thresholds: Any) -
     readout = expanded(readout)
     if readout.is_file() and readout.name != FILE_NAME:  # the notebook would show another file's results
         raise TrueliftError(f"{readout} is not named {FILE_NAME}. Pass the folder that holds one, or rename it.")
-    results, folder = Results.load(readout), readout if readout.is_dir() else readout.parent
+    folder = readout if readout.is_dir() else readout.parent
+    with alone_in(folder):  # or an analysis that ends meanwhile would get the report of the one before it
+        return _redraw(Results.load(readout), folder, commentary, thresholds)
+
+
+def _redraw(
+    results: Results, folder: Path, commentary: str | None, thresholds: dict[str, Any]
+) -> tuple[Results, list[Path]]:
     contents = {}
     if thresholds:
         from truelift.analysis.rejudging import rejudge
@@ -45,7 +52,7 @@ def redraw(readout: Path, *, commentary: str | None = None, **thresholds: Any) -
             raise Refused(checked)
         contents[folder / COMMENTARY_FILE] = Saved(text=commentary).model_dump_json(indent=1) + "\n"
     contents |= pages(results, folder, commentary)
-    write_files(contents)
+    write_files(contents, derived=[folder / PAGE_NAME] if thresholds else [])
     return results, list(contents)
 
 
@@ -55,7 +62,7 @@ def pages(results: Results, folder: Path, commentary: str | None = None) -> dict
     if not (shown := passing(text, results)) and text is not None:
         say(f"The commentary in {folder / COMMENTARY_FILE} does not hold for these results, so it is left out.")
     with progress("Drawing the report"):
-        contents = {folder / "report.html": readout_page(results, shown.html() if shown else None)}
+        contents = {folder / PAGE_NAME: readout_page(results, shown.html() if shown else None)}
     notebook = folder / "notebook.py"
     if notebook.is_file() and not is_untouched(notebook.read_text(encoding="utf-8", errors="replace")):
         say(f"Kept {notebook}, which was edited. Delete it to get a fresh one.")

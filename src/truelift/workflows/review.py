@@ -77,5 +77,5 @@ def _save(done: Reviewed, document: str | os.PathLike[str], out: Path) -> list[P
     source = expanded(document)
     if not gathered.is_saved and source.is_file() and any(path.exists() and path.samefile(source) for path in contents):
         raise TrueliftError(f"The review would overwrite {source}. Pass another folder as --out.")
-    write_files(contents)
+    write_files(contents, derived=contents.keys() - {out / bundle.FILE_NAME})
     return list(contents)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import ExitStack
 from datetime import date
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import duckdb
 
 from truelift.errors import TrueliftError
+from truelift.files import scratch_folder
 from truelift.spec import Spec, Table
 from truelift.warehouse.embedded import frames, tables
 from truelift.warehouse.embedded.rows import EmbeddedRows
@@ -24,8 +25,8 @@ class Embedded(Engine):
         """Tables are files or, with a `database`, the tables in it."""
         super().__init__(spec)
         self._has_database = database is not None
-        self._scratch = TemporaryDirectory(prefix="truelift-")
-        self.scratch = Path(self._scratch.name)
+        self._cleanup = ExitStack()
+        self.scratch = self._cleanup.enter_context(scratch_folder())
         self._connection = duckdb.connect(
             config={
                 "temp_directory": str(self.scratch / "spill"),
@@ -39,7 +40,7 @@ class Embedded(Engine):
 
     def close(self) -> None:
         self._connection.close()
-        self._scratch.cleanup()
+        self._cleanup.close()
 
     def open(self, name: Sql, declared: Table, folder: Path, expected: Sequence[str]) -> OpenTable:
         if declared.sql or self._has_database:
@@ -99,7 +100,7 @@ class Embedded(Engine):
         return _first_line(error) if isinstance(error, duckdb.Error) else None
 
     def _shown(self, text: str) -> str:
-        return str(text).replace(self._scratch.name, "<scratch>")
+        return str(text).replace(str(self.scratch), "<scratch>")
 
 
 def _first_line(error: Exception) -> str:

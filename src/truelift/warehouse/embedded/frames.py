@@ -3,6 +3,9 @@
 from importlib import import_module
 from typing import Any
 
+_PLAIN_CATEGORIES = ("string", "integer", "floating")
+_UNKNOWN_TO_DUCKDB = ("interval", "period", "complex")
+
 
 def readable(frame: Any) -> Any:
     """A pandas frame with nothing that DuckDB would miss or misread. The caller's own is not changed."""
@@ -12,8 +15,14 @@ def readable(frame: Any) -> Any:
     frame = frame.reset_index(levels) if levels else frame.copy(deep=False)
     infer_dtype = import_module("pandas.api.types").infer_dtype
     for place, (_, column) in enumerate(frame.items()):
+        kind = column.dtype.name
+        if kind.startswith("Sparse"):
+            frame.isetitem(place, column.sparse.to_dense())
+        elif kind == "category":
+            if infer_dtype(column.cat.categories) not in _PLAIN_CATEGORIES:  # such as the intervals of `pd.cut`
+                frame.isetitem(place, column.map(str, na_action="ignore").astype("string"))
         # DuckDB types objects by a sample, and would round a late 1.5 among whole numbers. Text is checked whole.
-        if column.dtype == object and infer_dtype(column) != "string":
+        elif kind.startswith(_UNKNOWN_TO_DUCKDB) or (kind == "object" and infer_dtype(column) != "string"):
             frame.isetitem(place, column.astype("string"))
     return frame
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from truelift.errors import TrueliftError, quoted
+from truelift.spec import Exposures
 from truelift.warehouse.embedded import spellings
 from truelift.warehouse.embedded.spellings import Reader, spelled
 from truelift.warehouse.embedded.tables import TextTable
@@ -13,6 +15,9 @@ from truelift.warehouse.templates import Sql, alias, identifier, literal, render
 if TYPE_CHECKING:
     from truelift.warehouse.embedded.engine import Embedded
     from truelift.warehouse.user_sql import Condition
+
+_ROWS_GLANCED_AT = 1000
+_FEWEST_IN_A_SUM = 10  # of values that are not 0; fewer might add up to the last by chance
 
 
 class EmbeddedRows:
@@ -47,11 +52,28 @@ class EmbeddedRows:
         )
         floats = [want for want in wanted if want.kind == "number" and want.column.family == "float" and not stored]
         raw = {Sql(f"raw_{want.name}"): spelled("double", self._values[want.column]) for want in floats}
-        self._create(self._table.name, expressions | raw, stored=stored)
+        rows = self._create(self._table.name, expressions | raw, stored=stored)
         if self._is_text:
             self._engine.rows(f"Freeing the text of {self._table.label}", Sql(f"DROP TABLE {self._table.name}_text"))
+            self._refuse_sum_row(wanted, rows)
         relation = Relation.of(self._table, wanted, is_dated=is_dated)
         return replace(relation, unguarded=frozenset(want.name for want in floats))
+
+    def _refuse_sum_row(self, wanted: Sequence[Wanted], rows: int) -> None:
+        """A row of totals with no label. It does harm only if it has all that a unit needs."""
+        table, numbers = self._table, [want for want in wanted if want.kind == "number"]
+        needed = [want.name for want in wanted if want.name in ("arm", "unit")]
+        if not isinstance(table.declared, Exposures) or table.declared.where or not numbers or "arm" not in needed:
+            return
+        values = {"names": [want.name for want in numbers], "needed": needed, "fewest": _FEWEST_IN_A_SUM}
+        for since in (rows - _ROWS_GLANCED_AT, None):
+            sql = render("files/sum_row", relation=table.name, last_row=rows - 1, since=since, **values)
+            if (place := self._engine.first(f"Looking for a row of totals in {table.label}", sql)) is None:
+                return
+        raise TrueliftError(
+            f"The last row of {table.label} holds the sum of the column {quoted(numbers[place].column.name)}, and "
+            "would count as a unit. Remove it, or say which rows to keep with `where` in a spec."
+        )
 
     def _reader(self, column: Column) -> Reader:
         return Reader(self._engine, self._table, self._relation, column, self._values[column])
@@ -105,7 +127,8 @@ class EmbeddedRows:
 
     def _create(
         self, name: Sql, columns: dict[Sql, Sql], conditions: Sequence[Sql] = (), *, stored: bool = False
-    ) -> None:
+    ) -> int:
+        """Returns how many rows were stored."""
         sql = render(
             "files/select",
             name=name,
@@ -114,4 +137,4 @@ class EmbeddedRows:
             conditions=conditions,
             stored=stored,
         )
-        self._engine.rows(f"Preparing {self._table.label}", sql)
+        return int(self._engine.first(f"Preparing {self._table.label}", sql) or 0)

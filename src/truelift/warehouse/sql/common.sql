@@ -14,8 +14,9 @@
 {%- endmacro %}
 
 {% macro segment_code(segment, empty) -%}
-{% if segment.has_only_values %}{{ code(segment.name, segment.values, 1, true) }}
-{%- else %}CASE WHEN {{ segment.name }} <> '' THEN {% if segment.values %}{{ code(segment.name, segment.values, 1, false) }}{% else %}1{% endif %} ELSE {{ empty }} END{% endif %}
+{% set label %}{% if segment.respelled %}CASE {{ segment.name }}{% for rare, usual in segment.respelled %} WHEN {{ rare }} THEN {{ usual }}{% endfor %} ELSE {{ segment.name }} END{% else %}{{ segment.name }}{% endif %}{% endset %}
+{% if segment.has_only_values %}{{ code(label, segment.values, 1, true) }}
+{%- else %}CASE WHEN {{ label }} <> '' THEN {% if segment.values %}{{ code(label, segment.values, 1, false) }}{% else %}1{% endif %} ELSE {{ empty }} END{% endif %}
 {%- endmacro %}
 
 {% macro analyzed(plan) %}arm BETWEEN 0 AND {{ plan.arms | length - 1 }}{% endmacro %}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date, datetime
 from itertools import count
 from pathlib import Path
 from typing import get_args
@@ -10,11 +11,11 @@ from truelift.analysis import proposal
 from truelift.analysis.proposal import TableRole
 from truelift.analysis.survey import Facts, Survey, survey
 from truelift.console import say
-from truelift.documents import validated
+from truelift.documents import Section, validated
 from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.spec import Table
 from truelift.spec.load import Options
-from truelift.spec.values import Names
+from truelift.spec.values import Names, When
 from truelift.warehouse.engine import Engine
 from truelift.warehouse.relations import EXPERIMENTS_LISTED
 from truelift.warehouse.templates import alias
@@ -36,6 +37,12 @@ class InitOptions(Options):
     roles: Names = ()  # each like orders=events
     columns: Names = ()  # each like orders.unit=buyer
     max_events: str | None = None  # like orders=100
+
+
+class _Dates(Section):
+    start: When | None = None
+    end: When | None = None
+    as_of: When | None = None
 
 
 @dataclass
@@ -91,7 +98,9 @@ class Arrangement:
         return parts if is_right else self._parts(questions)
 
     def one_experiment(self, exposures: Part, questions: Questions) -> tuple[str | None, Part]:
-        """Its id, and the exposures as they look in its rows alone."""
+        """Its id, and the exposures as they look in its rows alone, and in a warehouse between the given dates."""
+        if any(self._days(exposures)):
+            exposures = self._narrowed(exposures, "tl_dated", None)
         if not (column := exposures.columns.get("experiment")):
             return self._options.id, exposures
         experiment = self._options.id
@@ -99,11 +108,23 @@ class Arrangement:
             found = [group.label for group in exposures.survey.groups(column, limit=EXPERIMENTS_LISTED)]
             default = found[0] if len(found) == 1 else None
             experiment = questions.only_if_needed().one_of("Which experiment?", found, default=default, flag="--id")
+        return experiment, self._narrowed(exposures, "tl_own", (column.name, experiment))
+
+    def _days(self, exposures: Part) -> tuple[date | None, date | None]:
+        """What a scan of a warehouse's exposures can be bounded by."""
+        if not self._engine.is_remote or "time" not in exposures.columns:
+            return None, None
+        given = validated(_Dates, self._options.model_dump(include=set(_Dates.model_fields)), "options")
+        return _day(given.start), _day(given.end or given.as_of)
+
+    def _narrowed(self, exposures: Part, name: str, experiment: tuple[str, str] | None) -> Part:
         names = [facts.name for facts in exposures.columns.values()]
-        declared = exposures.survey.table.declared
-        own = survey(self._engine, alias("tl_own", 0), declared, names, (column.name, experiment))
+        declared, days = exposures.survey.table.declared, self._days(exposures)
+        if any(days):
+            declared = declared.model_copy(update={"partition": exposures.columns["time"].name})
+        own = survey(self._engine, alias(name, 0), declared, names, experiment, days=days)
         columns = {key: own.named(facts.name, key) for key, facts in exposures.columns.items()}
-        return experiment, replace(exposures, survey=own, columns=columns)
+        return replace(exposures, survey=own, columns=columns)
 
     def _parts(self, questions: Questions) -> list[Part]:
         exposures = self._exposures(questions)
@@ -178,6 +199,10 @@ class Arrangement:
         flag = f"--{key} COL" if has_flag else f"--column {part.name}.{key}=COL"
         if column := read(given) if given else questions.ask(question, read, default=default, flag=flag):
             part.columns[key] = column
+
+
+def _day(when: date | None) -> date | None:
+    return when.date() if isinstance(when, datetime) else when
 
 
 def _pairs(texts: Sequence[str], flag: str) -> list[tuple[str, str]]:

@@ -1,7 +1,8 @@
 """Follow a flag's name from where it is written to where the SDK is asked for it."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -74,12 +75,16 @@ class _Search:
         self.loose: dict[tuple[str, str, int], Mention] = {}
 
     def begin(self, trail: _Trail) -> None:
-        for source in map(self._source_of, holding(trail.value, self._files)):
-            places = list(source.literals(trail.value))
-            # An enum's member may be its own value.
-            places += [place for place in source.words(trail.value) if source.before(place[0]).endswith(".")]
-            for start, end in places:
+        for source in map(self._source_of, filter(_naming(trail.value), holding(trail.value, self._files))):
+            for start, end in source.literals(trail.value):
                 self._visit(source, start, end, trail)
+            for start, _ in source.words(trail.value):
+                if (scopes := source.scopes_at(start)) and scopes[-1].is_enum:  # a member that is its own value
+                    self._follow(Definition(trail.value, source, start), trail)
+
+    def _follow(self, definition: Definition, trail: _Trail) -> None:
+        for use in self._new_uses(definition, trail):
+            self._visit(*use, trail.then(definition.name))
 
     def _visit(self, source: Source, start: int, end: int, trail: _Trail) -> None:
         """One expression that holds the name: it is read here, given another name, or neither."""
@@ -90,9 +95,9 @@ class _Search:
                 return self._read(call, reader, trail.then(*reader.via))
         definitions = renamed_as(source, end) or defined_as(source, start, end)
         for definition in definitions:
-            for use in self._new_uses(definition, trail):
-                self._visit(*use, trail.then(definition.name))
-        is_in_a_list = source.before(start).rstrip().endswith(("[", ",")) and not (calls or trail.via)
+            self._follow(definition, trail)
+        pair = next(source.around(start), None)
+        is_in_a_list = pair and source.bare[pair.start] in "[(" and not (calls or trail.via)
         may_be_read = any(not _READS_A_FLAG.isdisjoint(words_of(call.name)) for call in calls)
         if not trail.is_layer and (not is_code or (not definitions and (may_be_read or is_in_a_list))):
             self._note(source, start)
@@ -180,6 +185,19 @@ class _Search:
             "line": source.line_number(place),
             "code": code,
         }
+
+
+def _naming(value: str) -> Callable[[File], bool]:
+    """A quick look, since a flag's name may be an everyday word."""
+    name = re.escape(value.encode(errors="replace"))
+    as_text, as_member = re.compile(name + rb"""(?<=["'`:]""" + name + rb")(?![\w-])"), re.compile(name + rb"(?!\w)")
+
+    def may_name_it(file: File) -> bool:
+        content = file.content
+        is_bare = file.language.family == "settings" or b"enum " in content
+        return bool((as_member if is_bare else as_text).search(content))
+
+    return may_name_it
 
 
 def _takes_as_name(call: Call, place: int) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache
 
 from truelift.review.code.calls import Call, Reader, calls_within, sdk_reader
 from truelift.review.code.checkouts import File, holding
@@ -13,8 +13,10 @@ from truelift.review.code.source import Source
 
 _DEEPEST = 3  # wrappers of wrappers
 _MOST_NAMESAKES = 50
-# In lower case. A file with none of them holds no wrapper.
-_HINTS = b"experiment statsig flag feature variant toggle abtest ab_test checkgate check_gate usegate layer(".split()
+# A wrapper's file has one of these in its text, less a first letter of either case, or is named like it.
+_IN_TEXT = (b"tatsig", b"heckGate", b"heck_gate", b"seGate", b"eatureFlag", b"eature_flag", b"Layer(")
+_EXPERIMENT = re.compile(rb"xperiment(?!al)")
+_IN_PATH = re.compile(r"(?i)(?:flag|feature|toggle|variant|gate|layer|ab_?test)[^/]*(?:/[^/]*)?$")
 _FIXED_NAME = re.compile(r"""(?:\w+ *[:=] *)?(?:(["'`])[^{#$]*\1|[:.]\w+|(?:\w+(?:\.|::))*[A-Z][A-Z_\d]{2,}\b[.\w]*)""")
 
 
@@ -25,7 +27,8 @@ class _Function(Definition):
 
 class Wrappers:
     def __init__(self, files: Sequence[File], source_of: Callable[[File], Source]) -> None:
-        self._files, self._source_of = files, source_of
+        self._source_of = source_of
+        self._about_flags = cache(lambda family: [file for file in files if _is_about_flags(file, family)])
         self._functions: dict[tuple[str, str], list[_Function]] = {}
         self._readers: dict[tuple[_Function, int], Reader | None] = {}
 
@@ -58,7 +61,7 @@ class Wrappers:
 
     def _named(self, name: str, family: str) -> list[_Function]:
         if (name, family) not in self._functions:
-            files = holding(name, (file for file in self._likely if file.language.family == family))
+            files = holding(name, self._about_flags(family))
             sources = [self._source_of(file) for file in files if _may_define(name, file)][:_MOST_NAMESAKES]
             self._functions[name, family] = [
                 _Function(name, source, scope.start, scope)
@@ -68,9 +71,12 @@ class Wrappers:
             ]
         return self._functions[name, family]
 
-    @cached_property
-    def _likely(self) -> list[File]:
-        return [file for file in self._files if any(map(file.content.lower().__contains__, _HINTS))]
+
+def _is_about_flags(file: File, family: str) -> bool:
+    if file.language.family != family:
+        return False
+    content = file.content
+    return bool(_IN_PATH.search(file.path) or _EXPERIMENT.search(content) or any(map(content.__contains__, _IN_TEXT)))
 
 
 def _as_exported(call: Call) -> str:

@@ -1,6 +1,6 @@
 """How often the exposure reconciliation flags a sound experiment, and how often it finds a planted fault.
 
-python benchmarks/reconciliation.py [--runs 300] [--seed 1]
+python benchmarks/reconciliation.py [--runs 120] [--seed 1]
 """
 
 import argparse
@@ -75,14 +75,15 @@ def statuses(rng, size, fault, runs, designs=DESIGNS):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=300, help="For each fault and size; four times as many with none.")
+    parser.add_argument("--runs", type=int, default=120, help="For each cell; four times as many with none.")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     rng = np.random.default_rng(arguments.seed)
-    print("| Fault | " + " | ".join(f"{size:,} units a day" for size in SIZES) + " |\n" + "|---" * 4 + "|")
+    cells = list(product((DESIGNS[:3], DESIGNS[3:]), SIZES))
+    print("| Fault | " + " | ".join(f"{designs[0][0]}, {size:,}" for designs, size in cells) + " |")
     for fault, label in FAULTS.items():
         runs = arguments.runs * (4 if fault == "none" else 1)
-        found = [statuses(rng, size, fault, runs) for size in SIZES]
+        found = [statuses(rng, size, fault, runs, designs) for designs, size in cells]
         print(f"| {label} | " + " | ".join(f"{(n['fail'] + n['warn']) / runs:.1%}" for n in found) + " |", flush=True)
 
 

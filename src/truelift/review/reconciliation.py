@@ -31,6 +31,7 @@ _SPELLINGS = {
     "Android": ("%android%",),
     "mobile": ("mobile%", "app", "%native%"),
 }
+_TIME_TYPES = {"timestamp": "TIMESTAMP_NTZ", "instant": "TIMESTAMP_TZ or _LTZ", "date": "DATE"}
 _EXPOSURES, _ELIGIBLE = Sql("tl_exposures"), Sql("tl_eligible")
 _TIME, _PLATFORM, _VERSION = Sql("ts"), Sql("platform"), Sql("app_version")
 _ROLES: dict[Sql, tuple[str, Kind]] = {
@@ -76,7 +77,9 @@ def unanswered(
     if not (dates.start and dates.stop):
         raise TrueliftError("With no connection the dates cannot be looked up. Give `start`, and `end` or `as_of`.")
     engine = Unconnected(spec, {_EXPOSURES: exposure_times, _ELIGIBLE: eligible_times})
-    return question.answered(engine, question.sql(engine, *question.read(engine, folder), dates.start, dates.stop), [])
+    asked = question.answered(engine, question.sql(engine, *question.read(engine, folder), dates.start, dates.stop), [])
+    kinds = f"times are {_TIME_TYPES[exposure_times]} in `exposures`, and {_TIME_TYPES[eligible_times]} in `eligible`"
+    return asked.model_copy(update={"sql": f"-- Assumes that {kinds}.\n{asked.sql}"})
 
 
 def from_rows(rows: Iterable[Mapping[str, Any] | Sequence[Any]], type: Audience, **known: Any) -> Reconciliation:

@@ -134,7 +134,7 @@ class _Audit:
         is_at_the_end = run[0] > self._places[0] and run[-1] == self._places[-1]
         likeliest = "backfill" if is_at_the_end else "version" if late - early > _ODD_DAY / 2 else "start_up"
         causes = [_CAUSES[name] for name in sorted(_CAUSES, key=lambda name: name != likeliest)]
-        assumed = self._reconciliation.allocation_from == "assumed" and not self._may_be_a_ramp(run)
+        assumed = self._reconciliation.allocation_from == "assumed" and len(run) == len(self._places)
         return (
             f"Likely causes are {wording.joined(causes)}. Find out who is missing before trusting the results. "
             f"If the targeting is narrower than `eligible`, add a `where` to it"

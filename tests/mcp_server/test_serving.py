@@ -1,13 +1,22 @@
+import json
+import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import anyio
+import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
-from tests.jab.projects import PATH, eventually, project
+from tests.jab.projects import PATH, eventually, has_ended, project
 from tests.mcp_server.client import SERVER, answer, refusal
+from truelift.cancelling import cancelled_by
 from truelift.mcp_server.serving import Effect, Server
+from truelift.workflows.init import connect_without_spec
+from truelift.workflows.init.tables import InitOptions
+
+ENDLESS = "echo $$ > '{0}/new'; mv '{0}/new' '{0}/pid'; exec sleep 120"
 
 
 def test_the_command_serves_stdio_and_starts_without_the_heavy_libraries(tmp_path):
@@ -52,16 +61,44 @@ def test_a_huge_answer_is_cut_and_says_so():
     assert (len(rows), rows[-1]) == (101, "(99,900 more are left out)")
 
 
-def test_a_cancelled_call_stops_running_the_pipeline(tmp_path):
-    skill = project(tmp_path, clean=f"echo >> '{tmp_path}/runs'; sleep 0.2; cp {{in}} {{out}}")
+@pytest.mark.parametrize(("tool", "more"), [("baseline", {}), ("guard", {"data": ["real.csv"]})])
+def test_a_cancelled_call_ends_its_stage(tmp_path, tool, more):
+    project(tmp_path, clean=ENDLESS.format(tmp_path), files={"real.csv": "x1,y\n1,2\n"})
 
     async def give_up():
         async with anyio.create_task_group() as group:
-            group.start_soon(SERVER.call_tool, "crash_test", {"pipeline": "pipeline.yaml", "skill": "skill"})
-            await anyio.to_thread.run_sync(eventually, (tmp_path / "runs").exists)
+            group.start_soon(SERVER.call_tool, tool, {"skill": "skill", **more})
+            await anyio.to_thread.run_sync(eventually, (tmp_path / "pid").exists)
             group.cancel_scope.cancel()
 
     anyio.run(give_up)
-    with skill.lock():  # which the abandoned work holds until it ends
-        assert len((tmp_path / "runs").read_text()) < 16
-        assert not skill.crash_test_file.exists()
+    assert has_ended(int((tmp_path / "pid").read_text()))
+
+
+def test_a_cancelled_call_ends_its_query(tmp_path):
+    endless = "SELECT sum(hash(a.range * b.range)) FROM range(10000000) a, range(10000000) b"
+    cancel = threading.Event()
+    cancel.set()
+    with connect_without_spec(InitOptions()) as engine, cancelled_by(cancel), pytest.raises(KeyboardInterrupt):
+        engine.run_native("Adding", endless)
+
+
+@pytest.mark.parametrize("leave", [lambda server: server.stdin.close(), subprocess.Popen.terminate])
+def test_a_server_that_is_closed_leaves_no_stage_behind(tmp_path, leave):
+    project(tmp_path, clean=ENDLESS.format(tmp_path))
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    messages = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": {"name": "baseline", "arguments": {"skill": "skill"}}},
+    ]
+    with subprocess.Popen(["truelift", "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            for message in messages:
+                print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+            assert eventually((tmp_path / "pid").exists, 60)
+            leave(server)
+            assert eventually(lambda: has_ended(int((tmp_path / "pid").read_text())))
+            assert eventually(lambda: server.poll() is not None)
+        finally:
+            server.kill()

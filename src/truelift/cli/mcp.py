@@ -9,7 +9,7 @@ def mcp() -> None:
     """Serve the engine to an MCP client on stdin and stdout."""
     from truelift.mcp_server import build_server
 
-    build_server().run()
+    build_server().serve()
 
 
 def plugin_dir() -> None:

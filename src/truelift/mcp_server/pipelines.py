@@ -6,7 +6,7 @@ from pydantic import Field
 
 from truelift.files import expanded
 from truelift.jab import BUDGET
-from truelift.mcp_server.serving import Answer, Effect, stop_if_cancelled
+from truelift.mcp_server.serving import Answer, Effect
 
 if TYPE_CHECKING:
     from truelift.jab.session import Effort
@@ -29,7 +29,7 @@ def open_skill(folder: str) -> "Skill":
 def effort(budget: float) -> "Effort":
     from truelift.jab.session import Effort
 
-    return Effort(budget, progress=stop_if_cancelled())
+    return Effort(budget)
 
 
 def in_brief(verdict: Answer) -> Answer:

@@ -5,17 +5,18 @@ import inspect
 import json
 import os
 import re
+import signal
 import threading
 from collections.abc import Callable
-from contextvars import ContextVar
 from enum import Enum
-from typing import Any
+from typing import Any, ClassVar
 
 import anyio.to_thread
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
+from truelift.cancelling import cancelled_by
 from truelift.console import overheard
 from truelift.errors import TrueliftError, quoted, suggestion
 
@@ -27,8 +28,7 @@ _NAMES_A_SECRET = re.compile(
 _SHORTEST_SECRET = 6  # a shorter value, such as `true`, would blot out ordinary text
 _DIGITS = 6
 _MOST_CHARACTERS = 60_000  # Claude Code takes about 25,000 tokens from a tool
-
-_cancelled: ContextVar[threading.Event] = ContextVar("cancelled")
+_SECONDS_TO_WIND_UP = 15
 
 
 class Effect(Enum):
@@ -40,16 +40,49 @@ class Effect(Enum):
     POSTS = ToolAnnotations(destructive_hint=True, open_world_hint=True)
 
 
+class _Call:
+    """One tool's work, on a thread of its own."""
+
+    under_way: ClassVar[set["_Call"]] = set()
+
+    def __init__(self) -> None:
+        self._cancel, self._running = threading.Event(), threading.RLock()
+
+    async def make(self, work: Callable[[], CallToolResult]) -> CallToolResult:
+        def run() -> CallToolResult:
+            with self._running, cancelled_by(self._cancel):
+                return work()
+
+        self.under_way.add(self)
+        try:
+            return await anyio.to_thread.run_sync(run, abandon_on_cancel=True)
+        finally:
+            self.end()
+
+    def end(self) -> None:
+        """Return once its queries and processes have ended."""
+        self._cancel.set()
+        if self._running.acquire(timeout=_SECONDS_TO_WIND_UP):
+            self._running.release()
+        self.under_way.discard(self)
+
+
 class Server(MCPServer[Any]):
+    def serve(self) -> None:
+        def leave(number: int, _: object) -> None:
+            for call in _Call.under_way.copy():
+                call.end()
+            os._exit(128 + number)  # an orderly exit would wait for the thread that reads stdin
+
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            if hasattr(signal, name):
+                signal.signal(getattr(signal, name), leave)
+        self.run()
+
     def offer(self, function: Callable[..., Answer], effect: Effect) -> None:
         @functools.wraps(function)
         async def tool(**arguments: Any) -> CallToolResult:
-            cancelled = threading.Event()
-            _cancelled.set(cancelled)
-            try:
-                return await anyio.to_thread.run_sync(_answer, function, arguments, abandon_on_cancel=True)
-            finally:
-                cancelled.set()
+            return await _Call().make(functools.partial(_answer, function, arguments))
 
         description = inspect.getdoc(function)
         self.add_tool(tool, description=description, annotations=effect.value, structured_output=False)
@@ -60,17 +93,6 @@ class Server(MCPServer[Any]):
         for unknown in arguments.keys() - known.keys():
             raise ToolError(f"{name} has no argument {quoted(unknown)}. {suggestion(unknown, known)}")
         return await super().call_tool(name, arguments, context)
-
-
-def stop_if_cancelled() -> Callable[[str], None]:
-    """A progress callback that ends the present tool's work once nobody waits for it."""
-    cancelled = _cancelled.get()
-
-    def on_progress(step: str) -> None:
-        if cancelled.is_set():
-            raise TrueliftError(f"Cancelled at: {step}.")
-
-    return on_progress
 
 
 def given(**arguments: Any) -> dict[str, Any]:
@@ -91,6 +113,8 @@ def _answer(function: Callable[..., Answer], arguments: dict[str, Any]) -> CallT
             answer = function(**arguments)
     except TrueliftError as error:
         raise ToolError(_without_secrets(str(error), _secrets())) from None
+    except KeyboardInterrupt:
+        raise ToolError("Cancelled.") from None
     except OSError as error:
         raise ToolError(f"{error.filename or 'A file operation failed'}: {error.strerror}.") from None
     document = json.loads(to_json(answer | ({"said": said} if said else {})))

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
 
+from truelift.cancelling import raise_if_cancelled
 from truelift.console import ticker
 from truelift.errors import TrueliftError
 from truelift.spec import Spec, Table
@@ -147,6 +148,7 @@ class Engine(ABC):
         started = time.monotonic() - _POLL_SECONDS
         with ticker() as tick:
             while not wait([outcome], _POLL_SECONDS).done:
+                raise_if_cancelled()
                 seconds = time.monotonic() - started
                 if self._timeout and seconds > self._timeout.total_seconds():
                     raise TrueliftError(

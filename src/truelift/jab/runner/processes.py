@@ -17,6 +17,7 @@ from typing import TypeVar
 
 import psutil
 
+from truelift.cancelling import can_be_interrupted, raise_if_cancelled
 from truelift.errors import TrueliftError
 
 MEGABYTE = 2**20
@@ -91,7 +92,7 @@ class Supervisor:
 
     def run(self, words: Sequence[str], place: Place, seconds: float, *, measure: bool = False) -> Exit:
         """Run a command in a new process."""
-        if threading.current_thread() is not threading.main_thread():
+        if not can_be_interrupted():
             return self._run(words, place, seconds, measure)
         # A signal interrupts the main thread at any instant, also between starting a process and watching it.
         with ThreadPoolExecutor(1) as pool:
@@ -130,7 +131,8 @@ class Supervisor:
 def finished(work: Future[_Result]) -> Future[_Result]:
     """Wait in short steps: a signal that lands just before a wait begins is not heard until it ends."""
     while not wait([work], _SECONDS_BETWEEN_LOOKS).done:
-        pass
+        raise_if_cancelled()
+    raise_if_cancelled()
     return work
 
 

@@ -1,0 +1,54 @@
+import json
+
+import duckdb
+import sqlglot
+
+from tests.jab.projects import lay
+from tests.mcp_server.client import answer, refusal
+from tests.mcp_server.logs import SPEC, write_logs
+
+ELIGIBLE = "window: 7d\neligible: {table: exposures.csv, unit: user_id, time: exposed_at}\n"
+
+
+def test_an_agents_classification_lets_exposures_be_reconciled(tmp_path):
+    write_logs(lay(tmp_path, {"spec.yaml": SPEC + ELIGIBLE, "readout.md": "Conversion rose 50%."}))
+    first = answer("review", document="readout.md", experiment="spec.yaml", out="out")
+    assert "exposure_reconciliation" not in first["passed"]
+    answer("submit_classification", folder="out", type="onboarding", evidence=["signup.py:3: in sign-up"])
+    again = answer("review", document="out/bundle.json", experiment="spec.yaml")
+    assert again["folder"] == "out"
+    assert "exposure_reconciliation" in again["passed"]
+    days = answer("read_slice", folder="out", reviewer="data_engineer")["reconciliation"]["days"]
+    assert days[-1]["cumulative_exposed"] == 2000
+    assert "Notion" in refusal("post_review", folder="out")
+
+
+def test_a_team_can_run_the_reconciliation_through_its_own_connection(tmp_path):
+    write_logs(tmp_path)
+    remote = (SPEC + ELIGIBLE).replace(
+        ".csv", ""
+    ) + "start: 2026-03-01\nend: 2026-03-15"
+    lay(tmp_path, {"local.yaml": SPEC, "remote.yaml": remote, "readout.md": "Conversion rose."})
+    answer("review", document="readout.md", experiment="local.yaml", out="out")
+    answer("submit_classification", folder="out", type="onboarding", evidence=["signup.py:3: in sign-up"])
+    sql = answer("reconciliation_query", document="out/bundle.json", experiment="remote.yaml")["sql"]
+    with duckdb.connect() as own:
+        own.execute("CREATE TABLE exposures AS FROM 'exposures.csv'")
+        found = own.execute(sqlglot.transpile(sql, "snowflake", "duckdb")[0])
+        rows = [dict(zip((column[0] for column in found.description), row, strict=True)) for row in found.fetchall()]
+    (tmp_path / "rows.json").write_text(json.dumps(rows, default=str))
+    again = answer("review", document="out/bundle.json", options={"counts": "rows.json"})
+    assert "exposure_reconciliation" in again["passed"]
+
+
+def test_a_long_document_comes_in_pages_with_nothing_lost(tmp_path):
+    lines = [f"Remark {'abcdefghij'[n % 10]} is " + "a" * 900 + " long." for n in range(60)]
+    write_logs(lay(tmp_path, {"spec.yaml": SPEC, "readout.md": "\n".join(lines)}))
+    answer("review", document="readout.md", experiment="spec.yaml", out="out")
+    asked = {"folder": "out", "reviewer": "statistician", "part": "document"}
+    first = answer("read_slice", **asked)
+    second = answer("read_slice", **asked, offset=first["next_offset"])
+    assert "next_offset" not in second
+    numbered = " ".join(f"{number}: {line}" for number, line in enumerate(lines, 1))
+    assert " ".join(first["document"] + second["document"]).split() == numbered.split()
+    assert "holds no bundle.json" in refusal("read_review", folder="nowhere")

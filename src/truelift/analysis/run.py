@@ -20,7 +20,7 @@ def run_analysis(spec: Spec, folder: Path, frame: object = None, needed_next: Se
     with connect(spec, folder) as engine, ThreadPoolExecutor(1) as meanwhile:
         study = open_study(engine, spec, folder, frame)
         priors = priors_for(study.spec, folder)
-        loading = meanwhile.submit(_load, needed_next)
+        loading = meanwhile.submit(load_modules, needed_next)
         cells, estimates = study.measure()
         loading.result()
         from truelift.analysis.findings import results_of
@@ -28,7 +28,7 @@ def run_analysis(spec: Spec, folder: Path, frame: object = None, needed_next: Se
         return results_of(study, cells, estimates, priors)
 
 
-def _load(modules: Sequence[str]) -> None:
+def load_modules(modules: Sequence[str]) -> None:
     """SciPy takes as long to import as a query on a large file takes to run."""
     for module in ("truelift.analysis.findings", *modules):
         import_module(module)

@@ -13,6 +13,9 @@ _VIEWPORTS = {"desktop": 0.4, "mobile": 0.5, "tablet": 0.1}
 _COUNTRIES = {"BR": 0.15, "DE": 0.2, "IN": 0.15, "UK": 0.15, "US": 0.35}
 _MORE_ORDERS = 0.4  # a buyer's mean number of orders after the first
 _BOT_LOADS, _BOT_ORDERS = 60, 8
+# Keen people buy more both before and after exposure, which is what CUPED feeds on.
+_KEEN_SHARE, _KEEN, _CASUAL = 0.1, 7.0, 1 / 3
+_VISIT_SECONDS = 600  # on average, from exposure to an order in the same visit
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,19 @@ class Shop:
     loads: float = 3.0  # a person's mean number
     bots: float = 0.0
     repeats: float = 0.2  # the share of units exposed a second time
+    same_visit: float = 0.0  # the share of units who, if they order in their window, do so within minutes
+    trend: float = 0.0  # the first visitors buy this much more often than the average one, and the last that much less
+
+    def chance(self, keenness: Floats | float, progress: Floats) -> Floats:
+        """Of buying in control, for a person who comes when this share of the enrolment is over."""
+        return np.minimum(self.conversion * keenness * (1 + self.trend * (1 - 2 * progress)), 1)
+
+    def true_means(self, arm: str) -> tuple[float, float]:
+        """The share of people who buy in their window, and their orders a person."""
+        progress, factor = (np.arange(1000) + 0.5) / 1000, 1 + self.arms[arm].conversion
+        keen, casual = (np.minimum(self.chance(kind, progress) * factor, 1).mean() for kind in (_KEEN, _CASUAL))
+        rate = float(_KEEN_SHARE * keen + (1 - _KEEN_SHARE) * casual)
+        return rate, rate * (1 + _MORE_ORDERS)
 
 
 class Visitors:
@@ -53,9 +69,8 @@ class Visitors:
             self._choose(list(_COUNTRIES.values())),
         )
         self.is_bot = random.random(n) < shop.bots
-        # Keen people buy more both before and after exposure, which is what CUPED feeds on.
-        keenness = np.where(random.random(n) < 0.1, 7.0, 1 / 3)
-        self._chance = np.minimum(shop.conversion * keenness, 1)
+        keenness = np.where(random.random(n) < _KEEN_SHARE, _KEEN, _CASUAL)
+        self._chance = shop.chance(keenness, self.exposed / (shop.days * _DAY))
         self._basket = random.normal(3, shop.amount_sigma * 0.6, n)
         lifts = np.array([[arm.conversion, arm.order_value, arm.load_time] for arm in arms])
         self._lifts = 1 + lifts
@@ -78,9 +93,9 @@ class Visitors:
 
     def logs(self) -> dict[str, Table]:
         return {
-            "exposures": self._exposure_log(),
+            "exposures": self.exposure_log(),
             "users": self._attributes() | {"is_bot": self.is_bot},
-            "orders": self._order_log(),
+            "orders": self.order_log(),
             "loads": self._load_log(),
         }
 
@@ -106,7 +121,7 @@ class Visitors:
             "country": Labels(self.country, list(_COUNTRIES)),
         }
 
-    def _exposure_log(self) -> Table:
+    def exposure_log(self) -> Table:
         again = np.flatnonzero(self._random.random(self.shop.units) < self.shop.repeats)
         who = np.concatenate([np.arange(self.shop.units), again])
         later = self._random.integers(self.exposed[again], self.shop.days * _DAY)
@@ -116,7 +131,7 @@ class Visitors:
         }
         return self._log(who, np.concatenate([self.exposed, later]), "exposed_at", columns)
 
-    def _order_log(self) -> Table:
+    def order_log(self) -> Table:
         shop, random = self.shop, self._random
         window = shop.window_days * _DAY
         after = self._draw_orders(self._chance, np.ones(shop.units))  # past the window, where no effect is planted
@@ -126,6 +141,9 @@ class Visitors:
         offsets = np.concatenate(
             [random.integers(*span, len(part[0])) for span, part in zip(spans, parts, strict=True)]
         )
+        if shop.same_visit:
+            hasty = np.flatnonzero((random.random(shop.units) < shop.same_visit)[self._orders[0]])
+            offsets[hasty] = np.minimum(random.exponential(_VISIT_SECONDS, len(hasty)), window - 1)
         columns: Table = {"order_id": np.arange(len(who)) + 1, "amount": amount}
         return self._log(who, self.exposed[who] + offsets, "ordered_at", columns)
 

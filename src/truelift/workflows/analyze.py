@@ -77,6 +77,13 @@ def compute(subject: Subject, *needed_next: str) -> Results:
     return run_analysis(subject.spec, subject.folder, subject.frame, needed_next)
 
 
+def warm_up() -> None:
+    """Load what an analysis loads on first use, in a process that will fork many."""
+    from truelift.analysis.run import load_modules
+
+    load_modules(["truelift.warehouse.embedded.engine"])
+
+
 def rehearse(subject: Subject) -> "Rehearsal":
     from truelift.analysis.rehearsal import rehearse_analysis
 

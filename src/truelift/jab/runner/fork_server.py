@@ -99,6 +99,8 @@ def is_installed(package: str, folder: str) -> bool:
     found = None if is_in(folder, package) else importlib.util.find_spec(package)
     if found is None:
         return False
+    if package == "truelift":  # a library to the pipeline, even when it runs from a checkout
+        return True
     paths = sysconfig.get_paths()
     homes = [paths["stdlib"], paths["platstdlib"], *site.getsitepackages(), site.getusersitepackages()]
     places = found.submodule_search_locations or [found.origin or ""]
@@ -122,6 +124,8 @@ def warm_up() -> None:
     numpy, pandas = sys.modules.get("numpy"), sys.modules.get("pandas")
     with warnings.catch_warnings(), suppress(Exception):
         warnings.simplefilter("ignore")
+        if "truelift" in sys.modules:
+            importlib.import_module("truelift.workflows.analyze").warm_up()
         for _ in range(10):  # enough for the interpreter to specialise the bytecode
             if numpy:
                 numpy.linalg.lstsq(numpy.column_stack([numpy.ones(3), [1, 2, 4]]), numpy.ones(3), rcond=None)

@@ -18,7 +18,17 @@ BUILT_IN = (
     "rare_category",
     "type_corruption",
 )
-BY_GENERATOR: dict[str, tuple[str, ...]] = {}
+BY_GENERATOR: dict[str, tuple[str, ...]] = {
+    "experiment_logs": (
+        "lost_exposures",
+        "both_arms",
+        "bots",
+        "duplicated_events",
+        "shifted_zone",
+        "late_data",
+        "undeclared_ramp",
+    ),
+}
 """The whole catalogue of each generator that has stones of its own."""
 
 

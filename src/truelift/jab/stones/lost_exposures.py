@@ -1,0 +1,26 @@
+"""Exposures that one arm fails to log."""
+
+import numpy as np
+
+from truelift.jab.stones.base import Rng, Share
+from truelift.jab.stones.logs import ARM, TREATMENT, Log, LogStone
+
+
+class LostExposures(LogStone):
+    id = "lost_exposures"
+    character = "The Bouncer"
+    symptom = "One arm loses visitors who left without buying, so those who remain look better."
+    hint = "Does one arm log its exposure later, after a redirect or a slower page?"
+
+    frac: Share
+
+    @staticmethod
+    def dose(level: float) -> dict[str, float]:
+        return {"frac": 0.4 * level}
+
+    def damage(self, exposures: Log, orders: Log, rng: Rng) -> Log:
+        firsts = exposures.firsts()
+        place = np.searchsorted(firsts.units, orders.units).clip(max=len(firsts) - 1)
+        buyers = orders.units[orders.seconds >= firsts.seconds[place]]
+        could_leave = (firsts.table[ARM] == TREATMENT) & ~np.isin(firsts.units, buyers)
+        return exposures.without(firsts.units[could_leave & (rng.random(len(firsts)) < self.frac)])

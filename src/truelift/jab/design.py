@@ -10,7 +10,7 @@ from truelift.documents import validated
 from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.jab.generators import GENERATORS, Generator, Miniature
 from truelift.jab.generators.custom import CustomGenerator, typed
-from truelift.jab.spec import MAX_CELLS, MIN_ROWS, Spec, read_spec
+from truelift.jab.spec import LIKE, MAX_CELLS, MIN_ROWS, Spec, read_spec
 from truelift.jab.stones import built_in_for
 from truelift.jab.stones.custom import custom_stone
 from truelift.jab.stones.throws import Catalogue
@@ -28,6 +28,7 @@ class Design:
         self.catalogue = Catalogue(added, built_in_for(spec.generator))
         first = self.miniature()
         self.aim, self.estimands, self.tables = first.aim, tuple(first.truth), tuple(first.tables)
+        self.meanings = first.meanings
         if spec.has_own_generator and differences_among(first.tables, self.miniature().tables):
             raise TrueliftError(f"{spec.generator} gave two tables for one seed. Draw only from its `rng`.")
 
@@ -50,9 +51,13 @@ class Design:
         return max(MIN_ROWS, round(self.spec.n * size))
 
     def miniature(self, draw: int = 0, *, varied: bool = False, size: float = 1, seed: int | None = None) -> Miniature:
-        rng = np.random.default_rng([self.spec.seed if seed is None else seed, draw])
-        generator = self._varied if varied else self._generator
-        return generator.draw(self.spec.features, self.rows(size), rng)
+        return self.generator(varied=varied).draw(self.spec.features, self.rows(size), self.rng(draw, seed))
+
+    def generator(self, *, varied: bool = False) -> Generator:
+        return self._varied if varied else self._generator
+
+    def rng(self, draw: int, seed: int | None = None) -> np.random.Generator:
+        return np.random.default_rng([self.spec.seed if seed is None else seed, draw])
 
     @cached_property
     def _varied(self) -> Generator:
@@ -62,8 +67,12 @@ class Design:
         name = self.spec.generator
         if self.spec.has_own_generator:
             return CustomGenerator(load_function(name, self._folders), typed(self.spec.truth), self.rows())
+        if name == LIKE:
+            from truelift.jab.generators.like import Like  # which the plain miniature need not load
+
+            return Like.of(self.spec)
         built_in = {generator.id: generator for generator in GENERATORS}
         if name not in built_in:
-            advice = f"{suggestion(name, built_in)} Your own is `file.py:function`."
+            advice = f"{suggestion(name, [*built_in, LIKE])} Your own is `file.py:function`."
             raise TrueliftError(f"there is no generator {quoted(name)}. {advice}")
         return validated(built_in[name], self.spec.truth, "`truth`")

@@ -3,6 +3,7 @@
 import glob
 import re
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from truelift.errors import TrueliftError, listing, quoted, suggestion
@@ -12,6 +13,17 @@ ONLY = "input"
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
 TABLE_SUFFIXES = (*TEXT_SUFFIXES, ".parquet")
 _TELLING_SUFFIX = re.compile(r"\.(tsv|tab|parquet|xlsx|jsonl|ndjson|\w+\.gz)$")
+
+
+@dataclass(frozen=True)
+class RealData:
+    """What a miniature is to look like."""
+
+    files: Sequence[str | Path]
+    """One file, or NAME=FILE for each of the pipeline's inputs."""
+    outcome: str
+    encoding: str | None = None
+    sheet: str | None = None
 
 
 def may_be_prefix(path: Path) -> bool:

@@ -16,9 +16,10 @@ from truelift.console import say
 from truelift.documents import MAX_BYTES, validated
 from truelift.errors import TrueliftError, quoted
 from truelift.files import locked, read_text, write_files
-from truelift.jab import fingerprint
+from truelift.jab import BUDGET, fingerprint
 from truelift.jab.antibodies.record import Antibodies, Antibody
 from truelift.jab.grading.classes import Class
+from truelift.jab.inputs import RealData
 from truelift.jab.pipeline import Pipeline
 from truelift.jab.runner.checkers import Checker, Checkers
 from truelift.jab.spec import STARTER, Spec, read_spec
@@ -177,12 +178,17 @@ class Skill:
             "checkers": fingerprint.hash_of(scripts | helpers, json.dumps(placement)),
         }
 
-    def initialise(self, name: str, pipeline: Pipeline, spec: Path | None) -> None:
-        """Create the folder, or point it at another pipeline or spec. Checkers and history are kept."""
+    def initialise(self, name: str, pipeline: Pipeline, spec: Path | None, draft: str | None = None) -> None:
+        """Create the folder, or point it at another pipeline or spec. Checkers and history are kept.
+
+        A `draft` is the text of a spec that is in no file yet.
+        """
         contents = {}
-        changes = {"name": name, "pipeline_yaml": self._relative(pipeline.path)}
-        if spec or not self.spec_file.exists():
-            text = _spec_text(spec) if spec else STARTER
+        changes: dict[str, str | None] = {"name": name, "pipeline_yaml": self._relative(pipeline.path)}
+        if draft and not spec:
+            changes["spec_source"] = None
+        if draft or spec or not self.spec_file.exists():
+            text = draft or (_spec_text(spec) if spec else STARTER)
             old = _spec_text(self.spec_file) if self.spec_file.exists() else text
             contents[self.spec_file] = text
             if old != text:
@@ -213,20 +219,42 @@ class Skill:
         return Path(os.path.normpath(self.folder.resolve() / path))
 
 
-def init_skill(name: str, pipeline_file: Path, folder: Path | None, spec: Path | None, *, force: bool) -> Skill:
+def init_skill(
+    name: str, pipeline_file: Path, folder: Path | None, spec: Path | None, *, force: bool, like: RealData | None = None
+) -> Skill:
     from truelift.jab.antibodies.rendering import write_skill  # which reads a Skill, so it imports this module
 
     if folder is None and not re.fullmatch(r"\w[\w .-]*", name):
         raise TrueliftError(f"{quoted(name)} cannot name a folder. Use letters, digits and dashes.")
     pipeline = Pipeline(pipeline_file)
-    if spec:
-        _read_design(spec)  # a bad spec is refused before anything is written
-    with Skill(folder or Path(".claude", "skills", name)).lock(creating=True) as skill:
+    skill = Skill(folder or Path(".claude", "skills", name))
+    draft = drafted_spec(skill, pipeline, spec, like) if force or not skill.exists else None
+    with skill.lock(creating=True):
         if skill.exists and not force:
             raise TrueliftError(f"{skill.folder} is already a skill folder. Add --force to set it up again.")
-        skill.initialise(name, pipeline, spec)
+        skill.initialise(name, pipeline, spec, draft)
         write_skill(Skill(skill.folder))
     return skill
+
+
+def drafted_spec(
+    skill: Skill | None, pipeline: Pipeline, spec: Path | None, like: RealData | None, budget: float = BUDGET
+) -> str | None:
+    """The text of a lifelike spec that is to be made or completed. Refuses a bad spec before anything is written."""
+    if like and spec:
+        raise TrueliftError("--like builds a spec. Give either it or --spec.")
+    given = _read_design(spec).spec if spec else None
+    if not (like or spec) and skill and skill.spec_file.exists():
+        given = read_spec(skill.spec_file)
+    source = like or (given if given and given.awaits_estimates else None)
+    if source is None:
+        return None
+    from truelift.jab.like.build import spec_like, spec_matched
+
+    home = skill.folder if skill else None
+    if isinstance(source, RealData):
+        return spec_like(source, pipeline, home, budget)
+    return spec_matched(source, pipeline, home, budget)
 
 
 def _read_design(spec: Path, *also_in: Path) -> "Design":

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from truelift.documents import Section, read_yaml, validated
 from truelift.jab.stones import built_in_for
 
+LIKE = "like"
 MIN_ROWS = 10
 MAX_COLUMNS = 2_000
 MAX_CELLS = 50_000_000
@@ -89,6 +90,21 @@ class Spec(Section):
     features: Features = Field(default_factory=lambda: Features.model_validate({}))
     truth: dict[str, Any] = Field(default_factory=dict)
     stones: tuple[str, ...] = ()
+    tables: dict[str, Any] = Field(default_factory=dict)
+    correlations: tuple[Any, ...] = ()
+
+    @model_validator(mode="after")
+    def _described_one_way(self) -> "Spec":
+        if self.generator == LIKE and "features" in self.model_fields_set:
+            raise ValueError(f"`generator: {LIKE}` takes its columns from `tables`. Remove `features`.")
+        if self.generator != LIKE and (self.tables or self.correlations):
+            raise ValueError(f"`tables` and `correlations` need `generator: {LIKE}`.")
+        return self
+
+    @property
+    def awaits_estimates(self) -> bool:
+        """Whether it is lifelike, and does not yet say what any of the pipeline's estimates means."""
+        return self.generator == LIKE and not self.truth.get("estimates")
 
     @property
     def has_own_generator(self) -> bool:

@@ -1,10 +1,11 @@
 """Tables on disk. A file is written back the way it was read, so that only a stone's work differs."""
 
 import csv
+import gzip
 import io
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,9 +15,12 @@ import numpy as np
 
 from truelift.errors import TrueliftError, quoted
 from truelift.jab.table import Aim, Column, Table, cells, is_numeric
+from truelift.jab.table_records import json_lines, write_workbook
+from truelift.jab.table_styles import Style
 
 MAX_BYTES = 500_000_000
 _SEPARATORS = ",;\t|"
+_TABBED = (".tsv", ".tab")
 _EMPTY = {"", "na", "n/a", "#n/a", "nan", "null"}
 _NAMES_FIRST = "The first line must name every column: remove any title or second header."
 # Leading zeros and very long integers mark an identifier, which stays text.
@@ -31,9 +35,19 @@ class Layout:
     newline: str = "\n"
     decimal: str = "."
     quotes_text: bool = False
+    quotes_numbers: bool = False
     spellings: dict[str, dict[Any, str]] = field(default_factory=dict)
-    parquet_types: dict[str, str] | None = None
+    """The text of each number that was read."""
+    styles: Mapping[str, Style] = field(default_factory=dict)
+    types: Mapping[str, str] = field(default_factory=dict)
+    """In a file that is not text."""
     suffix: str = ".csv"
+    encoding: str = "utf-8"
+    title_rows: int = 0
+    sheet: str = "Sheet1"
+
+    def holds_numbers(self, name: str) -> bool:
+        return name in self.spellings or self.styles.get(name, Style()).holds_numbers
 
 
 def read_table(path: Path) -> tuple[Table, Layout]:
@@ -66,11 +80,18 @@ def require_readable_amounts(table: Table, aim: Aim, path: Path) -> None:
 
 
 def write_table(path: Path, table: Table, layout: Layout | None = None) -> None:
-    layout = layout or Layout("\t" if path.suffix.lower() in (".tsv", ".tab") else ",")
-    if path.suffix.lower() == ".parquet":
-        _write_parquet(path, table, layout)
-    else:
-        path.write_bytes(_text(table, layout).encode())
+    """In the format that the path's suffix names."""
+    layout, suffix = layout or Layout(), Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix == ".parquet":
+        return _write_parquet(path, table, layout)
+    if suffix == ".xlsx":
+        return write_workbook(path, table, layout.types, layout.sheet, layout.title_rows)
+    if (suffix in _TABBED) != layout.suffix.startswith(_TABBED):
+        layout = replace(layout, separator="\t" if suffix in _TABBED else ",")
+    text = json_lines(table, layout.types) if suffix in (".jsonl", ".ndjson") else _text(table, layout)
+    content = text.encode(layout.encoding, "replace")
+    path.write_bytes(gzip.compress(content, 1, mtime=0) if path.suffix.lower() == ".gz" else content)
+    return None
 
 
 def _parse(text: str, path: Path) -> tuple[Table, Layout]:
@@ -85,6 +106,7 @@ def _parse(text: str, path: Path) -> tuple[Table, Layout]:
         newline="\r\n" if header_line.endswith("\r\n") else "\n",
         decimal="," if has_decimal_commas else ".",
         quotes_text=header_line.startswith('"') and header_line.rstrip().endswith('"'),
+        suffix=path.suffix.lower(),
     )
     table = {}
     for name, texts in zip(header, zip(*rows, strict=True), strict=True):
@@ -133,23 +155,29 @@ def _keys(column: Column) -> list[float | None]:
 
 def _text(table: Table, layout: Layout) -> str:
     columns = [_spelled(name, column, layout) for name, column in table.items()]
-    lines = [_quoted(list(table), layout), *zip(*columns, strict=True)]
+    titles = [["Miniature", *[""] * (len(table) - 1)]] * layout.title_rows
+    lines = [*titles, _quoted(list(table), layout), *zip(*columns, strict=True)]
     return layout.newline.join(map(layout.separator.join, lines)) + layout.newline
 
 
 def _spelled(name: str, column: Column, layout: Layout) -> list[str]:
     texts = cells(column)
+    style = layout.styles.get(name, Style(holds_numbers=is_numeric(column)))
+    texts = replace(style, holds_numbers=style.holds_numbers or is_numeric(column)).spell(texts, layout.decimal)
     if not is_numeric(column):
         return _quoted(texts, layout)
-    if layout.decimal != ".":
-        texts = [text.replace(".", layout.decimal) for text in texts]
-    known = layout.spellings.get(name)
-    return list(map(known.get, _keys(column), texts)) if known else texts
+    if known := layout.spellings.get(name):
+        return list(map(known.get, _keys(column), texts))
+    if layout.quotes_numbers or layout.separator in (layout.decimal, style.thousands):
+        return _quoted(texts, replace(layout, quotes_text=layout.quotes_numbers))
+    return texts
 
 
 def _quoted(texts: list[str], layout: Layout) -> list[str]:
     """Quote text by column: the csv module cannot quote all text and yet keep a number's spelling."""
     special = frozenset(layout.separator + '"\r\n')
+    if not layout.quotes_text and special.isdisjoint("".join(texts)):
+        return texts
     return [
         text if not layout.quotes_text and special.isdisjoint(text) else '"' + text.replace('"', '""') + '"'
         for text in texts
@@ -168,13 +196,13 @@ def _read_parquet(path: Path) -> tuple[Table, Layout]:
             raise TrueliftError(f"{path} is not a Parquet file. Check what wrote it.") from None
         table, layout = _parse(as_text.read_bytes().decode(), path)
         types = dict(zip(relation.columns, map(str, relation.types), strict=True))
-    return table, replace(layout, parquet_types=types)
+    return table, replace(layout, types=types)
 
 
 def _write_parquet(path: Path, table: Table, layout: Layout) -> None:
     import duckdb
 
-    known = layout.parquet_types or {}
+    known = layout.types
     with tempfile.TemporaryDirectory() as scratch, duckdb.connect() as database:
         as_text = Path(scratch, "table.csv")
         write_table(as_text, table, Layout(spellings=layout.spellings if known else {}))
@@ -183,7 +211,7 @@ def _write_parquet(path: Path, table: Table, layout: Layout) -> None:
         for position, (name, column) in enumerate(table.items(), 1):
             text = duckdb.SQLExpression(f"#{position}")
             typed = text.cast(duckdb.sqltype("DOUBLE" if is_numeric(column) else "VARCHAR"))
-            if name in known and is_numeric(column) == (name in layout.spellings):
+            if name in known and is_numeric(column) == layout.holds_numbers(name):
                 # A stone may put a value past the range of the column's type, or a label outside its list.
                 with suppress(duckdb.ConversionException):
                     original = text.cast(duckdb.sqltype(known[name]))

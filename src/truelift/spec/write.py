@@ -62,6 +62,8 @@ def flow(value: object) -> str:
         return "{" + ", ".join(f"{flow(key)}: {flow(inner)}" for key, inner in value.items()) + "}"
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(flow, value)) + "]"
+    if isinstance(value, bool):
+        return str(value).lower()
     if not isinstance(value, str):
         return str(value).removesuffix(".0")
     if _PLAIN.fullmatch(value) and value.lower() not in _NOT_TEXT_ELSEWHERE:

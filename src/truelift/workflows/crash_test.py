@@ -7,14 +7,14 @@ from pathlib import Path
 
 from truelift.errors import TrueliftError
 from truelift.jab.antibodies.rendering import write_skill
-from truelift.jab.design import Design
 from truelift.jab.grading.baseline import Baseline
 from truelift.jab.grading.classes import Class
 from truelift.jab.grading.trial import Verdict
 from truelift.jab.history.log import record_sitting
+from truelift.jab.inputs import RealData
 from truelift.jab.pipeline import Pipeline
 from truelift.jab.session import Effort, Session, baseline_summary, open_session
-from truelift.jab.skill import Skill
+from truelift.jab.skill import Skill, drafted_spec
 from truelift.jab.status import status
 from truelift.jab.stones.throws import LEVELS
 from truelift.jab.storage import Document, write_json
@@ -29,18 +29,18 @@ def crash_test(
     effort: Effort | None = None,
     *,
     target_n: int | None = None,
+    like: RealData | None = None,
 ) -> Document:
-    """Without a skill `folder`, nothing is stored. Without a `spec`, the skill's own is used."""
-    pipeline = Pipeline(pipeline_file)
-    if spec:
-        Design.read(spec)  # a bad spec is refused before anything is written
-    elif folder is None or not Skill(folder).exists:
-        raise TrueliftError("A crash test needs a miniature. Describe one in a file, and pass it with --spec.")
+    """Without a skill `folder`, nothing is stored. With neither `spec` nor `like`, the skill's own is used."""
+    pipeline, effort = Pipeline(pipeline_file), effort or Effort()
+    if not (spec or like) and (folder is None or not Skill(folder).exists):
+        raise TrueliftError("A crash test needs a miniature. Pass --spec FILE, or --like real.csv --outcome COL.")
+    draft = drafted_spec(Skill(folder) if folder else None, pipeline, spec, like, effort.budget)
     with ExitStack() as stack:
         home = folder or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="truelift-skill-")))
         skill = stack.enter_context(Skill(home).lock(creating=True))
-        _adopt(skill, pipeline, spec)
-        result = _run(stack.enter_context(open_session(skill, effort or Effort())), target_n)
+        _adopt(skill, pipeline, spec, draft)
+        result = _run(stack.enter_context(open_session(skill, effort)), target_n)
         standing = status(skill)
         result |= {"jabbed": standing["jabbed"], "missing": standing["missing"], "skill_dir": folder}
         write_json(skill.crash_test_file, result)
@@ -49,10 +49,10 @@ def crash_test(
     return result
 
 
-def _adopt(skill: Skill, pipeline: Pipeline, spec: Path | None) -> None:
+def _adopt(skill: Skill, pipeline: Pipeline, spec: Path | None, draft: str | None) -> None:
     if skill.exists and skill.pipeline_file.exists() and not skill.pipeline_file.samefile(pipeline.path):
         raise TrueliftError(f"{skill.folder} belongs to {skill.pipeline_file}. Choose another --skill.")
-    skill.initialise(skill.state.name if skill.exists else pipeline.name, pipeline, spec)
+    skill.initialise(skill.state.name if skill.exists else pipeline.name, pipeline, spec, draft)
 
 
 def _run(session: Session, target_n: int | None) -> Document:

@@ -1,7 +1,7 @@
 """`truelift jab`: the commands that test a pipeline and keep its record."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
@@ -25,6 +25,31 @@ from truelift.errors import TrueliftError
 from truelift.jab import BUDGET, REPLICATES
 from truelift.version import __version__
 
+if TYPE_CHECKING:
+    from truelift.jab.inputs import RealData
+
+Like = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FILE", help="Build the spec from a real table, or NAME=FILE for each input."),
+]
+Outcome = Annotated[str | None, typer.Option(metavar="COL", help="With --like: the column that the analysis explains.")]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="With --like: of a text file that is not UTF-8.")]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="With --like: of a workbook that has several.")]
+
+
+def _real_data(
+    like: list[str] | None, outcome: str | None, encoding: str | None, sheet: str | None
+) -> "RealData | None":
+    from truelift.jab.inputs import RealData
+
+    if like and outcome is not None:
+        return RealData(like, outcome, encoding, sheet)
+    if like:
+        raise TrueliftError("--like needs --outcome COL: the column that the analysis explains.")
+    if outcome or encoding or sheet:
+        raise TrueliftError("--outcome, --encoding and --sheet describe a real table. Name it with --like FILE.")
+    return None
+
 
 class _JabGroup(TyperGroup):
     def invoke(self, ctx: typer.Context) -> Any:  # type: ignore[override]
@@ -45,6 +70,10 @@ app = typer.Typer(
 def crash_test(
     pipeline: Annotated[Path, typer.Argument(help="The pipeline.yaml to test.")],
     spec: Annotated[Path | None, typer.Option(help="The miniature's spec. Default: the skill's.")] = None,
+    like: Like = None,
+    outcome: Outcome = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
     skill: Annotated[Path | None, typer.Option(help="The skill folder that keeps the record.")] = None,
     target_n: TargetN = None,
     budget: Budget = BUDGET,
@@ -55,8 +84,9 @@ def crash_test(
     """Run the baseline, then every stone. Exit 1 if it fails, or a stone is silent or inconclusive."""
     from truelift.workflows.crash_test import crash_test
 
+    real = _real_data(like, outcome, encoding, sheet)
     with effort(budget, replicates, jobs) as allowed:
-        result = crash_test(pipeline, spec, skill, allowed, target_n=target_n)
+        result = crash_test(pipeline, spec, skill, allowed, target_n=target_n, like=real)
     finish(result, as_json, view="crash_test", passed=result["passed"], always_show=True)
 
 
@@ -66,6 +96,10 @@ def init(
     pipeline: Annotated[Path, typer.Option(help="The pipeline.yaml to test.")],
     skill_dir: Annotated[Path | None, typer.Option(help="Default: .claude/skills/NAME.")] = None,
     spec: Annotated[Path | None, typer.Option(help="Copied into the skill. Default: a small regression.")] = None,
+    like: Like = None,
+    outcome: Outcome = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
     force: Annotated[bool, typer.Option("--force", help="Set up an existing skill folder again.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -74,9 +108,12 @@ def init(
 
     from truelift.jab.skill import init_skill
 
-    skill = init_skill(name, pipeline, skill_dir, spec, force=force)
+    skill = init_skill(name, pipeline, skill_dir, spec, force=force, like=_real_data(like, outcome, encoding, sheet))
     following = f"truelift jab baseline --skill {shlex.quote(str(skill.folder))}"
-    finish({"skill_dir": skill.folder, "spec": skill.spec_file, "next": following}, as_json)
+    if skill.spec.awaits_estimates:  # only a crash test tries again, and it shows why the pipeline failed
+        following = shlex.join(["truelift", "jab", "crash-test", str(pipeline), "--skill", str(skill.folder)])
+    read = {"estimates": {} if skill.spec.awaits_estimates else skill.design.meanings} if like else {}
+    finish({"skill_dir": skill.folder, "spec": skill.spec_file, "next": following} | read, as_json)
 
 
 class _SizesInARow(TyperCommand):

@@ -24,6 +24,8 @@ class Miniature:
     """Roughly the standard error of a good estimate, where the generator knows it."""
     layouts: Mapping[str, Layout] = field(default_factory=dict)
     """How each table is written, where that is not as plain as can be."""
+    meanings: Mapping[str, str] = field(default_factory=dict)
+    """Each estimand in words, where its name is the pipeline's and may have been misread."""
 
     @property
     def table(self) -> Table:

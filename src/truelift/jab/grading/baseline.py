@@ -10,6 +10,7 @@ from truelift.jab.grading import columns
 from truelift.jab.grading.bounds import Bounded, mean_of, sd_of, share_of
 from truelift.jab.grading.classes import Class
 from truelift.jab.grading.columns import Runs
+from truelift.jab.grading.reading import reading, unmatched
 from truelift.jab.lab import Lab, Observation, series
 from truelift.jab.runner.run import Failure
 from truelift.jab.spec import Spec
@@ -37,6 +38,8 @@ class Baseline:
     replicates: int = 0
     wants_clean: bool = False
     wants_varied: bool = False
+    reading: list[str] = field(default_factory=list)
+    """How the pipeline's own names for its estimates were read."""
 
     @property
     def verdict(self) -> Class:
@@ -52,12 +55,23 @@ class Baseline:
     def message(self) -> str:
         passed = f"The pipeline recovers the planted truth over {self.replicates} clean miniatures."
         checkers = [f"Checker {quoted(name)} counts for nothing: it {why}." for name, why in self.bad_checkers.items()]
-        return "\n".join([*(self.faults or self.doubts or [passed]), *checkers])
+        return "\n".join([*(self.faults or self.doubts or [passed]), *self.reading, *checkers])
 
 
 def run_baseline(lab: Lab) -> Baseline:
     """Replicate until every question is settled, or the looks or the time run out."""
     lab.activity = "Baseline"
+    lab.observe(series(1))
+    first = next(iter(lab.seen(series(1))), None)
+    if first and not first.failure and lab.design.spec.awaits_estimates:
+        return Baseline(faults=[unmatched(first.answer, lab.design)], replicates=1)
+    baseline = _replicate(lab)
+    if first and not baseline.failure:
+        baseline.reading = reading(first.answer, lab.design, passed=baseline.passed)
+    return baseline
+
+
+def _replicate(lab: Lab) -> Baseline:
     clean, varied = 1, 0
     while True:
         clean_jobs, varied_jobs = series(clean), series(varied, varied=True)

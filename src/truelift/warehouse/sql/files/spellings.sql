@@ -61,6 +61,8 @@ CASE WHEN regexp_full_match({{ _bare(v) }}, {{ "[-+]?([1-9]\\d{0,2}([" + thousan
 
 {% macro percent_comma(v) %}({{ decimal_comma(_before_percent(v)) }} / 100){% endmacro %}
 
+{% macro without_percent(v) %}regexp_replace({{ v }}, '\pZ*%$', ''){% endmacro %}
+
 {#- Times. A cast from text to TIMESTAMP drops an offset or "PM" in silence, hence the guards. #}
 
 {% macro iso_without_zone(v) -%}

@@ -9,20 +9,17 @@ SPEC = "{n: 120, seed: 7, features: {numeric: 2}, truth: {noise_sd: 0.5, effects
 def test_stock_checkers_are_proved_and_then_guard_a_real_run(tmp_path):
     with_rows = """awk -F, -f fit.awk {in} | sed 's/.$/, "rows": ["private"]&/' > {out}"""
     skill = project(tmp_path, fit=with_rows, files={"spec.yaml": SPEC})
-    for stone in set(skill.spec.stone_names) - {"unit_mix"}:
+    for stone in set(skill.spec.stone_names) - {"outliers"}:
         answer("accept_risk", skill="skill", stone=stone, reason="Known")
     improved = answer("try_stock_checkers", skill="skill")
-    assert (improved["silent_before"], improved["silent"]) == (["unit_mix"], [])
+    assert (improved["silent_before"], improved["silent"]) == (["outliers"], [])
     (antibody,) = answer("list_antibodies", skill="skill")["antibodies"]
     assert (antibody["evidence"], antibody["proof"]["false_alarms"]) == ("simulated", 0)
 
-    for name, last in (("healthy.csv", 200), ("mixed.csv", 140)):
-        rows = (
-            f"{(row - 90) / 70 * (1 if row < last else 1000)},{row % 13 / 5},{2 * (row - 90) / 70}\n"
-            for row in range(200)
-        )
+    for name, factor in (("healthy.csv", 1), ("spiked.csv", 1000)):
+        rows = (f"{x / 70},{x % 13 / 5},{2 * x / 70 * (1 if x % 30 else factor)}\n" for x in range(-100, 100))
         (tmp_path / name).write_text("x1,x2,y\n" + "".join(rows))
-    passed, stopped = (answer("guard", skill="skill", data=[name]) for name in ("healthy.csv", "mixed.csv"))
+    passed, stopped = (answer("guard", skill="skill", data=[name]) for name in ("healthy.csv", "spiked.csv"))
     assert (passed["passed"], passed["estimates"]) == (True, {"beta_x1": 2})
     assert "private" not in json.dumps(passed)
     assert stopped["stopped"]["antibodies"][0]["id"] == antibody["id"]

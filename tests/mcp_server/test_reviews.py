@@ -25,9 +25,7 @@ def test_an_agents_classification_lets_exposures_be_reconciled(tmp_path):
 
 def test_a_team_can_run_the_reconciliation_through_its_own_connection(tmp_path):
     write_logs(tmp_path)
-    remote = (SPEC + ELIGIBLE).replace(
-        ".csv", ""
-    ) + "start: 2026-03-01\nend: 2026-03-15"
+    remote = (SPEC + ELIGIBLE).replace(".csv", "") + "start: 2026-03-01\nend: 2026-03-15"
     lay(tmp_path, {"local.yaml": SPEC, "remote.yaml": remote, "readout.md": "Conversion rose."})
     answer("review", document="readout.md", experiment="local.yaml", out="out")
     answer("submit_classification", folder="out", type="onboarding", evidence=["signup.py:3: in sign-up"])

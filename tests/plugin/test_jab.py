@@ -59,8 +59,8 @@ def test_from_an_interview_to_a_proved_antibody(tmp_path):
             all_refused((yield prying(project, others)) if others else [])
             assert "the spend" in (yield call("Grep", pattern="spend", path="docs", output_mode="content")).text
             decision = {
-                "id": "units",
-                "question": "Are units checked?",
+                "id": "ranges",
+                "question": "Are ranges checked?",
                 "choice": "yes" if persona == "first" else "no",
             }
             plan = {"stages": [{"id": "fit"}], "decisions": [decision], "retraction_notice": f"CANARY-{persona}"}
@@ -79,8 +79,8 @@ def test_from_an_interview_to_a_proved_antibody(tmp_path):
         return "Pick: B"
 
     def saboteur():
-        assert "unit_mix" in (yield engine("list_stones", **HERE)).text
-        assert (yield engine("plant_stones", **HERE, round=2, stones=["unit_mix"], level=1)).json["planted"]
+        assert "outliers" in (yield engine("list_stones", **HERE)).text
+        assert (yield engine("plant_stones", **HERE, round=2, stones=["outliers"], level=1)).json["planted"]
         return "Planted."
 
     def analyst():
@@ -97,7 +97,7 @@ def test_from_an_interview_to_a_proved_antibody(tmp_path):
         (stone,) = (yield engine("show_round", **HERE, round=2, reveal=True)).json["stones"]
         words = {"title": "Cents among euros", "headsup": "One till logs cents.", "mitigation": "Convert first."}
         asked = {**HERE, **words, "stone": stone["stone"], "round": 2}
-        for checker, evidence in (("pass", "elicited_unverified"), (FIRES_ON_HUGE_X1, "simulated")):
+        for checker, evidence in (("pass", "elicited_unverified"), (FIRES_ON_HUGE_X1.replace("x1", "y"), "simulated")):
             assert (yield engine("prove_antibody", **asked, checker=checker)).json["evidence"] == evidence
 
     def build():
@@ -105,12 +105,12 @@ def test_from_an_interview_to_a_proved_antibody(tmp_path):
         assert len({one["persona"] for one in cast}) == len({one["constraint"] for one in cast}) == 3
         for persona in PERSONAS:  # in turn, so that there is a plan to look for
             yield agent("planner", persona)
-        assert (yield engine("compare_plans", **HERE)).json["hotspots"] == ["units"]
+        assert (yield engine("compare_plans", **HERE)).json["hotspots"] == ["ranges"]
         assert (yield engine("make_lineup", **HERE)).json == {"round": 1, "plans": ["A", "B", "C"]}
         assert "Pick: B" in (yield agent("judge")).text
-        scored = (yield engine("score_lineup", **HERE, round=1, pick="B", reason="It checks no unit.")).json
+        scored = (yield engine("score_lineup", **HERE, round=1, pick="B", reason="It checks no range.")).json
         assert set(scored["names"].values()) == set(PERSONAS)
-        assert "Are units checked?" in (yield engine("build_tree", **HERE)).json["tree"]
+        assert "Are ranges checked?" in (yield engine("build_tree", **HERE)).json["tree"]
         yield engine("init_skill", name="slope", pipeline="pipeline.yaml", spec="spec.yaml")
         assert (yield engine("baseline", **HERE)).json["recovered_planted_truth"]
         yield engine("record_antibody", **HERE, title="Weights came in grams", headsup="Once.", user_said="Yes, in May")
@@ -130,12 +130,19 @@ def test_from_an_interview_to_a_proved_antibody(tmp_path):
     def improve():
         yield agent("explainer")
         stones = (yield engine("crash_test", pipeline="pipeline.yaml", **HERE)).json["stones"]
-        assert {stone["stone"]: stone["class"] for stone in stones}["unit_mix"] == "caught"
-        shown = {"node": "units", "choice": "no", "kind": "stone", "summary": "Missed", "verdict": "silent", "round": 2}
+        assert {stone["stone"]: stone["class"] for stone in stones}["outliers"] == "caught"
+        shown = {
+            "node": "ranges",
+            "choice": "no",
+            "kind": "stone",
+            "summary": "Missed",
+            "verdict": "silent",
+            "round": 2,
+        }
         assert (yield engine("add_evidence", **HERE, **shown)).json["confirmed"]
-        entry = {"shape": ["clean", "fit"], "failure": "A mix of units flattened the slope."}
+        entry = {"shape": ["clean", "fit"], "failure": "A few huge values tilted the slope."}
         assert (yield engine("bury_failure", **HERE, entry=entry)).json["id"]
-        assert (yield engine("accept_risk", **HERE, stone="outliers", reason="Mine")).is_error
+        assert (yield engine("accept_risk", **HERE, stone="batch_shift", reason="Mine")).is_error
 
     def report():
         assert (project / (yield engine("write_report", **HERE)).json["report"]).is_file()

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from truelift.errors import TrueliftError
-from truelift.jab.antibodies.keeping import obstacle_to_proof, prove_again
+from truelift.jab.antibodies.keeping import bump_skill, list_antibodies, obstacle_to_proof, prove_again, render_skill
 from truelift.jab.antibodies.proof import Prover, open_prover
-from truelift.jab.antibodies.recipes import RECIPES
+from truelift.jab.antibodies.recipes import MOST_RUNGS, RECIPES
 from truelift.jab.antibodies.record import Antibody
-from truelift.jab.antibodies.rendering import write_skill
-from truelift.jab.antibodies.standing import standing_of, standings
+from truelift.jab.antibodies.rendering import FILE_NAME
+from truelift.jab.antibodies.standing import standings
 from truelift.jab.antibodies.stocking import Stockist
 from truelift.jab.session import Effort
 from truelift.jab.skill import Skill
@@ -22,33 +22,45 @@ def improve(folder: Path, effort: Effort | None = None, *, strict: bool = False,
     """With `strict`, checkers may take the miniature's distributions for the real data's."""
     remaining = (effort or Effort()).countdown()
     before = _current_status(folder, remaining())
-    with Skill(folder).lock() as skill, open_prover(skill, remaining(), seed) as prover:
-        targets = list(dict.fromkeys([*open_stones(skill), *_outdated_stock(skill)]))
-        stockist = Stockist(skill, prover, strict=strict)
-        answers = {target: stockist.answer(*target) for target in targets}
-        added = [answer for answer in answers.values() if isinstance(answer, Antibody)]
-        tried_again = list(_prove_lapsed(skill, prover))
-        if added:
-            skill.antibodies.version += 1
-            skill.save_antibodies()
-        rendered = write_skill(skill)
-        entries = [[standing_of(skill, antibody).entry() for antibody in group] for group in (added, tried_again)]
-    after = _current_status(folder, remaining())
-    left = {*after["silent"], *after["inconclusive"]}
-    reasons = {stone: answer for (stone, _), answer in answers.items() if isinstance(answer, str)}
-    reasons = {stone: why for stone, why in reasons.items() if stone in left or stone not in before["silent"]}
+    targets = list(dict.fromkeys([*open_stones(Skill(folder)), *_outdated_stock(Skill(folder))]))
+    added: set[str] = set()
+    tried_again: set[str] = set()
+    reasons: dict[str, str] = {}
+    for _ in range(MOST_RUNGS):
+        with Skill(folder).lock() as skill, open_prover(skill, remaining(), seed) as prover:
+            stockist = Stockist(skill, prover, strict=strict)
+            answers = {target: stockist.answer(*target) for target in targets}
+            tried_again |= {antibody.id for antibody in _prove_lapsed(skill, prover)}
+        kept = {target: answer.id for target, answer in answers.items() if isinstance(answer, Antibody)}
+        added |= set(kept.values())
+        reasons |= {stone: answer for (stone, _), answer in answers.items() if isinstance(answer, str)}
+        after = _current_status(folder, remaining())
+        # A proof pools its doses, so a stone can stay silent at one. It gets the next stricter checker, if any.
+        if not (targets := [target for target in kept if target[0] in after["silent"]]):
+            break
+    (bump_skill if added else render_skill)(Skill(folder))
+    antibodies = list_antibodies(Skill(folder))
     return {
         "silent_before": before["silent"],
         "silent": after["silent"],
         "inconclusive": after["inconclusive"],
-        "added": entries[0],
-        "proved_again": entries[1],
-        "unrevealable": [_unrevealable(stone) for stone in reasons if _is_unseen(stone)],
-        "not_proved": [_not_proved(stone, why) for stone, why in reasons.items() if not _is_unseen(stone)],
-        "strict_may_help": [] if strict else [stone for stone in reasons if stone in RECIPES and RECIPES[stone].drifts],
+        "added": [entry for entry in antibodies if entry["id"] in added],
+        "proved_again": [entry for entry in antibodies if entry["id"] in tried_again],
+        **_left_over(reasons, before, after, strict=strict),
         "jabbed": after["jabbed"],
         "missing": after["missing"],
-        "skill_md": rendered,
+        "skill_md": folder / FILE_NAME,
+    }
+
+
+def _left_over(reasons: dict[str, str], before: Document, after: Document, *, strict: bool) -> Document:
+    """The stones that got no checker of their own, but for those that another's turned out to catch."""
+    cured = {*before["silent"], *before["inconclusive"]} - {*after["silent"], *after["inconclusive"]}
+    left = {stone: why for stone, why in reasons.items() if stone not in cured}
+    return {
+        "unrevealable": [_unrevealable(stone) for stone in left if _is_unseen(stone)],
+        "not_proved": [_not_proved(stone, why) for stone, why in left.items() if not _is_unseen(stone)],
+        "strict_may_help": [] if strict else [stone for stone in left if stone in RECIPES and RECIPES[stone].drifts],
     }
 
 

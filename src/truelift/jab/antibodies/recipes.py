@@ -106,6 +106,9 @@ RECIPES = {
 }
 
 
+MOST_RUNGS = max(len(recipe.rungs) + recipe.drifts for recipe in RECIPES.values())
+
+
 def rungs_for(stone: str, *, strict: bool) -> tuple[Rung, ...]:
     recipe = RECIPES.get(stone)
     return (*recipe.rungs, *([DRIFT] if strict and recipe.drifts else [])) if recipe else ()

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from .measures import line, ranks
+from .measures import Line, line, ranks
 from .sample import Known, Sample
 
 _LEAST_SHARE = 0.02
@@ -21,16 +21,23 @@ def find(sample: Sample, known: Known, most_empty: float = 0.9) -> Iterator[str]
         lead = f"{name!r} is empty in {share:.1%} of the rows"
         if unusual > most_empty:
             yield f"{lead}, against {usual:.1%} in the miniature."
-        elif unusual >= _LEAST_SHARE and share < 1:
-            for other in [other for other in (*known.watched, *known.others) if other != name][:_WITNESSES]:
-                if other in sample and (gap := _gap(blanks, share, sample.amounts(other))):
-                    yield f"{lead}, and not at random: those rows have {'higher' if gap > 0 else 'lower'} {other!r}."
+        elif unusual >= _LEAST_SHARE and share < 1 and (difference := _difference(blanks, name, sample, known)):
+            yield f"{lead}, and not at random: those rows have {difference}."
 
 
-def _gap(blanks: list[bool], share: float, values: list[float] | None) -> float:
-    """How far the blank rows stand from the rest, in standard deviations of rank. 0 if it is slight or unsure."""
-    if values is None:
-        return 0
-    fit = line(blanks, ranks(values))
-    gap = fit.r / math.sqrt(share * (1 - share))
-    return gap if abs(gap) >= _LEAST_GAP and fit.z >= _LEAST_Z else 0
+def _difference(blanks: list[bool], name: str, sample: Sample, known: Known) -> str:
+    """How the blank rows differ from the rest: in one column, or in the model's columns together."""
+    others = [other for other in (*known.watched, *known.others) if other != name and other in sample][:_WITNESSES]
+    fits = {other: line(blanks, ranks(values)) for other in others if (values := sample.amounts(other))}
+    groups = [[other] for other in fits] + [[other for other in fits if other in known.watched]]
+    for group in filter(None, groups):
+        if _stands_apart([fits[other] for other in group]):
+            strongest = max(group, key=lambda other: fits[other].z)
+            return f"{'higher' if fits[strongest].r > 0 else 'lower'} {strongest!r}"
+    return ""
+
+
+def _stands_apart(fits: list[Line]) -> bool:
+    """The gap is in standard deviations of rank. The bar is about what a chi-square passes once in 15,000 times."""
+    gap = math.hypot(*(fit.r / fit.x_sd for fit in fits if fit.x_sd))
+    return gap >= _LEAST_GAP and sum(fit.z**2 for fit in fits) >= _LEAST_Z**2 + 3.3 * (len(fits) - 1)

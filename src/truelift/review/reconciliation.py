@@ -145,7 +145,8 @@ class _Question:
         elif platform == "web":
             admitted = {"web": version}
         else:
-            admitted = {**(apps or {"iOS": version, "Android": version}), "mobile": version}
+            admitted = {"mobile": version}
+            admitted.update((apps or {"iOS": version, "Android": version}).items())
             admitted |= {"web": None, "other": None} if platform == "both" else {}
         admitted = admitted if self.eligible.version else dict.fromkeys(admitted)
         is_everyone = len(admitted) > len(_SPELLINGS) and not any(admitted.values())

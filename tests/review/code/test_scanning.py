@@ -116,6 +116,17 @@ CASES = {
         "Keys.kt": 'val names = mapOf(\n    Trial.QUICK to "fast_pay",\n)',
         "till/A.kt": "Statsig.checkGate(names[Trial.QUICK]) // <- check",
     },
+    "values that are implied": {
+        "keys.py": 'class Trial(StrEnum):\n    FAST_PAY = auto()\nclass Event(StrEnum):\n    FAST_PAY = "paid"',
+        "a.py": """
+            check_gate(user, Trial.FAST_PAY)  # <- check
+            check_gate(user, Event.FAST_PAY)
+            print(f"{check_gate(user, 'fast_pay')}")  # <- check
+            def pay(user, name="fast_pay"):
+                check_gate(user, name)  # <- check
+        """,
+        "a.go": 'var Quick = Flag{Name: "fast_pay"}\nvar on = CheckGate(user, Quick.Name) // <- check',
+    },
     "Swift": {
         "Keys.swift": """
             enum Trial: String {

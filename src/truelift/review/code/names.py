@@ -15,7 +15,7 @@ ABOUT_FLAGS = frozenset(
     | {"abtest", "test", "tests", "variant", "toggle", "toggles", "layer", "layers", "experimentation", "treatment"}
 )
 _FILLER = ABOUT_FLAGS | {"name", "key", "id", "value", "raw", "new", "is", "get", "use", "enabled", "on", "in", "the"}
-_FIELDS = ("name", "key", "id", "experiment", "experimentName", "experiment_name", "flag", "rawValue", "value")
+_FIELDS = ("name", "key", "id", "experiment", "experimentname", "flag", "rawvalue", "value")
 _WRAPPED = r"(?:(?:new +|const +)?[A-Z][\w.:]*(?:<[\w<>?, ]*>)?\(\s*(?:\w+ *[:=] *)?|(?:Object\.)?freeze\()?"
 _VALUE = rf"\s*\(?\s*{_WRAPPED}(?:\w+(?:\.|::))*$"
 _DEFINITIONS = [
@@ -114,12 +114,18 @@ def defined_as(source: Source, start: int, end: int) -> list[Definition]:
     if found and (before[: found.start(1)].endswith(".") or not _is_an_argument(source, offset + found.start(1))):
         named = Definition(found[1], source, offset + found.start(1))
         # In `CHECKOUT = {name: "..."}` the whole table stands for the flag.
-        is_field = named.name in _FIELDS and scopes and not scopes[-1].is_function
+        is_field = folded(named.name) in _FIELDS and scopes and not scopes[-1].is_function
         return [named, *([Definition(scopes[-1].name, source, scopes[-1].start)] if is_field else [])]
     function = source.function_at(start)
     if function and _RETURNED.search(before) and source.text.count("\n", function.start, start) <= 2:
         return [Definition(function.name, source, function.start)]
     return []
+
+
+def members_named(name: str, source: Source) -> list[Definition]:
+    """Those of enums that are given no text, so that their name is their value."""
+    bare = [start for start, end in source.words(name) if not re.match(r""" *[=(] *["']""", source.code[end : end + 9])]
+    return [Definition(name, source, at) for at in bare if (scopes := source.scopes_at(at)) and scopes[-1].is_enum]
 
 
 def renamed_as(source: Source, end: int) -> list[Definition]:
@@ -170,8 +176,10 @@ def _closeness(defined: Definition, source: Source, start: int) -> float:
 
 
 def _is_an_argument(source: Source, place: int) -> bool:
-    """A keyword argument is no definition. Go's `const (...)` holds nothing else."""
+    """A keyword argument is no definition, unlike a parameter's default and what Go's `const (...)` holds."""
     pair = next(source.around(place), None)
     if not pair or source.bare[pair.start] != "(":
         return False
-    return not source.before(pair.start).rstrip().endswith(("const", "var"))
+    function = source.function_at(place)
+    is_a_default = function and function.start + len(function.name) == pair.start
+    return not (is_a_default or source.before(pair.start).rstrip().endswith(("const", "var")))

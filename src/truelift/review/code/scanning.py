@@ -19,6 +19,7 @@ from truelift.review.code.names import (
     folded,
     is_in_an_import,
     is_named_after,
+    members_named,
     renamed_as,
     words_of,
 )
@@ -78,9 +79,10 @@ class _Search:
         for source in map(self._source_of, filter(_naming(trail.value), holding(trail.value, self._files))):
             for start, end in source.literals(trail.value):
                 self._visit(source, start, end, trail)
-            for start, _ in source.words(trail.value):
-                if (scopes := source.scopes_at(start)) and scopes[-1].is_enum:  # a member that is its own value
-                    self._follow(Definition(trail.value, source, start), trail)
+        for name in dict.fromkeys([trail.value, trail.value.upper()]):
+            for source in map(self._source_of, filter(_has_an_enum, holding(name, self._files))):
+                for member in members_named(name, source):
+                    self._follow(member, trail)
 
     def _follow(self, definition: Definition, trail: _Trail) -> None:
         for use in self._new_uses(definition, trail):
@@ -190,14 +192,12 @@ class _Search:
 def _naming(value: str) -> Callable[[File], bool]:
     """A quick look, since a flag's name may be an everyday word."""
     name = re.escape(value.encode(errors="replace"))
-    as_text, as_member = re.compile(name + rb"""(?<=["'`:]""" + name + rb")(?![\w-])"), re.compile(name + rb"(?!\w)")
+    as_text = re.compile(name + rb"""(?<=["'`:]""" + name + rb")(?![\w-])")
+    return lambda file: file.language.family == "settings" or bool(as_text.search(file.content))
 
-    def may_name_it(file: File) -> bool:
-        content = file.content
-        is_bare = file.language.family == "settings" or b"enum " in content
-        return bool((as_member if is_bare else as_text).search(content))
 
-    return may_name_it
+def _has_an_enum(file: File) -> bool:
+    return b"enum " in file.content or b"Enum):" in file.content
 
 
 def _takes_as_name(call: Call, place: int) -> bool:

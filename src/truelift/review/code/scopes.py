@@ -14,7 +14,10 @@ _SIGNATURE = r"\((?:[^()]|\([^()]*\))*(?:\)\s*(?:(?::|throws|async)[^=;{]*)?(?:\
 _HEADERS = {
     "Python": [r"\bdef +(?P<function>\w+)"],
     "Ruby": [r"\bdef +(?:self\.)?(?P<function>\w+[?!]?)", r"^\s*(?P<table>[A-Z]\w*) *= *\{"],
-    "Go": [r"^func +(?:\(\w* *\*?(?P<receiver>\w+)[^)]*\) *)?(?P<function>\w+)"],
+    "Go": [
+        r"^func +(?:\(\w* *\*?(?P<receiver>\w+)[^)]*\) *)?(?P<function>\w+)",
+        r"^(?:var )?\s*(?P<table>\w+) += &?[\w.]+\{",
+    ],
     "Swift": [r"\bfunc +(?P<function>\w+)", r"\bvar +(?P<getter>\w+) *:[^={]+\{", r"\b(?P<method>init)\??\("],
     "Kotlin": [
         r"\bfun +(?:<[^>]*> *)?(?:(?P<receiver>\w+)\.)?(?P<function>\w+)",
@@ -37,6 +40,7 @@ _HEADERS = {
 _HEADERS["TypeScript"] = _HEADERS["JavaScript"]
 _HEADERS["Python"].append(r"^(?P<table>\w+)(?: *:[^=]+)? *= *\{")
 _PATTERNS = {language: [re.compile(header) for header in (_TYPE, *headers)] for language, headers in _HEADERS.items()}
+_ENUM = re.compile(r"\benum |Enum\):")
 _NAMES = ("type", "table", "function", "method", "arrow", "getter")
 _CONTINUES = (")", "{", "where ", "throws ", "->")  # a header, on a line that is no deeper
 _BODY_FOLLOWS = re.compile(r"\s*\}?[^()]*\)[^;()]*\{")
@@ -78,5 +82,5 @@ def _scope(bare: str, header: re.Match[str], offset: int, end: int) -> list[Scop
     start = offset + header.start(kind)
     if groups.get("unfinished") is not None and not re.search(r"\n\s*\}?[^()\n]*\)[^;()\n]*\{ *\n", bare[start:end]):
         return []  # a call over several lines
-    is_enum = kind == "type" and "enum" in header[0].split()
+    is_enum = kind == "type" and bool(_ENUM.search(header.string))
     return [Scope(groups[kind], kind not in ("type", "table"), start, end, groups.get("receiver"), is_enum)]

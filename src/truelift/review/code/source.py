@@ -11,7 +11,7 @@ from truelift.review.code.scopes import Scope, find_scopes
 
 NEARBY = 400  # characters that are looked at on either side of a place
 _BRACKET = re.compile(r"[()\[\]{}]")
-_INTERPOLATION = re.compile(r"\$\{[^{}]*\}")
+_INTERPOLATION = re.compile(r"\{[^{}]*\}")
 _IMPORT = re.compile(
     r"^[ \t]*(?:(?:import|from|require\w*|include)\b[^\n({]*(?:[({][^)}]*[)}])?|(?:export|module\.exports =) *\{[^}]*\}"
     r"|export default \w+;?$|(?:const|let|var) (?:\{[^}]*\}|\w+) = require\().*",
@@ -137,7 +137,10 @@ def _without_text(token: re.Match[str]) -> str:
     if token["comment"] is not None:
         return _blank(text)
     blanked = text[0] + _blank(text[1:-1]) + (" " if "\n" in text else text[-1])
-    for inner in _INTERPOLATION.finditer(text) if text[0] == "`" else ():
+    is_formatted = token.string[token.start() - 1 : token.start()] == "f"
+    for inner in _INTERPOLATION.finditer(text) if "{" in text else ():
+        if not (is_formatted or text[inner.start() - 1] in "$#"):
+            continue
         code = _PLAIN_TEXT.sub(lambda quoted: quoted[1] + _blank(quoted[0][1:-1]) + quoted[1], inner[0])
         blanked = blanked[: inner.start()] + code + blanked[inner.end() :]
     return blanked

@@ -27,6 +27,11 @@ TWO_TABLES = {
             return {"visits": visits, "people": people}, {"mean": 1}
         """,
 }
+SKEWED = """
+    def world(n, rng, truth):
+        x1 = rng.lognormal(0, 0.8, n)
+        return {"x1": x1, "y": truth["slope"] * x1 + rng.normal(size=n)}, {"beta_x1": truth["slope"]}
+    """
 
 
 def answer(skill, stone, after_stage=""):
@@ -50,3 +55,12 @@ def test_a_leak_is_stopped_in_the_second_of_two_inputs(tmp_path):
     pd.DataFrame(tables["people"]).eval("score = 2 * y").to_csv(tmp_path / "p.csv", index=False)
     result = guard(skill, [f"visits={tmp_path}/v.tsv", f"people={tmp_path}/p.csv"], tmp_path / "out")
     assert result["stopped"]["message"].startswith("people.csv: The column 'score'")
+
+
+def test_a_dose_that_hides_in_a_long_tail_is_left_out_of_the_proof_and_said_to_be(tmp_path):
+    files = {"spec.yaml": "{generator: 'world.py:world', n: 200, truth: {slope: 1}}", "world.py": SKEWED}
+    skill = project(tmp_path, files=files)
+    proof = answer(skill, "unit_mix").proof
+    assert proof.least_level > 0.3
+    assert f"from {proof.least_level} up only" in (skill.folder / "SKILL.md").read_text()
+    assert "misses the dose" in answer(skill, "unit_mix")

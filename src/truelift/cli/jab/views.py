@@ -184,8 +184,9 @@ def _grounds(antibody: Document) -> str:
     runs = f"{antibody['check']['script']} runs {antibody['where']}. " if antibody["where"] else ""
     if not (proof := antibody["proof"]):
         return f"{runs}{antibody['doubt']}"
+    doses = f" at levels from {proof['least_level']:g} up only" if proof["least_level"] else ""
     return (
-        f"{runs}It caught {proof['caught']} of {proof['thrown']} throws of {proof['stone']}, with "
+        f"{runs}It caught {proof['caught']} of {proof['thrown']} throws of {proof['stone']}{doses}, with "
         f"{plural(proof['false_alarms'], 'false alarm')} in {proof['clean_runs']} clean runs"
         f"{', on an earlier pipeline or spec' if antibody['outdated'] else ''}."
     )

@@ -34,14 +34,24 @@ class FreshDesign(Design):
         return super().miniature(draw, varied=varied, size=size, seed=self._seed)
 
 
+def fresh_levels(count: int, least: float | None, rng: np.random.Generator) -> list[float]:
+    """Spread evenly from `least`, or the gentlest level that counts, to the strongest."""
+    shares = (rng.permutation(count) + rng.random(count)) / count
+    return [round(float(level), 3) for level in np.interp(shares, [0, 1], [least or min(LEVELS), max(LEVELS)])]
+
+
 def fresh_throws(
-    design: Design, stone: str, after_stage: str | None, tables: Tables, count: int, rng: np.random.Generator
+    design: Design,
+    stone: str,
+    after_stage: str | None,
+    tables: Tables,
+    levels: Sequence[float],
+    rng: np.random.Generator,
 ) -> list[Throw]:
-    """Levels spread from the gentlest that counts to the strongest, on every column of `tables` that suits."""
-    levels = np.interp((rng.permutation(count) + rng.random(count)) / count, [0, 1], [min(LEVELS), max(LEVELS)])
-    columns = _suitable_columns(design, stone, tables, count)
+    """One at each level, on every column of `tables` that suits in turn."""
+    columns = _in_turn(_suitable_columns(design, stone, tables, len(levels)))
     throws = []
-    for index, level in enumerate(levels.round(3).tolist()):
+    for index, level in enumerate(levels):
         dose: dict[str, object] = {"col": columns[index % len(columns)]} if columns else {}
         if key := _NAMING_KEYS.get(stone):
             dose[key] = _fresh_name(design.catalogue[stone].model_fields[key].default, rng)
@@ -57,6 +67,12 @@ def _suitable_columns(design: Design, stone: str, tables: Tables, most: int) -> 
     named = (name for aim in design.aim.among(tables).values() for name in usual.candidates(aim) if name)
     throws = {name: design.catalogue.throw(stone, 1, dose={"col": name}) for name in [*dict.fromkeys(named)][:most]}
     return [name for name, throw in throws.items() if land_among([throw], tables, design.aim)[1][0].changes]
+
+
+def _in_turn(columns: Sequence[str]) -> list[str]:
+    """The stone's usual column comes round often, so that a checker cannot miss it and still pass."""
+    rest = columns[1:]
+    return [name for start in range(0, len(rest), 3) for name in (columns[0], *rest[start : start + 3])] or [*columns]
 
 
 def _fresh_name(usual: str, rng: np.random.Generator) -> str:

@@ -101,7 +101,7 @@ def _require_words(antibody: Antibody) -> None:
 
 def _placed(skill: Skill, antibody: Antibody, check: Check) -> Check:
     """With no stage, a checker runs just after the place where its stone lands."""
-    fields = check.model_dump(exclude_unset=True, exclude={"off", "stock"})
+    fields = check.model_dump(exclude_unset=True, exclude={"off", "stock", "rung", "least_level"})
     stages = [stage.id for stage in skill.pipeline.stages]
     stage = check.stage or antibody.stage
     if check.at_input or check.before or check.stages or stage in stages or stage not in ("", INPUT):

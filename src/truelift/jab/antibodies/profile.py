@@ -15,7 +15,8 @@ _TAILS = (0.002, 0.01, 0.05, 0.15)
 _CUTS = (0.1, 0.3, 0.5, 0.7, 0.9)
 
 
-def profile(file: str, draws: Sequence[Table], aim: Aim) -> Known:
+def profile(file: str, draws: Sequence[Table], aim: Aim, *, real_outcome: bool = True) -> Known:
+    """Without `real_outcome`, the outcome is not taken to be distributed as the real one is."""
     first = draws[0]
     pooled = {name: _pooled([draw[name] for draw in draws if name in draw]) for name in first}
     watched = [name for name in (aim.outcome, *aim.features) if name in first]
@@ -24,6 +25,7 @@ def profile(file: str, draws: Sequence[Table], aim: Aim) -> Known:
     keys = [name for name in others if variety[name] == 1 and is_identifier(name, first[name])]
     labelled = [name for name in first if name != aim.outcome and name not in keys and not is_numeric(pooled[name])]
     labels = {name: distinct(pooled[name]) for name in [name for name in labelled if name in watched] or labelled}
+    banded = [name for name in watched if real_outcome or name != aim.outcome][:_MOST_BANDED]
     empty = {name: round(1 - float(is_filled(pooled[name]).mean()), 4) for name in watched}
     return Known(
         file=file,
@@ -35,7 +37,7 @@ def profile(file: str, draws: Sequence[Table], aim: Aim) -> Known:
         keys=keys,
         empty={name: share for name, share in empty.items() if share},
         labels={name: found for name, found in labels.items() if len(found) <= _MOST_LABELS},
-        bands={name: bands for name in watched[:_MOST_BANDED] if (bands := _bands(pooled[name]))},
+        bands={name: bands for name in banded if (bands := _bands(pooled[name]))},
     )
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from truelift.errors import TrueliftError
-from truelift.jab.antibodies.challenges import LARGER_FROM, FreshDesign, fresh_throws
+from truelift.jab.antibodies.challenges import LARGER_FROM, FreshDesign, fresh_levels, fresh_throws
 from truelift.jab.antibodies.record import Antibody, Proof
 from truelift.jab.antibodies.standing import checker_hash, seal_of
 from truelift.jab.bench import open_bench
@@ -81,7 +81,7 @@ class Prover:
         """
         placed = self._skill.checkers_of(antibody, self._skill.pipeline)
         stone, after_stage = antibody.provenance.stone, antibody.provenance.after_stage or None
-        checker = checker_hash(placed)
+        checker, least = checker_hash(placed), antibody.check.least_level if antibody.check else None
         needs_stages = bool(after_stage) or any(not self._is_at_input(*place) for place in placed)
         pipeline = self._skill.pipeline if needs_stages else self._up_to(None, _NO_ANSWER)
         try:
@@ -91,8 +91,8 @@ class Prover:
                     _false_alarms(lab, _CLEAN)
                 if not stone:
                     raise _Refused("Its checker is quiet on clean data, but it names no stone to be proved against.")
-                tally = self._catches(lab, lab if needs_stages else None, stone, after_stage)
-                return Outcome(self._proof(stone, checker, tally, _false_alarms(lab, _CLEAN)))
+                tally = self._catches(lab, lab if needs_stages else None, stone, after_stage, least)
+                return Outcome(self._proof(stone, least, checker, tally, _false_alarms(lab, _CLEAN)))
         except _Refused as refused:
             return refused.outcome
 
@@ -110,13 +110,15 @@ class Prover:
                     raise TrueliftError(f"The pipeline fails on a clean miniature. {failure}")
             return {after_stage: read_table(kept)[0]}
 
-    def _catches(self, lab: Lab, with_stages: Lab | None, stone: str, after_stage: str | None) -> _Tally:
+    def _catches(
+        self, lab: Lab, with_stages: Lab | None, stone: str, after_stage: str | None, least: float | None
+    ) -> _Tally:
         """A miss is excused where the throw did no harm. Only then does the pipeline itself have to run."""
         rng = np.random.default_rng([self.seed, zlib.crc32(stone.encode())])
         tables = self.tables(after_stage)
         landed: list[Job] = []
         for batch in range(_BATCHES):
-            throws = fresh_throws(self.design, stone, after_stage, tables, _BATCH, rng)
+            throws = fresh_throws(self.design, stone, after_stage, tables, fresh_levels(_BATCH, least, rng), rng)
             jobs = [Job(batch * _BATCH + index, (throw,)) for index, throw in enumerate(throws)]
             seen = dict(zip(jobs, _observed(lab, jobs), strict=True))
             landed += [job for job in jobs if not seen[job].not_applied and _was_looked_at(seen[job])]
@@ -148,11 +150,12 @@ class Prover:
         harms = [measure_harm(name, self.design.spec, before, after, clean).harmed for name in clean[0].truth]
         return [jobs[index] for index, harmed in zip(finished, np.any(harms, axis=0), strict=True) if harmed]
 
-    def _proof(self, stone: str, checker: str, tally: _Tally, false_alarms: int) -> Proof:
+    def _proof(self, stone: str, least: float | None, checker: str, tally: _Tally, false_alarms: int) -> Proof:
         present = self._skill.fingerprint()
         columns = {job.throws[0].dose.get("col") for job in tally.counted}
         proof = Proof(
             stone=stone,
+            least_level=least,
             caught=len(tally.counted) - len(tally.missed),
             thrown=len(tally.counted),
             harmful_only=tally.harmful_only,

@@ -13,6 +13,7 @@ class Rung:
     settings: Mapping[str, object] = field(default_factory=dict)
     knows: tuple[str, ...] = ()
     """What it needs of the miniature, beside the outcome and the features."""
+    least_level: float | None = None
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,8 @@ class Check(Lenient):
     """It is one of truelift's own, and runs in truelift's Python."""
     rung: int = 0
     """Which of the stone's stock checkers it is."""
+    least_level: float | None = Field(None, gt=0, le=1)
+    """Where its proof starts, if gentler doses cannot be told from this data's own tails."""
     off: bool = False
     """It fired or crashed on clean data, so it is not run."""
 
@@ -63,6 +65,8 @@ class Proof(Lenient):
     """What the engine saw. The defaults make a hand-written proof readable; its seal makes it worthless."""
 
     stone: str = ""
+    least_level: float | None = None
+    """Set if the throws began above the gentlest level that counts."""
     caught: int = 0
     thrown: int = 0
     harmful_only: bool = False
@@ -79,6 +83,10 @@ class Proof(Lenient):
     pipeline: str = ""
     spec: str = ""
     seal: str = ""
+
+    @property
+    def doses(self) -> str:
+        return f", at levels from {self.least_level:g} up only" if self.least_level else ""
 
 
 class Antibody(Lenient):

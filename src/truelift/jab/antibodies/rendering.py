@@ -134,7 +134,7 @@ def _evidence(found: Standing) -> str:
     if proof is None:
         unproved = f" Its checker {checker} is not proved." if found.where else ""
         return f"the user said that they have seen this. It was not simulated.{unproved}{in_round}"
-    harmful = " that moved an estimate" if proof.harmful_only else ""
+    harmful = (" that moved an estimate" if proof.harmful_only else "") + proof.doses
     when = "an earlier version of the pipeline or spec" if found.outdated else _text(proof.proved[:10])
     return (
         f"{checker} caught {proof.caught} of {proof.thrown} fresh throws of {_text(proof.stone)}{harmful}, and "

@@ -1,6 +1,7 @@
 """Fitting stock checkers to a pipeline, and keeping those that are proved."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from truelift.jab.antibodies.challenges import LARGER_FROM
@@ -14,10 +15,12 @@ from truelift.jab.antibodies.standing import standing_of
 from truelift.jab.antibodies.stock.sample import Known
 from truelift.jab.inputs import TABLE_SUFFIXES
 from truelift.jab.skill import Skill
+from truelift.jab.spec import LIKE
 from truelift.jab.table import row_count
 
 # Just past the bar, a crash test could go either way, so a stricter setting is tried as well.
 _SURE_RATE = 0.96
+_GROSS_LEVELS = (0.6, 0.85)
 _PROFILE_FROM = 2 * LARGER_FROM
 _PROFILE_ROWS, _PROFILE_CELLS = 20_000, 2_000_000
 _OWN_WORDS = ("id", "title", "headsup", "mitigation", "node", "recognized", "added")
@@ -36,15 +39,27 @@ class Stockist:
             return "There is no stock checker for it."
         if not self._profile(after_stage):
             return "Stock checkers read CSV, TSV and Parquet tables only."
-        if earlier and (standing := standing_of(self._skill, earlier)).proof and not standing.outdated:
-            rungs = rungs[(earlier.check.rung if earlier.check else 0) + 1 :]
-        best, refusal = self._best_of(rungs, stone, after_stage)
+        standing = standing_of(self._skill, earlier) if earlier else None
+        held = standing.proof if standing and not standing.outdated else None
+        done = earlier.check.rung + 1 if held and earlier and earlier.check else 0
+        best, refusal = self._best_of(rungs[done:], stone, after_stage)
+        if best is None and held:
+            return f"Its stock checker is proved{held.doses}, and misses the dose at which the stone is silent."
+        best = best or self._for_gross_doses(stone, after_stage)
         if best is None:
-            return refusal or "Its stock checker is proved, but misses the dose at which it is silent."
+            return refusal
         if earlier:  # a person or a model may have put it in their own words
             best = best.model_copy(update=earlier.model_dump(include=set(_OWN_WORDS), exclude_unset=True))
         store(self._skill, best, earlier)
         return best
+
+    def _for_gross_doses(self, stone: str, after_stage: str) -> Antibody | None:
+        """A factor of 8 hides in a long tail, but cents among dollars are still worth stopping."""
+        rungs = RECIPES[stone].rungs
+        for least in _GROSS_LEVELS if rungs and RECIPES[stone].drifts else ():
+            if best := self._best_of([(len(rungs) - 1, replace(rungs[0], least_level=least))], stone, after_stage)[0]:
+                return best
+        return None
 
     def _best_of(self, rungs: Sequence[tuple[int, Rung]], stone: str, after_stage: str) -> tuple[Antibody | None, str]:
         tried: list[Antibody] = []
@@ -76,7 +91,9 @@ class Stockist:
             trigger=rung.trigger,
             headsup=f"{kind.symptom} {kind.hint}",
             mitigation=recipe.mitigation,
-            check=Check.model_validate({"script": script, "stock": True, "rung": number} | place),
+            check=Check.model_validate(
+                {"script": script, "stock": True, "rung": number, "least_level": rung.least_level} | place
+            ),
             provenance=Provenance(stone=stone, after_stage=after_stage),
         )
 
@@ -96,8 +113,14 @@ class Stockist:
             more = 0 if after_stage else min(_PROFILE_ROWS // rows, _PROFILE_CELLS // cells, 50)
             draws = [first, *(self._prover.tables(None, _PROFILE_FROM + 1 + draw) for draw in range(more))]
             files = self._files(after_stage)
+            real = self._skill.spec.generator != LIKE  # which keeps the features, and plants the outcome
             self._profiles[after_stage] = [
-                profile(files[name].as_posix() if len(files) > 1 else "", [draw[name] for draw in draws], aim)
+                profile(
+                    files[name].as_posix() if len(files) > 1 else "",
+                    [draw[name] for draw in draws],
+                    aim,
+                    real_outcome=real,
+                )
                 for name, aim in self._prover.design.aim.among(first).items()
                 if files[name].suffix.lower() in TABLE_SUFFIXES
             ]

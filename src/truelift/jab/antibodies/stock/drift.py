@@ -7,6 +7,7 @@ from .measures import filled
 from .sample import Known, Sample
 
 _LEAST_ODDS = 1.4
+_LEAST_EXCESS = 0.005
 _LEAST_SURPRISE = 9.5
 
 
@@ -15,7 +16,7 @@ def find(sample: Sample, known: Known) -> Iterator[str]:
         values = filled(sample.amounts(name) or [])
         for low, high, usual in known.bands[name] if values else ():
             share = sum(not low <= value <= high for value in values) / len(values)
-            is_large = share * (1 - usual) > _LEAST_ODDS * usual * (1 - share)
+            is_large = share > usual + _LEAST_EXCESS and share * (1 - usual) > _LEAST_ODDS * usual * (1 - share)
             if is_large and len(values) * _divergence(share, usual) > _LEAST_SURPRISE:
                 where = f"outside {low:.4g} to {high:.4g}"
                 if max(-low, high) > 1e300:

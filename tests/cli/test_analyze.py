@@ -96,7 +96,7 @@ def test_bad_input_is_one_message_and_leaves_the_last_results(table, flags, mess
 def test_a_failure_while_drawing_leaves_the_last_outputs(run, tmp_path, monkeypatch):
     run(*FLAGS, "--out", "out")
     before = {path: path.read_bytes() for path in (tmp_path / "out").iterdir()}
-    monkeypatch.setattr("truelift.workflows.report.readout_page", lambda _: sys.exit(143))
+    monkeypatch.setattr("truelift.workflows.report.readout_page", lambda *_: sys.exit(143))
     assert run(*FLAGS, "--out", "out", "--alpha", "0.2")[0] == 143
     assert {path: path.read_bytes() for path in (tmp_path / "out").iterdir()} == before
 

@@ -124,3 +124,9 @@ def test_the_manual_runs_and_names_every_setting(tmp_path, monkeypatch):
     for line in commands.splitlines():
         assert run(*shlex.split(line, comments=True)[1:], "--policy", "team.yaml").exit_code == 1
     assert [key for key in (*Policy.model_fields, *Term.model_fields) if f"`{key}`" not in MANUAL] == []
+
+
+def test_an_empty_export_does_not_pass(readout, text):
+    text.write_text("\n")
+    with pytest.raises(TrueliftError, match="is empty"):
+        truelift.review(text, results=readout)

@@ -48,8 +48,6 @@ class Request(Section):
 def gather(document: str, request: Request) -> Bundle:
     """`document` is a file, a Notion page's address, or a saved bundle, to which the request adds."""
     gatherer = _Gatherer(document, request)
-    if not gatherer.bundle.document.text.strip():  # it would pass, having no wrong claim
-        raise TrueliftError(f"{gatherer.bundle.document.name} is empty, so there is nothing to review. Save it again.")
     gatherer.fetch(recompute=True)
     if not gatherer.bundle.sources:
         platform = gatherer.bundle.platform
@@ -191,7 +189,9 @@ def _from_file(name: str) -> Bundle:
     if "://" in name:
         raise TrueliftError(f"{quoted(name)} is not a Notion page. Save the document as Markdown, and pass the file.")
     if path.suffix.lower() != ".json":
-        return Bundle(document=read_document(path))
+        if not (document := read_document(path)).text.strip():  # it would pass, having no wrong claim
+            raise TrueliftError(f"{path} is empty, so there is nothing to review. Save it again.")
+        return Bundle(document=document)
     data = read_reply(path)
     if isinstance(data, dict) and {"format", "document"} <= data.keys():
         return Bundle.saved(data, path)

@@ -140,7 +140,7 @@ def test_names_that_differ_in_case_alone_are_two_columns(tmp_path):
     ("frame", "words"),
     [
         (pd.concat([FRAME, FRAME.revenue], axis=1), "2 columns named 'revenue'"),
-        (FRAME.assign(month=pd.Period("2026-03")), "Pass only the columns you need"),
+        (FRAME.assign(wave=1j), "Pass only the columns you need"),
         (FRAME.revenue, "Cannot analyze a Series"),
     ],
 )

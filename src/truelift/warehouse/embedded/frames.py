@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 _PLAIN_CATEGORIES = ("string", "integer", "floating")
-_UNKNOWN_TO_DUCKDB = ("interval", "period", "complex")
+_UNKNOWN_TO_DUCKDB = ("interval", "period")
 
 
 def readable(frame: Any) -> Any:

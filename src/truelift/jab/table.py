@@ -26,6 +26,8 @@ class Aim:
     features: tuple[str, ...] = ()
     table: str = ""
     """Among several tables, the one that holds the outcome."""
+    keys: tuple[tuple[str, str], ...] = ()
+    """Each table that joins it, and itself, with the column to join on."""
 
     def among(self, tables: Tables) -> dict[str, "Aim"]:
         """The aim in each table, the outcome's first. In the others it has no outcome."""
@@ -114,7 +116,10 @@ def cells(column: Column) -> list[str]:
     """The column as text. Whole numbers have no decimal point, also beside an empty cell."""
     if not is_numeric(column):
         return list(column)
-    spell = "{:.0f}".format if is_whole(column) else repr
+    has_no_fractions = is_whole(column)
+    if has_no_fractions and is_filled(column).all():
+        return list(map(str, column.astype(np.int64).tolist()))
+    spell = "{:.0f}".format if has_no_fractions else repr
     return [spell(value) if value == value else "" for value in (column + 0.0).tolist()]
 
 

@@ -14,7 +14,9 @@ from typing import Any
 import numpy as np
 
 from truelift.errors import TrueliftError, quoted
+from truelift.jab.inputs import files_of, may_be_prefix
 from truelift.jab.table import Aim, Column, Table, cells, is_numeric
+from truelift.jab.table_plink import write_fileset
 from truelift.jab.table_records import json_lines, write_workbook
 from truelift.jab.table_styles import Style
 
@@ -45,12 +47,16 @@ class Layout:
     encoding: str = "utf-8"
     title_rows: int = 0
     sheet: str = "Sheet1"
+    phenotype: str = ""
+    """Of a table of genotypes, which is written as a PLINK fileset if its path is a prefix."""
 
     def holds_numbers(self, name: str) -> bool:
         return name in self.spellings or self.styles.get(name, Style()).holds_numbers
 
 
 def read_table(path: Path) -> tuple[Table, Layout]:
+    if not path.exists() and files_of(path):
+        raise TrueliftError(f"{path} is a prefix, and by hand a stone lands only on a table. Use `sweep` or a round.")
     try:
         if path.stat().st_size > MAX_BYTES:
             raise TrueliftError(f"{path} is past the limit of {MAX_BYTES:,} bytes for stones. Use a sample.")
@@ -82,6 +88,8 @@ def require_readable_amounts(table: Table, aim: Aim, path: Path) -> None:
 def write_table(path: Path, table: Table, layout: Layout | None = None) -> None:
     """In the format that the path's suffix names."""
     layout, suffix = layout or Layout(), Path(path.name.lower().removesuffix(".gz")).suffix
+    if layout.phenotype and may_be_prefix(path):
+        return write_fileset(path.with_name(path.name.removesuffix(".bed")), table, layout.phenotype)
     if suffix == ".parquet":
         return _write_parquet(path, table, layout)
     if suffix == ".xlsx":

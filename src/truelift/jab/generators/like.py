@@ -89,7 +89,8 @@ class Like:
         terms = [quantity.by for quantity in self._quantities.values() if quantity.by] or list(self.score.effects)
         names = (world.places[split_term(term, list(world.places))[0]][1] for term in terms)
         table, outcome = world.places[world.outcome]
-        return Aim(outcome, tuple(dict.fromkeys(names)), table if len(world.tables) > 1 else "")
+        keys = tuple(world.keys_beside(table).items())
+        return Aim(outcome, tuple(dict.fromkeys(names)), table if len(world.tables) > 1 else "", keys)
 
     @cached_property
     def _layouts(self) -> dict[str, Layout]:

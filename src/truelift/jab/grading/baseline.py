@@ -10,7 +10,7 @@ from truelift.jab.grading import columns
 from truelift.jab.grading.bounds import Bounded, mean_of, sd_of, share_of
 from truelift.jab.grading.classes import Class
 from truelift.jab.grading.columns import Runs
-from truelift.jab.grading.reading import reading, unmatched
+from truelift.jab.grading.reading import AFTER_A_CRASH, reading, unmatched
 from truelift.jab.lab import Lab, Observation, series
 from truelift.jab.runner.run import Failure
 from truelift.jab.spec import Spec
@@ -66,7 +66,9 @@ def run_baseline(lab: Lab) -> Baseline:
     if first and not first.failure and lab.design.spec.awaits_estimates:
         return Baseline(faults=[unmatched(first.answer, lab.design)], replicates=1)
     baseline = _replicate(lab)
-    if first and not baseline.failure:
+    if baseline.failure and lab.design.meanings:
+        baseline.reading = [AFTER_A_CRASH]
+    elif first:
         baseline.reading = reading(first.answer, lab.design, passed=baseline.passed)
     return baseline
 

@@ -5,6 +5,10 @@ from truelift.jab.design import Design
 from truelift.jab.runner.answer import Answer
 
 _WHERE = "`truth.estimates` in the spec, which --skill DIR keeps as DIR/sim/spec.yaml"
+AFTER_A_CRASH = (
+    "If it runs on the real data, it may need a rare level, an id or a rule that the miniature lacks. "
+    "`truelift jab simulate` shows the miniature, and --skill DIR keeps its spec for editing as DIR/sim/spec.yaml."
+)
 
 
 def reading(answer: Answer, design: Design, *, passed: bool) -> list[str]:

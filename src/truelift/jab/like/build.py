@@ -16,7 +16,7 @@ from truelift.jab.generators.like import Like, Likeness
 from truelift.jab.inputs import RealData, named_files
 from truelift.jab.lab import Job
 from truelift.jab.like.matching import Match, Matcher, Sample
-from truelift.jab.like.plan import MOST_EFFECTS, Plan, final_plan, first_plan, terms_of
+from truelift.jab.like.plan import Plan, final_plan, first_plan, terms_of
 from truelift.jab.like.portrait import Portrait, portray
 from truelift.jab.like.spec_text import spec_text
 from truelift.jab.pipeline import Pipeline
@@ -63,7 +63,7 @@ def _settled(plan: Plan, associations: Mapping[str, float], ask: Ask) -> Plan:
     matches = _matches(plan, ask)
     about = list(terms_of(matches, list(plan.likeness.planting().features)))
     is_certain = all(match.by == "value" for match in matches.values())
-    if about and not (is_certain and plan.likeness.truth.effects.keys() >= set(about[:MOST_EFFECTS])):
+    if about and not (is_certain and plan.likeness.truth.effects.keys() >= set(about)):
         # With effects on just these columns, what else the pipeline adjusts for or filters on no longer blurs them.
         plan = first_plan(plan.likeness, associations, about, len(about))
         matches = _matches(plan, ask)

@@ -48,6 +48,8 @@ class Described:
     shape: Document
     values: Column | None = None
     """Numbers, seconds or labels, to find correlations with. They never leave this process."""
+    is_disguised: bool = False
+    """Whether a label's levels are made up."""
 
 
 def describe(column: RealColumn, *, is_key: bool = False) -> Described:
@@ -73,7 +75,7 @@ def describe_outcome(column: RealColumn) -> Described:
         common = Counter(texts[texts != ""].tolist()).most_common(2)
         is_usable = len(common) == 2 and common[0][1] + common[1][1] >= 0.99 * np.sum(texts != "")
         common.sort(key=lambda pair: (pair[0].lower() in YES) - (pair[0].lower() in NO))
-        is_usable = is_usable and not privacy.are_private([level for level, _ in common])
+        is_usable = is_usable and not privacy.are_private(column.name, [level for level, _ in common])
         described = Described({"type": "label", "levels": _not_too_rare(dict(common))}, texts)
     if not is_usable:
         raise TrueliftError(
@@ -113,7 +115,7 @@ def _without_blanks(column: RealColumn) -> tuple[Column, str]:
     if column.numbers is not None and not privacy.names_an_id(column.name):
         blanks = Counter(column.texts[np.isnan(column.numbers)].tolist())
         usual, count = blanks.most_common(1)[0] if blanks else ("", 0)
-        is_safe = usual.upper() in BLANKS or (count >= FEW and not privacy.are_private([usual]))
+        is_safe = usual.upper() in BLANKS or (count >= FEW and not privacy.are_private("", [usual]))
         return np.where(np.isnan(column.numbers), "", column.texts), usual if is_safe else ""
     counts = Counter(column.texts.tolist())
     usual = max((text for text in counts if text.upper() in BLANKS), key=counts.__getitem__, default="")
@@ -199,7 +201,9 @@ def _as_label(column: RealColumn, texts: Column) -> Described | None:
         return None
     names = {level: level for level in sorted(common)}
     is_yes_or_no = all(level.lower() in (*YES, *NO) for level in common)
-    if not is_yes_or_no and (privacy.names_something_private(column.name) or privacy.are_private(list(common))):
+    if not is_yes_or_no and (
+        privacy.names_something_private(column.name) or privacy.are_private(column.name, list(common))
+    ):
         names = {level: f"label {index}" for index, level in enumerate(common, 1)}
     levels = {name: common[level] for level, name in names.items()}
     rest = total - sum(common.values())
@@ -207,7 +211,9 @@ def _as_label(column: RealColumn, texts: Column) -> Described | None:
     if other:
         levels[other] = levels.get(other, 0) + rest
     values = np.array([names.get(text, other) if text else "" for text in texts.tolist()], dtype=object)
-    return Described({"type": "label", "levels": _shares(levels)}, values)
+    return Described(
+        {"type": "label", "levels": _shares(levels)}, values, is_disguised=not names.keys() <= levels.keys()
+    )
 
 
 def _shares(counts: Mapping[_Level, int]) -> dict[_Level, float]:

@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 
 from truelift.jab.like.meanings import Meanings, Name
-from truelift.jab.like.planting import Planting
+from truelift.jab.like.planting import MOST_EFFECTS, Planting
 from truelift.jab.like.quantities import FAMILIES, Measure, Quantity, View, split_term
 from truelift.jab.like.responses import moments
 from truelift.jab.like.shapes import Number
@@ -49,6 +49,8 @@ class Matcher:
     def match(self, estimates: Mapping[str, Floats]) -> dict[str, Match]:
         names = [self._meanings.read(text) for text in estimates]
         covariates = self._covariates(names)
+        reported = list(dict.fromkeys(ref for name in names for ref in name.columns))
+        names = [name for name in names if set(name.columns) <= set(reported[:MOST_EFFECTS])]
         scored = {name: self._score(name, estimates[name.text], covariates) for name in names}
         found = {name: self._by_value(name, scored[name]) for name in names}
         has_model = any(match and match.quantity.kind in FAMILIES for match in found.values())
@@ -81,6 +83,8 @@ class Matcher:
     def _score(self, name: Name, estimates: Floats, covariates: Sequence[tuple[str, ...]]) -> list[_Scored]:
         scored = []
         for quantity in self._meanings.candidates(name, covariates):
+            if scored and min(entry.distance for entry in scored[-3:]) <= _IDENTICAL:
+                break
             first = self._samples[0](quantity.of).value(quantity)
             if not np.isfinite(first) or not first:
                 continue

@@ -10,13 +10,12 @@ import numpy as np
 from truelift.jab.generators.like import Likeness
 from truelift.jab.like.matching import Match
 from truelift.jab.like.meanings import Meanings
-from truelift.jab.like.planting import Effects, Planting, Truth, unit_of
+from truelift.jab.like.planting import MOST_EFFECTS, Effects, Planting, Truth, unit_of
 from truelift.jab.like.quantities import FAMILIES, Quantity, split_term, term_values
 from truelift.jab.like.shapes import Number
 from truelift.jab.like.words import control_of
 from truelift.jab.like.world import Drawn
 
-MOST_EFFECTS = 12
 _LEVEL_EFFECTS = (0.8, -0.8, 1.4, -1.4, 1.1, -1.1)
 """In log odds. They are far stronger than real ones, so that a few thousand rows show a stone's harm."""
 _EFFECT_PER_SD = 0.6

@@ -18,6 +18,7 @@ from truelift.jab.table import Table, is_filled
 from truelift.stats.arrays import Floats
 
 PER_KEY: tuple[Measure, ...] = ("any", "total", "rows", "mean_per_key")
+MOST_EFFECTS = 12
 _POPULATION = 60_000
 _POPULATION_CELLS = 5_000_000
 _MOST_LEVELS = 12
@@ -69,10 +70,7 @@ class Planting:
 
     def __init__(self, world: World, truth: Truth) -> None:
         self.world, self.truth = world, truth
-        shape = world.shapes[world.outcome]
-        if not isinstance(shape, Number) and not (isinstance(shape, Label) and len(shape.levels) == 2):
-            raise TrueliftError(f"The outcome {quoted(world.outcome)} must be a number, or a label with two levels.")
-        self.shape: Label | Number = shape
+        self.shape = shape = world.outcome_shape
         self.grain = world.grain_of[world.outcome]
         self._counter = rows_of(self.grain.name) if self.grain.parent else None
         self._check()

@@ -110,6 +110,11 @@ class _Painter:
             for name in others
             if name not in joins.lookups
         ]
+        if hidden := [ref for grain in self._grains for ref, column in grain.own.items() if column.is_disguised]:
+            remarks.append(
+                f"The levels of {listing(hidden)} may be personal, so they are made up. "
+                "If the pipeline names one, write it in the spec."
+            )
         return Portrait(self._described, kept, self._outcome_ref, associations, self._tables[joins.root].rows, remarks)
 
     def _add_root(self) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from statistics import median
 
-from truelift.jab.like.words import word_set, words_of
+from truelift.jab.like.words import names_an_arm, word_set, words_of
 from truelift.jab.storage import Document
 
 FEW = 10
@@ -24,6 +24,10 @@ _PRIVATE_WORDS = word_set(
     "email mail phone telephone tel mobile fax address street ssn iban passport ip zip zipcode postcode password "
     "surname username login comment comments note notes remark remarks description feedback review message text "
     "owner manager author doctor physician assignee rep"
+)
+_CATEGORIES = word_set(
+    "channel source medium type kind category class segment tier plan status stage method level region state country "
+    "city market department team industry role occupation education product brand platform browser campaign event"
 )
 _PRIVATE_VALUE = re.compile(
     r".*(\S@\S+\.\w|://|\d{1,3}(\.\d{1,3}){3}|\d{3}[-. )]+\d{2,4}[-. ]\d{4}|\d{7}|[0-9a-fA-F]{8}-[0-9a-fA-F]{4}).*",
@@ -55,10 +59,12 @@ def names_something_private(name: str) -> bool:
     return last in _PRIVATE_WORDS or is_contact or is_author or (names_an_id(name) and names_a_unit(name))
 
 
-def are_private(levels: Sequence[str]) -> bool:
+def are_private(name: str, levels: Sequence[str]) -> bool:
     """Whether values that many rows share still look like people, addresses or sentences."""
     if any(len(level) > _LONGEST_LABEL or _PRIVATE_VALUE.fullmatch(level) for level in levels):
         return True
+    if names_an_arm(name) or not _CATEGORIES.isdisjoint(words_of(name)[-1:]):  # `Paid Search` is nobody
+        return False
     are_names = len(levels) > 3 and sum(map(bool, map(_FULL_NAME.fullmatch, levels))) >= 0.8 * len(levels)
     return are_names or median(len(level.split()) for level in levels) >= 5
 

@@ -68,7 +68,7 @@ def _formats(example: str) -> Iterator[str]:
 
 
 def _parsed(texts: Sequence[str], form: str) -> Floats:
-    plain = re.sub(r"\.%\df", "", re.sub(r"(?<=%[MSfp])[^%]*$", "", form))
+    plain = re.sub(r"(?<=%[MSp])[^%]*$", "", re.sub(r"\.%\df", "", form))
     has_clock = "%M" in form
 
     def seconds(text: str) -> float:

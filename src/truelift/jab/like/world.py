@@ -79,6 +79,10 @@ class World:
         self.places = {ref: (table, name) for table, refs in self.references.items() for name, ref in refs.items()}
         self.shapes = {ref: tables[table].columns[name] for ref, (table, name) in self.places.items()}
         self.outcome = self.require(outcome, "`truth.outcome`")
+        shape = self.shapes[outcome]
+        if not isinstance(shape, Number) and not (isinstance(shape, Label) and len(shape.levels) == 2):
+            raise TrueliftError(f"The outcome {quoted(outcome)} must be a number, or a label with two levels.")
+        self.outcome_shape: Label | Number = shape
         self.grains: dict[str, Grain] = {}
         self.grain_of: dict[str, Grain] = {}
         self._grain_of_table: dict[str, Grain] = {}
@@ -120,6 +124,15 @@ class World:
         """The shape of the values that a column has, wherever they come from."""
         shape = self.shapes[ref]
         return self.shape_of(shape.of) if isinstance(shape, Link) else shape
+
+    def keys_beside(self, table: str) -> dict[str, str]:
+        """For each table that has the same key as this one, its column."""
+        links = [
+            (ref, shape.of) for ref, shape in self.shapes.items() if isinstance(shape, Link) and shape.type == "key"
+        ]
+        own = {key for ref, key in links if table in (self.places[ref][0], self.places[key][0])}
+        key = next((key for ref, key in links if self.places[ref][0] == table), min(own, default=None))
+        return dict(self.places[ref] for link in links if link[1] == key for ref in link)
 
     def _spelled(self, ref: str, column: Column) -> Column:
         shape = self.shape_of(ref)

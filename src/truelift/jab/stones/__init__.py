@@ -28,6 +28,12 @@ BY_GENERATOR: dict[str, tuple[str, ...]] = {
         "late_data",
         "undeclared_ramp",
     ),
+    # A PLINK file has no units, labels or typed cells.
+    "genotypes": (
+        *(name for name in BUILT_IN if name not in ("unit_mix", "rare_category", "type_corruption")),
+        "allele_flip",
+        "sample_swap",
+    ),
 }
 """The whole catalogue of each generator that has stones of its own."""
 

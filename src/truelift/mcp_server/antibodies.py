@@ -13,6 +13,7 @@ Title = Annotated[str, Field(description="What goes wrong, in a few of the user'
 Headsup = Annotated[str, Field(description="How it arises in this user's data, and what it does to the result.")]
 Mitigation = Annotated[str, Field(description="The change to the pipeline that removes the harm.")]
 
+_OF_A_PROOF = {"caught", "thrown", "least_level", "false_alarms", "clean_runs"}
 _SHOWN = ("id", "title", "headsup", "mitigation", "evidence", "where", "doubt", "outdated")
 
 
@@ -95,7 +96,7 @@ def write_report(skill: SkillFolder) -> Answer:
 def _in_brief(antibody: Answer) -> Answer:
     shown = {key: antibody[key] for key in _SHOWN if antibody[key]} | {"stone": antibody["provenance"]["stone"]}
     if proof := antibody["proof"]:
-        shown["proof"] = proof.model_dump(include={"caught", "thrown", "false_alarms", "clean_runs"})
+        shown["proof"] = proof.model_dump(include=_OF_A_PROOF, exclude_none=True)
     return shown
 
 

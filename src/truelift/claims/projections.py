@@ -13,6 +13,7 @@ from truelift.claims.quantities import SECONDS, Quantity, quantities
 from truelift.results import Record
 
 _NEARBY = 8  # passages either way, in the same section
+_MOST_FIGURES = 30  # a sentence with more is pasted data, and each would be read against all the others
 _DAYS = {name: SECONDS[name] / SECONDS["day"] for name in ("day", "week", "month", "year")}
 _DAYS |= {"fortnight": 14, "quarter": _DAYS["year"] / 4}
 _PERIOD_NAMES = {
@@ -162,6 +163,8 @@ def _label(passage: Passage) -> str:
 def _figures(passage: Passage) -> list[_Figure]:
     text = passage.text
     found = [quantity for quantity in quantities(text) if quantity.unit != "time"]
+    if len(found) > _MOST_FIGURES:
+        return []
     starts, ends = [*(q.span[0] for q in found[1:]), len(text)], [0, *(q.span[1] for q in found)]
     return [
         _Figure(

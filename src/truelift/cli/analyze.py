@@ -37,8 +37,6 @@ def analyze(
     folder = out or workflow.default_folder(results.id)
     written = workflow.save(results, subject, folder, report=not no_report)
     _print(results, written, as_json=as_json)
-    if no_report and (folder / "report.html").exists():
-        console.say(f"The report there is from an earlier run. `truelift report {folder}` draws it again.")
 
 
 def report(

@@ -61,7 +61,7 @@ def parse_when(value: object) -> date:
 
 def _parse_share(value: Any) -> Any:
     """`5%` as 0.05."""
-    match = re.fullmatch(r"([-+]?\d*\.?\d+)\s*%", value.strip()) if isinstance(value, str) else None
+    match = re.fullmatch(r"([-+]?(?:\d*\.)?\d+)\s*%", value.strip()) if isinstance(value, str) else None
     return float(f"{match[1]}e-2") if match else value
 
 

@@ -1,5 +1,7 @@
 """Tables that were once read wrongly, or not at all."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -55,3 +57,12 @@ def test_a_sum_with_no_label_is_refused_where_it_would_be_a_unit(total, tmp_path
 def test_a_whale_or_a_chance_sum_is_a_unit(values, tmp_path):
     path = write(tmp_path / "t.csv", "arm,v\n" + "".join(f"{'CT'[row % 2]},{v}\n" for row, v in enumerate(values)))
     assert sum(summary(path)[0].values()) == len(values)
+
+
+@pytest.mark.parametrize("title", ['"spend\n(USD)"', '"spend (USD)\r"', "spend (USD)"])
+def test_no_mix_of_line_ends_loses_rows(title, tmp_path):
+    """Excel ends rows with CRLF, and breaks the lines of a wrapped cell with LF."""
+    for first, other in product(["\n", "\r\n", "\r"], repeat=2):
+        rows = other.join(['C,1,"a\nb"', "C,3,", "T,5,", "T,7,", ""])
+        found = summary(write(tmp_path / "t.csv", f"arm,{title},note{first}{rows}"), metric="spend (USD)")
+        assert found == ({"C": 2, "T": 2}, {"spend (USD)": (2, 6)})

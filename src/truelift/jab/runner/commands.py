@@ -19,12 +19,12 @@ _PYTHON = re.compile(r"python[\d.]*")
 
 def fill(template: str, paths: Mapping[str, Path]) -> str:
     """The command with each placeholder escaped to suit the quotes that it stands in."""
-    command = ""
+    parts, opened = [], [""]
     for text, name in _pieces(template):
-        command += text
+        parts.append(text)
         if name:
-            command += _escaped(str(paths[name]), _open_quote(command))
-    return command
+            parts.append(_escaped(str(paths[name]), _open_quote(text, opened)))
+    return "".join(parts)
 
 
 def check_placeholders(template: str) -> None:
@@ -34,8 +34,10 @@ def check_placeholders(template: str) -> None:
         raise ValueError("a command cannot hold a NUL character.")
     if "{{" in template or "<<" in template:
         return
+    opened, read = [""], 0
     for match in re.finditer(r"(?<![$@%])\{([A-Za-z_]+(\.\w+)?)\}", text):
-        if not _open_quote(text[: match.start()]):
+        quote, read = _open_quote(text[read : match.start()], opened), match.start()
+        if not quote:
             advice = suggestion(match[1], (*PLACEHOLDERS, "in.NAME"))
             raise ValueError(f"{match.group()} is not a placeholder. {advice}")
 
@@ -73,10 +75,9 @@ def _pieces(template: str) -> Iterator[tuple[str, str | None]]:
         yield from zip(parts[::2], [*parts[1::2], None], strict=True)
 
 
-def _open_quote(command: str) -> str:
-    """The quote that is open at the end of `command`, if any."""
-    opened = [""]
-    for token in _SHELL_TOKEN.findall(command):
+def _open_quote(text: str, opened: list[str]) -> str:
+    """The quote that is open after a further stretch of a command, if any. `opened` carries on to the next."""
+    for token in _SHELL_TOKEN.findall(text):
         inside = opened[-1]
         if inside == "'":
             if token.endswith("'"):

@@ -69,7 +69,9 @@ def examine(path: Path, declared: Table, expected: Iterable[str]) -> TextFile:
     rows, above = readings[delimiter], -fit.earliness
     if len(rows[above]) > MAX_COLUMNS:
         raise TrueliftError(f"{path} is past the limit of {MAX_COLUMNS:,} columns. Keep those you need.")
-    is_plain = is_utf8(declared) and not (is_sheet or above or _PADDED_QUOTE.search(head))
+    # DuckDB takes the first line break for the file's kind, even one inside a title, and may then find no rows.
+    has_wrapped_title = head.partition("\n")[0].count('"') % 2
+    is_plain = is_utf8(declared) and not (is_sheet or above or has_wrapped_title or _PADDED_QUOTE.search(head))
     has_commas = not is_sheet and any(_DECIMAL_COMMA.fullmatch(cell) for row in rows for cell in row)
     return TextFile(path, declared, delimiter, tuple(rows[above]), above, is_plain, delimiter == ";" or has_commas)
 

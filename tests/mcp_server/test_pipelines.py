@@ -1,6 +1,8 @@
 import json
 
-from tests.jab.projects import FIRES_ON_HUGE_X1, SPEC, project
+import numpy as np
+
+from tests.jab.projects import AWK_FIT, FIRES_ON_HUGE_X1, SPEC, lay, pipeline_yaml, project
 from tests.mcp_server.client import answer, refusal
 
 
@@ -47,3 +49,14 @@ def test_a_crash_test_its_status_and_an_accepted_risk(tmp_path):
     assert answer("sweep", skill="skill", stone="unit_mix")["silent_from"] == 0.25
     answer("accept_risk", skill="skill", stone="unit_mix", reason="One unit")
     assert set(answer("status", skill="skill")["silent"]) == set(silent) - {"unit_mix"}
+
+
+def test_a_skill_can_be_modelled_on_a_real_table(tmp_path):
+    draws = np.random.default_rng(1).normal(size=(600, 2))
+    real = "x1,y\n" + "".join(f"{x:.4f},{x + noise:.4f}\n" for x, noise in draws)
+    lay(tmp_path, {"pipeline.yaml": pipeline_yaml(), "fit.awk": AWK_FIT, "real.csv": real})
+    named = {"name": "slope", "pipeline": "pipeline.yaml"}
+    assert "needs a miniature" in refusal("init_skill", **named)
+    created = answer("init_skill", **named, like={"files": ["real.csv"], "outcome": "y"})
+    assert list(created["estimates"]) == ["beta_x1"]
+    assert answer("baseline", skill=created["skill"])["recovered_planted_truth"]

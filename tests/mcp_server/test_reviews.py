@@ -20,6 +20,7 @@ def test_an_agents_classification_lets_exposures_be_reconciled(tmp_path):
     assert "exposure_reconciliation" in again["passed"]
     days = answer("read_slice", folder="out", reviewer="data_engineer")["reconciliation"]["days"]
     assert days[-1]["cumulative_exposed"] == 2000
+    assert "unknown key" in refusal("review", document="out/bundle.json", options={"post": True})
     assert "Notion" in refusal("post_review", folder="out")
 
 

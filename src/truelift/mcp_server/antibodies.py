@@ -7,7 +7,7 @@ from pydantic import Field
 from truelift.files import expanded
 from truelift.jab import BUDGET, IMPROVE_BUDGET
 from truelift.mcp_server.pipelines import AfterStage, Budget, SkillFolder, effort, open_skill
-from truelift.mcp_server.serving import Answer, Effect, given
+from truelift.mcp_server.serving import Answer, Effect, given, optional_path
 
 Title = Annotated[str, Field(description="What goes wrong, in a few of the user's own words.")]
 Headsup = Annotated[str, Field(description="How it arises in this user's data, and what it does to the result.")]
@@ -80,7 +80,7 @@ def guard(
     """Run the pipeline on real data, and stop at the first checker that fires. Start a long run from a shell."""
     from truelift.jab.guard import guard
 
-    result = guard(open_skill(skill), data, expanded(out) if out else None)
+    result = guard(open_skill(skill), data, optional_path(out))
     last_output = result.pop("result") or {}  # its other keys are the user's own, and may hold rows
     return result | {key: last_output.get(key) for key in ("estimates", "intervals")}
 

@@ -4,9 +4,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
+from truelift.errors import TrueliftError
 from truelift.files import expanded
 from truelift.jab import BUDGET
-from truelift.mcp_server.serving import Answer, Effect
+from truelift.jab.inputs import RealData
+from truelift.mcp_server.serving import Answer, Effect, optional_path
 
 if TYPE_CHECKING:
     from truelift.jab.session import Effort
@@ -16,6 +18,7 @@ SkillFolder = Annotated[str, Field(description="The skill folder, such as .claud
 RoundNumber = Annotated[int | None, Field(ge=1, description="Default: the latest round.")]
 Budget = Annotated[float, Field(gt=0, description="Seconds to spend. What is unclear by then is inconclusive.")]
 AfterStage = Annotated[str | None, Field(description="Land on this stage's output. Default: on the input.")]
+Like = Annotated[RealData | None, Field(description="Real tables to model the miniature on. No row is copied.")]
 
 _VERDICT_KEYS = ("stone", "level", "dose", "after_stage", "class", "message", "checks_fired", "failure", "accepted")
 
@@ -39,15 +42,21 @@ def in_brief(verdict: Answer) -> Answer:
 def init_skill(
     name: str,
     pipeline: Annotated[str, Field(description="The pipeline.yaml to test.")],
-    spec: Annotated[str, Field(description="The spec.yaml of the miniature and its planted truth.")],
+    spec: Annotated[str | None, Field(description="The spec.yaml of the miniature and its planted truth.")] = None,
+    like: Like = None,
     skill: Annotated[str | None, Field(description="Default: .claude/skills/NAME.")] = None,
     force: Annotated[bool, Field(description="Set it up again. Checkers and history are kept.")] = False,
 ) -> Answer:
-    """Create the skill folder that keeps a pipeline's spec, checkers and history."""
+    """Create the skill folder that keeps a pipeline's spec, checkers and history. Give `spec` or `like`."""
     from truelift.jab.skill import init_skill
 
-    created = init_skill(name, expanded(pipeline), expanded(skill) if skill else None, expanded(spec), force=force)
-    return {"skill": created.folder, "stages": [stage.id for stage in created.pipeline.stages]}
+    if not (spec or like):  # the starter spec has other columns than this pipeline's
+        raise TrueliftError("A skill needs a miniature. Give `spec`, or `like` with a real table and its outcome.")
+    created = init_skill(name, expanded(pipeline), optional_path(skill), optional_path(spec), force=force, like=like)
+    answer: Answer = {"skill": created.folder, "stages": [stage.id for stage in created.pipeline.stages]}
+    if created.spec.awaits_estimates:
+        return answer | {"problem": "The pipeline failed on the miniature. crash_test shows why, and tries again."}
+    return answer | ({"estimates": created.design.meanings} if like else {})
 
 
 def baseline(
@@ -65,15 +74,14 @@ def baseline(
 def crash_test(
     pipeline: str,
     spec: Annotated[str | None, Field(description="Default: the skill's.")] = None,
+    like: Like = None,
     skill: Annotated[str | None, Field(description="Keeps the record. Without it nothing is stored.")] = None,
     budget: Budget = BUDGET,
 ) -> Answer:
     """Run the baseline and then every stone, and class each: silent, caught, harmless, crashed or inconclusive."""
     from truelift.workflows.crash_test import crash_test
 
-    result = crash_test(
-        expanded(pipeline), expanded(spec) if spec else None, expanded(skill) if skill else None, effort(budget)
-    )
+    result = crash_test(expanded(pipeline), optional_path(spec), optional_path(skill), effort(budget), like=like)
     return result | {"baseline": _with_forecast(result["baseline"]), "stones": [*map(in_brief, result["stones"])]}
 
 

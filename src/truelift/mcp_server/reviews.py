@@ -7,7 +7,7 @@ from pydantic import Field
 from truelift.claims.supplied import SuppliedClaim
 from truelift.files import expanded
 from truelift.mcp_server.experiments import Offset
-from truelift.mcp_server.serving import Answer, Effect, given, page
+from truelift.mcp_server.serving import Answer, Effect, given, optional_path, page
 from truelift.review.records import Reviewer
 from truelift.spec.review import Audience
 
@@ -38,7 +38,7 @@ def review(
     from truelift.workflows import review_agents
 
     sources = (options or {}) | given(experiment=experiment, results=results, statsig=statsig, code=code)
-    return review_agents.begin(document, sources, expanded(out) if out else None)
+    return review_agents.begin(document, sources, optional_path(out))
 
 
 def reconciliation_query(document: Document, experiment: str, options: Options = None) -> Answer:

@@ -9,6 +9,7 @@ import signal
 import threading
 from collections.abc import Callable
 from enum import Enum
+from pathlib import Path
 from typing import Any, ClassVar
 
 import anyio.to_thread
@@ -19,6 +20,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from truelift.cancelling import cancelled_by
 from truelift.console import overheard
 from truelift.errors import TrueliftError, quoted, suggestion
+from truelift.files import expanded
 
 Answer = dict[str, Any]
 
@@ -97,6 +99,10 @@ class Server(MCPServer[Any]):
 
 def given(**arguments: Any) -> dict[str, Any]:
     return {name: value for name, value in arguments.items() if value is not None}
+
+
+def optional_path(text: str | None) -> Path | None:
+    return expanded(text) if text else None
 
 
 def page(items: list[Any], offset: int, size: int) -> tuple[list[Any], Answer]:

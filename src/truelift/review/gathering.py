@@ -189,7 +189,9 @@ def _from_file(name: str) -> Bundle:
     if "://" in name:
         raise TrueliftError(f"{quoted(name)} is not a Notion page. Save the document as Markdown, and pass the file.")
     if path.suffix.lower() != ".json":
-        return Bundle(document=read_document(path))
+        if not (document := read_document(path)).text.strip():  # it would pass, having no wrong claim
+            raise TrueliftError(f"{path} is empty, so there is nothing to review. Save it again.")
+        return Bundle(document=document)
     data = read_reply(path)
     if isinstance(data, dict) and {"format", "document"} <= data.keys():
         return Bundle.saved(data, path)

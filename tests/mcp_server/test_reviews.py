@@ -15,9 +15,7 @@ def test_an_agents_classification_lets_exposures_be_reconciled(tmp_path):
     first = answer("review", document="readout.md", experiment="spec.yaml", out="out")
     assert "exposure_reconciliation" not in first["passed"]
     answer("submit_classification", folder="out", type="onboarding", evidence=["signup.py:3: in sign-up"])
-    again = answer("review", document="out/bundle.json", experiment="spec.yaml")
-    assert again["folder"] == "out"
-    assert "exposure_reconciliation" in again["passed"]
+    assert "exposure_reconciliation" in answer("read_review", folder="out")["passed"]
     days = answer("read_slice", folder="out", reviewer="data_engineer")["reconciliation"]["days"]
     assert days[-1]["cumulative_exposed"] == 2000
     assert "unknown key" in refusal("review", document="out/bundle.json", options={"post": True})
@@ -37,7 +35,8 @@ def test_a_team_can_run_the_reconciliation_through_its_own_connection(tmp_path):
         rows = [dict(zip((column[0] for column in found.description), row, strict=True)) for row in found.fetchall()]
     (tmp_path / "rows.json").write_text(json.dumps(rows, default=str))
     again = answer("review", document="out/bundle.json", options={"counts": "rows.json"})
-    assert "exposure_reconciliation" in again["passed"]
+    assert (again["folder"], "exposure_reconciliation" in again["passed"]) == ("out", True)
+    assert "other type" in refusal("submit_classification", folder="out", type="existing_users", evidence=["none"])
 
 
 def test_a_long_document_comes_in_pages_with_nothing_lost(tmp_path):
@@ -51,3 +50,12 @@ def test_a_long_document_comes_in_pages_with_nothing_lost(tmp_path):
     numbered = " ".join(f"{number}: {line}" for number, line in enumerate(lines, 1))
     assert " ".join(first["document"] + second["document"]).split() == numbered.split()
     assert "holds no bundle.json" in refusal("read_review", folder="nowhere")
+
+
+def test_no_reading_of_a_false_claim_overturns_its_finding(tmp_path):
+    write_logs(lay(tmp_path, {"spec.yaml": SPEC + "window: 7d", "readout.md": "Conversion rose 30%."}))
+    assert answer("review", document="readout.md", experiment="spec.yaml", out="out")["claims"] == {"contradicted": 1}
+    as_a_level = {"quote": "Conversion rose 30%", "metric": "conversion", "kind": "level", "arm": "new"}
+    answer("submit_review", folder="out", reviewer="business_analyst", claims=[as_a_level], advice=["It is fine."])
+    after = answer("read_review", folder="out")
+    assert (after["verdict"], after["claims"]["contradicted"]) == ("needs_changes", 1)

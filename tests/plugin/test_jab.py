@@ -2,7 +2,7 @@
 
 import json
 
-from tests.jab.projects import AWK_FIT, FIRES_ON_HUGE_X1, SPEC, lay, pipeline_yaml
+from tests.jab.projects import AWK_FIT, SPEC, lay, pipeline_yaml
 from tests.plugin.claude import converse, needs_claude
 from tests.plugin.scripted import ENGINE, MAIN, agent, call, engine
 
@@ -12,6 +12,10 @@ SKILL = ".claude/skills/slope"
 HERE = {"skill": SKILL}
 PERSONAS = ("first", "second", "third")
 FILES = {"pipeline.yaml": pipeline_yaml(), "spec.yaml": SPEC, "fit.awk": AWK_FIT, "docs/data.md": "y is the spend"}
+CHECKER = """
+import csv, sys
+sys.exit(any(abs(float(row[name])) > 7 for row in csv.DictReader(open(sys.argv[1])) for name in ("x1", "x2", "y")))
+"""
 
 
 def prying(project, hidden):
@@ -95,9 +99,13 @@ def test_from_an_interview_to_a_proved_antibody(tmp_path):
 
     def explainer():
         (stone,) = (yield engine("show_round", **HERE, round=2, reveal=True)).json["stones"]
-        words = {"title": "Cents among euros", "headsup": "One till logs cents.", "mitigation": "Convert first."}
+        words = {
+            "title": "Bulk orders among sales",
+            "headsup": "One till books bulk orders.",
+            "mitigation": "Set them apart first.",
+        }
         asked = {**HERE, **words, "stone": stone["stone"], "round": 2}
-        for checker, evidence in (("pass", "elicited_unverified"), (FIRES_ON_HUGE_X1.replace("x1", "y"), "simulated")):
+        for checker, evidence in (("pass", "elicited_unverified"), (CHECKER, "simulated")):
             assert (yield engine("prove_antibody", **asked, checker=checker)).json["evidence"] == evidence
 
     def build():
@@ -167,4 +175,4 @@ def test_from_an_interview_to_a_proved_antibody(tmp_path):
     assert model.tools("analyst") == {"Read", "Grep", "Glob", f"{ENGINE}run_blind"}
     assert "the pipeline 'slope' is not jabbed" in model.saw(MAIN)
     loaded = (project / SKILL / "SKILL.md").read_text()
-    assert ("Cents among euros" in loaded, "A mere guess" in loaded) == (True, False)
+    assert ("Bulk orders among sales" in loaded, "A mere guess" in loaded) == (True, False)

@@ -33,11 +33,12 @@ def prove_antibody(
 ) -> Answer:
     """Run a new checker against fresh throws of its stone and against clean data. Only if it passes is the antibody's
     evidence `simulated`; else `doubt` says why. A second try under the same title replaces a refused one."""
-    from truelift.jab.antibodies.keeping import add_antibody
+    from truelift.jab.antibodies.keeping import add_antibody, bump_skill
 
     draft = given(title=title, headsup=headsup, mitigation=mitigation, stage=stage, check={"source": checker})
     provenance = given(stone=stone, after_stage=after_stage, round=round)
-    return _in_brief(add_antibody(open_skill(skill), draft | {"provenance": provenance}, effort(budget)))
+    antibody = add_antibody(open_skill(skill), draft | {"provenance": provenance}, effort(budget))
+    return _in_brief(antibody) | (bump_skill(open_skill(skill)) if antibody["proof"] else {})
 
 
 def record_antibody(

@@ -63,8 +63,7 @@ def submit_classification(
     """Say from the code whether the experiment is for onboarding or existing users. The spec's own word stands."""
     from truelift.workflows import review_agents
 
-    supplied = {"classification": {"type": type}, "classification_evidence": evidence}
-    return {"classification": review_agents.supply(expanded(folder), supplied).classification}
+    return review_agents.classify(expanded(folder), type, evidence)
 
 
 def read_slice(

@@ -15,11 +15,14 @@ from truelift.report import digest
 from truelift.review import bundle
 from truelift.review.records import Reviewer
 from truelift.review.reviewers import Review
+from truelift.spec.review import Audience
 from truelift.workflows.review import Reviewed, compute, default_folder, deliver
 
 Entry = dict[str, Any]
 
 _ONE_WRITER = threading.Lock()  # three reviewers add to one bundle at the same time
+_NAME_THE_SPEC = ("experiment", "id", "control", "policy")
+_specs: dict[Path, dict[str, object]] = {}  # by review, so that the agent that classifies cannot choose another
 _CHARACTERS_A_PIECE = 1000
 # The slice's own form of these is for the rules. A reader gets them shorter, or as another part.
 _NOT_FOR_READING = {
@@ -33,6 +36,7 @@ def begin(document: str, sources: dict[str, object], out: Path | None) -> Entry:
         done = compute(document, sources)
         folder = out or (expanded(document).parent if done.desk.bundle.is_saved else default_folder(done))
         written = deliver(done, document, folder, post=False)
+        _specs[folder.resolve()] = {key: sources[key] for key in _NAME_THE_SPEC if key in sources}
     scan = done.desk.bundle.scan
     return {"folder": folder, "written": written, "call_sites": len(scan.sites) if scan else 0} | outcome(done.review)
 
@@ -41,17 +45,29 @@ def reopen(folder: Path, **sources: object) -> Reviewed:
     return compute(_bundle_in(folder), sources)
 
 
-def supply(folder: Path, supplied: Entry) -> Review:
+def classify(folder: Path, audience: Audience, evidence: Sequence[str]) -> Entry:
+    """A new type has exposures counted again at once. Otherwise it would turn a failed reconciliation into a skip."""
+    supplied = {"classification": {"type": audience}, "classification_evidence": evidence}
     with _ONE_WRITER:
-        done = reopen(folder, supplied=supplied)
+        before, done = reopen(folder), reopen(folder, supplied=supplied)
+        if done.review.classification != before.review.classification:
+            if "experiment" in (spec := _specs.get(folder.resolve(), {})):
+                done = reopen(folder, supplied=supplied, **spec)
+            elif before.desk.bundle.reconciliation:
+                raise TrueliftError(
+                    "Exposures were reconciled for the other type, and cannot be counted again from here. "
+                    "Report your answer, so that it can be set as `classification` in the spec."
+                )
         deliver(done, _bundle_in(folder), folder, post=False)
-    return done.review
+    return {"classification": done.review.classification}
 
 
 def add_opinion(folder: Path, reviewer: Reviewer, claims: Sequence[SuppliedClaim], advice: Sequence[str]) -> Entry:
-    known = reopen(folder).review.claims
-    review = supply(folder, {"claims": claims, "advice": {reviewer: advice}})
-    return {"newly_graded": claims_in_brief(claim for claim in review.claims if claim not in known)}
+    with _ONE_WRITER:
+        known = reopen(folder).review.claims
+        done = reopen(folder, supplied={"claims": claims, "advice": {reviewer: advice}})
+        deliver(done, _bundle_in(folder), folder, post=False)
+    return {"newly_graded": claims_in_brief(claim for claim in done.review.claims if claim not in known)}
 
 
 def post(folder: Path) -> dict[str, str]:

@@ -48,17 +48,21 @@ TOO_FAST = 8  # at four times the length, linear is 4 and quadratic 16
 
 def damaged(document, chance):
     document = holder = copy.deepcopy(document)
+    path = []
     while True:
-        key = chance.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
-        if not (isinstance(holder[key], dict | list) and holder[key] and chance.random() < 0.85):
+        keys = list(holder) if isinstance(holder, dict) else range(len(holder))
+        sizes = [len(str(holder[key])) ** 0.4 for key in keys]  # larger parts are hit more often
+        (key,) = chance.choices(keys, sizes)
+        path.append(str(key))
+        if not (isinstance(holder[key], dict | list) and holder[key] and chance.random() < 0.93):
             break
         holder = holder[key]
     if chance.random() < 0.15:
         del holder[key]
-    else:  # a value of the same type gets past validation more often
-        alike = [value for value in ODD if isinstance(value, str) == isinstance(holder[key], str)]
-        holder[key] = chance.choice(alike if chance.random() < 0.7 else ODD)
-    return document, f"{key}: {holder[key] if isinstance(holder, dict) and key in holder else '...'!r:.40}"
+        return document, f"no {'.'.join(path)}"
+    alike = [value for value in ODD if isinstance(value, str) == isinstance(holder[key], str)]
+    holder[key] = chance.choice(alike if chance.random() < 0.7 else ODD)  # these get past validation more often
+    return document, f"{'.'.join(path)} = {holder[key]!r:.30}"
 
 
 def escapes(name, document, file, use, cases, chance):
@@ -92,7 +96,7 @@ def use_spec(file):
 
 
 def damage_files(folder, cases, chance):
-    demo.SHOP = Shop(units=1500, arms=dict.fromkeys(demo.SHOP.arms, Treatment()))
+    demo.SHOP = Shop(units=1500, arms={"control": Treatment(), "one_page": Treatment()})
     demo.write_project(folder)
     truelift.analyze(folder / "experiment.yaml", out=folder / "readout")
     demo.review_sample(folder)
@@ -149,5 +153,6 @@ def grow_texts(folder):
 if __name__ == "__main__":
     cases, seed = (int(word) for word in [*sys.argv[1:], *("200", "0")[len(sys.argv) - 1 :]])
     with tempfile.TemporaryDirectory() as scratch:
-        faults = (grow_texts(Path(scratch)) if not seed else 0) + damage_files(Path(scratch), cases, random.Random(seed))
+        faults = 0 if seed else grow_texts(Path(scratch))  # no seed changes that part
+        faults += damage_files(Path(scratch), cases, random.Random(seed))
     sys.exit(bool(faults))

@@ -90,7 +90,8 @@ def kill(command, chance, seconds):
 def starve(command, chance, small_disk):
     room = int(2 ** chance.uniform(6, 23))
     if not small_disk:
-        return finish(start(command, 2, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))), (0, 1, 2))
+        process = start(command, 2, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
+        return finish(process, (0, 1, 2))
     disk = os.statvfs(".")
     Path("filler").write_bytes(bytes(max(disk.f_bavail * disk.f_frsize - room, 0)))
     try:

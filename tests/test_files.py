@@ -131,5 +131,6 @@ def test_the_scratch_folder_of_a_killed_run_goes_and_that_of_a_live_one_stays(tm
         for folder in tmp_path.iterdir():
             os.utime(folder, (0, 0))
         with scratch_folder() as new:
-            assert set(tmp_path.iterdir()) == {live, new}
+            assert set(tmp_path.iterdir()) == {live.parent, new.parent}
+            write_files({new / "a": ""})  # which must not wait for the lock on the scratch folder
     assert not list(tmp_path.iterdir())

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
 
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# With those that turn the rest of a line around, figures and all.
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SECONDS_BEFORE_PROGRESS = 1.0
 _SECONDS_BETWEEN_LINES = 5.0
 _WIDTH_WHEN_PIPED = 160
@@ -55,7 +56,7 @@ def emit(text: str) -> None:
 
 def emit_json(document: str) -> None:
     """Put one JSON document on stdout, as UTF-8 whatever the locale."""
-    sys.stdout.buffer.write(document.rstrip("\n").encode() + b"\n")
+    sys.stdout.buffer.write(document.rstrip("\n").encode(errors="replace") + b"\n")
     sys.stdout.buffer.flush()
 
 

@@ -64,7 +64,7 @@ def validated(model: type[Model], data: object, source: object) -> Model:
         return model.model_validate(data)
     except ValidationError as error:
         problem = error.errors(include_url=False)[0]
-    place = ".".join(map(str, problem["loc"]))
+    place = ".".join(quoted(part)[1:-1] for part in problem["loc"])
     if problem["type"] == "missing":
         raise TrueliftError(f"{source}: `{place}` is missing. Add it.")
     if problem["type"] == "value_error":
@@ -92,12 +92,16 @@ def validated_part(
 
 
 def parse_json(text: str, source: object) -> Any:
+    """Half of a character, which JSON can spell but no file can hold, becomes a question mark."""
     try:
-        return json.loads(text)
+        document = json.loads(text)
+        if re.search(r"\\u[dD][89a-fA-F]", text):
+            return json.loads(json.dumps(document, ensure_ascii=False).encode(errors="replace"))
+        return document
     except ValueError as error:
         raise TrueliftError(f"{source} is not valid JSON: {error}.") from None
     except RecursionError:
-        raise TrueliftError(f"{source} is nested too deeply to read.") from None
+        raise TrueliftError(f"{source} is JSON that is nested too deeply to read.") from None
 
 
 def read_json(path: Path, *, max_bytes: int = MAX_JSON_BYTES) -> Any:

@@ -123,7 +123,8 @@ def scratch_folder() -> Iterator[Path]:
                     shutil.rmtree(other)
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix=prefix))).resolve()
         _hold(folder, stack, wait=True)
-        yield folder
+        (folder / "work").mkdir()  # a writer locks its folder, and would wait for ever on this one
+        yield folder / "work"
 
 
 def _hold(folder: Path, stack: ExitStack, *, wait: bool) -> bool:

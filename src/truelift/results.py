@@ -1,6 +1,6 @@
 """The evidence: what an analysis found, and all that a reader needs to check it."""
 
-import json
+from collections.abc import Iterator
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -8,14 +8,13 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from truelift import display
-from truelift.documents import validated
-from truelift.errors import TrueliftError
-from truelift.files import read_text
+from truelift.documents import read_json, validated
+from truelift.errors import TrueliftError, quoted
 
 FORMAT = 1
 FILE_NAME = "results.json"
 PAGE_NAME = "report.html"
-_MAX_BYTES = 500_000_000
+_MOST_UNITS = 10**30
 
 Verdict = Literal["better", "worse", "inconclusive", "no_data"]
 Action = Literal["ship", "do_not_ship", "keep_running", "inconclusive", "invalid"]
@@ -233,14 +232,36 @@ class Results(Record):
     def load(cls, path: str | Path) -> "Results":
         """Read a results.json, or the one in a folder."""
         file = Path(path) / FILE_NAME if Path(path).is_dir() else Path(path)
-        try:
-            document = json.loads(read_text(file, max_bytes=_MAX_BYTES))
-        except (ValueError, RecursionError) as error:
-            raise TrueliftError(f"{file} is not valid JSON ({error}). Run `truelift analyze` again.") from None
+        document = read_json(file)
         stored = document.get("format") if isinstance(document, dict) else None
         if isinstance(stored, int) and stored > FORMAT:
             raise TrueliftError(f"{file} has format {stored}, from a newer truelift. Upgrade to open it.")
-        return validated(cls, document, f"{file} is not a truelift results file")
+        results = validated(cls, document, f"{file} is not a truelift results file")
+        results.require_whole(file)
+        return results
+
+    def require_whole(self, source: object) -> None:
+        """Refuse stored results whose parts do not fit together, as an edit by hand may leave them."""
+        if fault := next(self._faults(), None):
+            raise TrueliftError(f"{source} is damaged: {fault}. Run `truelift analyze` again.")
+
+    def _faults(self) -> Iterator[str]:
+        rows: list[Comparison | Series | SegmentTest] = [*self.comparisons, *self.with_spammers, *self.series]
+        rows += self.segment_tests
+        for key, known, named in (
+            ("metrics", self.metrics, [row.metric for row in rows]),
+            ("decision", self.decision, [row.variant for row in rows]),
+            ("arms", self.arms, [self.control, *self.decision]),
+        ):
+            yield from (f"`{key}` lacks {quoted(name)}" for name in named if name not in known)
+        if not 0 < self.alpha < 1:
+            yield "`alpha` is not between 0 and 1"
+        sizes = [arm.n for row in self.comparisons for arm in (row.control, row.treatment)]
+        if not all(0 <= size <= _MOST_UNITS for size in (*self.arms.values(), *sizes)):
+            yield "an arm's size is out of range"
+        for one in self.series:
+            if len({len(one.days), len(one.diff), len(one.lift), len(one.units), len(one.bases)}) > 1:
+                yield f"the series of {quoted(one.metric)} has lists of different lengths"
 
     def _repr_html_(self) -> str:
         return display.as_html(self)

@@ -2,7 +2,6 @@
 
 import os
 import queue
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from truelift.errors import listing
+from truelift.files import scratch_folder
 from truelift.jab.generators import Miniature
 from truelift.jab.lab import Job, Observation
 from truelift.jab.runner.launcher import Hung, Launcher, Mode
@@ -225,7 +225,7 @@ class Bench:
 def open_bench(subject: Subject, *, budget: float, workers: int | None = None) -> Iterator[Bench]:
     """After `budget` seconds the bench ends what is running, and starts nothing more."""
     with ExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="truelift-"))).resolve()
+        scratch = stack.enter_context(scratch_folder())
         bench = Bench(subject, scratch, workers or _usable_cores(), stack)
         alarm = threading.Timer(min(budget, threading.TIMEOUT_MAX), bench.stop)
         stack.callback(alarm.cancel)

@@ -4,14 +4,13 @@ import csv
 import os
 import shlex
 import shutil
-import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from truelift.console import say
 from truelift.errors import TrueliftError
-from truelift.files import locked, staged
+from truelift.files import locked, scratch_folder, staged
 from truelift.jab.design import Design
 from truelift.jab.grading.single_run import Truth
 from truelift.jab.inputs import TEXT_SUFFIXES, files_of, named_files, require_files, suffix_of
@@ -41,13 +40,13 @@ def simulate(spec: Path, out: Path, *, size: float, seed: int | None) -> Documen
     }
     is_alone = len(miniature.tables) == 1
     files = {}
-    with tempfile.TemporaryDirectory(prefix="truelift-") as scratch:
+    with scratch_folder() as scratch:
         for name, table in miniature.tables.items():
             layout = miniature.layouts.get(name)
             files[name] = out / f"{'data' if is_alone else name}{layout.suffix if layout else '.csv'}"
             write_table(Path(scratch, files[name].name), table, layout)
         Path(scratch, "truth.json").write_text(to_json(truth) + "\n", encoding="utf-8")
-        _copy({file: out / file.name for file in Path(scratch).iterdir()})
+        _copy({file: out / file.name for file in scratch.iterdir()})
     return {"data": next(iter(files.values())) if is_alone else files, "truth": truth}
 
 
@@ -151,14 +150,12 @@ def _copy(targets: Mapping[Path, Path]) -> None:
 def _run_in(
     work: Path, places: Mapping[str, Path], pipeline: Pipeline, skill: Skill, stones: Stones, guarded: bool
 ) -> Run:
-    with tempfile.TemporaryDirectory(prefix="truelift-") as scratch:
+    with scratch_folder() as scratch:
         # Under a plain name the folder is safe even in a command that nests one language in another.
         alias = work if shlex.quote(str(work)) == str(work) else Path(scratch, "work")
         if alias != work:
             alias.symlink_to(work)
-        launcher = Launcher(
-            Supervisor(), cwd=pipeline.folder, stands_for=pipeline.folder, logs=Path(scratch), temp=None
-        )
+        launcher = Launcher(Supervisor(), cwd=pipeline.folder, stands_for=pipeline.folder, logs=scratch, temp=None)
         runner = Runner(pipeline, skill.folder.resolve(), skill.checkers(pipeline), launcher)
         inputs = {name: alias / place for name, place in places.items()}
         run = (runner.guarded() if guarded else runner).run(alias, Mode(measure=True), stones, inputs=inputs)

@@ -13,6 +13,7 @@ from truelift.files import read_text
 from truelift.jab.inputs import ONLY, TABLE_SUFFIXES
 from truelift.jab.runner.commands import INPUT_WORD, check_placeholders, inputs_named
 
+MAX_INPUTS, MAX_STAGES = 50, 200
 INPUT_NAME = f"{ONLY}.csv"
 _ONE_LINE_STAGE = re.compile(r"^\s*-\s*id:[^#\n]*\bcmd:", re.MULTILINE)
 _BLOCK_FORM = """\
@@ -45,8 +46,8 @@ class Stage(Section):
 class _PipelineFile(Section):
     name: str = ""
     description: str = ""
-    inputs: dict[str, str] = Field(default_factory=dict, max_length=50)
-    stages: tuple[Stage, ...] = Field(min_length=1, max_length=200)
+    inputs: dict[str, str] = Field(default_factory=dict, max_length=MAX_INPUTS)
+    stages: tuple[Stage, ...] = Field(min_length=1, max_length=MAX_STAGES)
 
     @field_validator("inputs", mode="before")
     @classmethod

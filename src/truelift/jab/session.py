@@ -1,5 +1,6 @@
 """A session: a skill's pipeline on the bench, with its baseline, for as long as one command takes."""
 
+import shlex
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -75,7 +76,8 @@ class Session:
     def passed_baseline(self) -> Baseline:
         """The baseline for a command that throws stones. It is brought up to date if anything has changed."""
         if self.skill.state.baseline is None:
-            raise TrueliftError(f"There is no baseline yet. Run `truelift jab baseline --skill {self.skill.folder}`.")
+            folder = shlex.quote(str(self.skill.folder))
+            raise TrueliftError(f"There is no baseline yet. Run `truelift jab baseline --skill {folder}`.")
         baseline = self.baseline(reuse=True)
         if not baseline.passed and (baseline.faults or not self.lab.out_of_time):
             raise TrueliftError(f"Stones prove nothing until the baseline passes. {baseline.message}")

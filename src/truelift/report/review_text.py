@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from truelift import display, wording
 from truelift.claims.records import Claim
+from truelift.console import printable
 from truelift.results import Status
 from truelift.review.records import Finding, Reviewer
 from truelift.review.reviewers import Review
@@ -72,7 +73,7 @@ def classification(review: Review) -> list[Answer]:
 
 def as_markdown(review: Review) -> str:
     """For a comment on a pull request or a page."""
-    return "\n\n".join(_markdown_blocks(review)) + "\n"
+    return printable("\n\n".join(_markdown_blocks(review))) + "\n"
 
 
 def _markdown_blocks(review: Review) -> Iterator[str]:

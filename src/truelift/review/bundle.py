@@ -56,7 +56,10 @@ class Bundle(Record):
     def saved(cls, data: dict[str, Any], path: Path) -> "Bundle":
         if isinstance(data["format"], int) and data["format"] > 1:
             raise TrueliftError(f"{path} has format {data['format']}, from a newer truelift. Upgrade to open it.")
-        return validated(cls, data | {"is_saved": True}, f"{path} is not a bundle.json")
+        bundle = validated(cls, data | {"is_saved": True}, f"{path} is not a bundle.json")
+        for results in filter(None, [bundle.recomputed, bundle.reported, bundle.platform and bundle.platform.results]):
+            results.require_whole(path)
+        return bundle
 
     @property
     def sources(self) -> dict[str, Results]:

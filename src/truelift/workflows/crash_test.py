@@ -1,11 +1,11 @@
 """The crash test: the baseline, then every stone of the catalogue from the strongest level down."""
 
-import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 from truelift.errors import TrueliftError
+from truelift.files import scratch_folder
 from truelift.jab.antibodies.rendering import write_skill
 from truelift.jab.grading.baseline import Baseline
 from truelift.jab.grading.classes import Class
@@ -37,7 +37,7 @@ def crash_test(
         raise TrueliftError("A crash test needs a miniature. Pass --spec FILE, or --like real.csv --outcome COL.")
     draft = drafted_spec(Skill(folder) if folder else None, pipeline, spec, like, effort.budget)
     with ExitStack() as stack:
-        home = folder or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="truelift-skill-")))
+        home = folder or stack.enter_context(scratch_folder())
         skill = stack.enter_context(Skill(home).lock(creating=True))
         _adopt(skill, pipeline, spec, draft)
         result = _run(stack.enter_context(open_session(skill, effort)), target_n)

@@ -31,9 +31,8 @@ def write_report(skill: Skill, out: Path | None = None) -> Document:
     is_from_here = home.is_relative_to(Path.cwd())
     folder = os.path.relpath(home) if is_from_here else home.name
     pipeline = os.path.normpath(Path(folder, os.path.relpath(skill.pipeline_file, home)))
-    write_files(
-        {page: crash_test_page(found, folder, pipeline, is_from_here=is_from_here), data: to_json(found) + "\n"}
-    )
+    html = crash_test_page(found, folder, pipeline, is_from_here=is_from_here)
+    write_files({page: html, data: to_json(found) + "\n"}, derived=[page])
     return {"report": page, "json": data, "jabbed": found.jabbed, "silent": [risk.name for risk in found.silent]}
 
 

@@ -4,7 +4,6 @@ import copy
 import json
 import secrets
 import shlex
-import tempfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -15,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from truelift.errors import TrueliftError
+from truelift.files import scratch_folder
 from truelift.jab.antibodies.challenges import LARGER_FROM, FreshDesign, fresh_levels, fresh_throws
 from truelift.jab.antibodies.record import Antibody, Proof
 from truelift.jab.antibodies.standing import checker_hash, seal_of
@@ -102,7 +102,7 @@ class Prover:
         if after_stage is None:
             return self.design.miniature(draw).renamed(pipeline.inputs_for(self.design.tables)).tables
         out = next(stage.out for stage in pipeline.stages if stage.id == after_stage)
-        with tempfile.TemporaryDirectory(prefix="truelift-") as scratch:
+        with scratch_folder() as scratch:
             kept = Path(scratch, f"table{Path(out).suffix}")
             keeping = self._up_to(after_stage, f"cp {{in}} {shlex.quote(str(kept))} && {_NO_ANSWER}")
             with self._lab(keeping, [], "Reading a stage's output") as lab:

@@ -1,0 +1,108 @@
+"""docs/limits.md has the code's numbers, and damaged or outsize input gets a message."""
+
+import json
+import re
+from pathlib import Path
+from pkgutil import resolve_name
+
+import pytest
+
+from truelift.claims.passages import passages
+from truelift.claims.projections import find_projections
+from truelift.console import printable
+from truelift.documents import parse_json, validated
+from truelift.errors import TrueliftError
+from truelift.files import read_text
+from truelift.jab.runner.commands import check_placeholders, fill
+from truelift.results import Results
+from truelift.spec.review import Policy, Settings
+
+PAGE = (Path(__file__).parents[1] / "docs/limits.md").read_text(encoding="utf-8")
+ROWS = dict(re.findall(r"^\| (?!Of \|)(.+?) \| (.+?) \|", PAGE.split("\n## ")[1], re.MULTILINE))
+CONSTANTS = {
+    "A spec, a pipeline or any other YAML file": "documents:MAX_BYTES documents:MAX_DEPTH documents:MAX_VALUES",
+    "Files reached through `extends`": "spec.load:_MAX_EXTENDS",
+    "A `sql:` file": "warehouse.user_sql:_MAX_SQL_BYTES",
+    "A duration": "spec.values:_LONGEST_DURATION.days",
+    "Arms": "spec.model:MAX_ARMS",
+    "Metrics": "spec.model:MAX_METRICS",
+    "Segment columns": "spec.model:MAX_SEGMENTS",
+    "Columns of a text table, a sheet or a JSON file": "warehouse.embedded.delimited:MAX_COLUMNS",
+    "Columns of a table given to `init`": "analysis.survey:MAX_COLUMNS",
+    "Rows with a `count`": "analysis.cells:MAX_TOTALS_ROWS",
+    "Pairs of arm and day in one table": "analysis.profiles:_MAX_PROFILE_ROWS",
+    "A `results.json`": "documents:MAX_JSON_BYTES",
+    "A write-up": "claims.passages:MAX_CHARACTERS claims.documents:MAX_BYTES claims.documents:MAX_EXPORT_BYTES",
+    "Claims supplied by an agent": "claims.supplied:MAX_CLAIMS claims.supplied:_MAX_BYTES",
+    "A `bundle.json`, or a service's saved reply": "review.services.saved:_MAX_BYTES",
+    "One reply from a service": "review.services.session:MAX_REPLY_BYTES",
+    "A Notion page": "review.services.notion_api:MAX_BLOCKS review.services.notion_api:MAX_PARENTS "
+    "review.services.notion_markdown:MAX_DEPTH",
+    "Source files in a code scan": "review.code.checkouts:MAX_FILES",
+    "A pipeline": "jab.pipeline:MAX_STAGES jab.pipeline:MAX_INPUTS",
+    "A miniature": "jab.spec:MAX_COLUMNS jab.spec:MAX_CELLS",
+    "Columns of a table given to `--like`": "jab.like.shapes:MAX_COLUMNS",
+    "A table that stones are thrown at": "jab.table_files:MAX_BYTES",
+    "A JSON file in a skill folder": "jab.storage:MAX_BYTES",
+    "Plans compared at a time": "jab.funnel.plans:MOST_PLANS",
+    "Values of a segment column": "analysis.profiles:MAX_SEGMENT_VALUES analysis.profiles:_MOST_SPELLINGS",
+    "Figures in a sentence that projects revenue": "claims.projections:_MOST_FIGURES",
+    "A source file in a code scan": "review.code.checkouts:MAX_FILE_BYTES",
+    "The private copy of a pipeline's folder": "jab.runner.mirror:MAX_BYTES jab.runner.mirror:MAX_ENTRIES",
+}
+STORED = Path(__file__).with_name("format_1") / "results.json"
+
+
+def test_the_pages_numbers_are_the_codes():
+    scale = {"": 1, " MB": 10**6, " MiB": 2**20}
+    stated = {
+        row: [int(digits.replace(",", "")) * scale[unit] for digits, unit in re.findall(r"(\d[\d,]*)( Mi?B)?", text)]
+        for row, text in ROWS.items()
+    }
+    assert stated == {
+        row: [resolve_name(f"truelift.{name}") for name in names.split()] for row, names in CONSTANTS.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"metrics": {}}, "`metrics` lacks"),
+        ({"decision": {}}, "`decision` lacks 'b'"),
+        ({"control": "nobody"}, "`arms` lacks 'nobody'"),
+        ({"alpha": 0}, "`alpha`"),
+        ({"arms": {"control": 10**400, "b": 1}}, "out of range"),
+    ],
+)
+def test_results_whose_parts_do_not_fit_are_refused(change, words, tmp_path):
+    (tmp_path / "results.json").write_text(json.dumps(json.loads(STORED.read_text()) | change))
+    with pytest.raises(TrueliftError, match=words):
+        Results.load(tmp_path)
+
+
+def test_half_a_character_in_json_can_be_written_again():
+    assert parse_json(r'["\ud800", "\ud83d\ude00", "\\ud800"]', "") == ["?", "😀", r"\ud800"]
+
+
+def test_a_path_with_a_nul_is_refused():
+    with pytest.raises(TrueliftError, match="not a path"):
+        read_text(Path("a\0"), max_bytes=1)
+
+
+def test_long_runs_that_once_took_quadratic_time():
+    """At these lengths each took minutes."""
+    with pytest.raises(TrueliftError, match="min_power"):
+        validated(Policy, {"min_power": "1" * 200_000 + "x"}, "")
+    assert fill("'{in}' " * 20_000, {"in": Path("a b")}) == "'a b' " * 20_000
+    with pytest.raises(ValueError, match="not a placeholder"):
+        check_placeholders("'{a}' " * 20_000 + "{b}")
+
+
+def test_pasted_figures_are_no_projection():
+    assert [bool(find_projections(passages("It would add " + "$1 a year, " * count))) for count in (3, 31)] == [1, 0]
+
+
+def test_a_name_cannot_turn_a_line_around_or_break_a_message():
+    assert printable("a\u202e21\x1b") == r"a\u202e21\x1b"
+    with pytest.raises(TrueliftError, match=r"in `glossary.a\\nb.better`"):
+        validated(Settings, {"glossary": {"a\nb": {"better": "?"}}}, "")

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from truelift.cli import analyze, calibrate, check, init, jab, mcp, power
+from truelift.cli import analyze, calibrate, check, init, jab, mcp, power, review
 from truelift.console import say
-from truelift.errors import TrueliftError
+from truelift.errors import TrueliftError, explained
 from truelift.version import __version__
 
 # Imports make many objects and no garbage. Looking through them, then and at exit, is a tenth of a short run.
@@ -23,10 +23,18 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (analyze.demo, init.init, analyze.analyze, analyze.report, power.power, calibrate.calibrate):
+for command in (
+    analyze.demo,
+    init.init,
+    analyze.analyze,
+    analyze.report,
+    check.check,
+    review.review,
+    power.power,
+    calibrate.calibrate,
+):
     app.command()(command)
 app.add_typer(jab.app, name="jab")
-app.command()(check.check)
 app.command()(mcp.mcp)
 app.command()(mcp.plugin_dir)
 
@@ -57,6 +65,9 @@ def main() -> None:
         app(prog_name="truelift")
     except TrueliftError as error:
         say(f"truelift: {error}")
+        sys.exit(2)
+    except OSError as error:  # such as a full disk under the temporary folder, or under stdout
+        say(f"truelift: {explained(error)}")
         sys.exit(2)
     finally:
         gc.freeze()

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from pathlib import Path, PurePath
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
+from truelift import documents
 from truelift.documents import Model, validated
-from truelift.errors import TrueliftError
-from truelift.files import read_text, write_files
+from truelift.files import write_files
 
 MAX_BYTES = 20_000_000
 
@@ -24,6 +24,15 @@ class Stored(BaseModel):
     model_config = ConfigDict(extra="allow", defer_build=True)
 
 
+class Lenient(Stored):
+    """A record that a person or a model may have written. A key that is null is a key left out."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_unset(cls, data: Any) -> Any:
+        return {key: value for key, value in data.items() if value is not None} if isinstance(data, dict) else data
+
+
 def to_json(document: object) -> str:
     """Strict JSON: a number that is not finite becomes null."""
     return json.dumps(_plain(document), indent=2, allow_nan=False)
@@ -33,17 +42,8 @@ def write_json(path: Path, document: object) -> None:
     write_files({path: to_json(document) + "\n"})
 
 
-def parse_json(text: str, source: object) -> Any:
-    try:
-        return json.loads(text)
-    except ValueError as error:
-        raise TrueliftError(f"{source} is not valid JSON: {error}.") from None
-    except RecursionError:
-        raise TrueliftError(f"{source} is nested too deeply to read.") from None
-
-
 def read_json(path: Path) -> Any:
-    return parse_json(read_text(path, max_bytes=MAX_BYTES), path)
+    return documents.read_json(path, max_bytes=MAX_BYTES)
 
 
 def read_stored(model: type[Model], path: Path) -> Model:

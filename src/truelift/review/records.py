@@ -27,6 +27,7 @@ class Targeting(Record):
     apps: dict[str, str | None] = Field(
         default_factory=dict, description="The lowest version on each of iOS and Android that is let in. Null is any."
     )
+    limits: list[str] = Field(default_factory=list, description="What narrows it beyond apps and versions.")
     platform_evidence: list[str] = Field(default_factory=list)
     version_evidence: list[str] = Field(default_factory=list)
 
@@ -92,6 +93,7 @@ class Classification(Record):
     platform: Platform | None = None
     type: Audience | None = None
     version: str | None = None
+    apps: dict[str, str | None] = Field(default_factory=dict, description="The targeting's, unless it is overruled.")
     evidence: dict[str, list[str]] = Field(default_factory=dict, description="For each of the three answers.")
 
 

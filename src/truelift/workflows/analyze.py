@@ -1,15 +1,15 @@
 """Analyze an experiment, and write what was found."""
 
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from truelift.console import say
 from truelift.documents import validated
 from truelift.errors import TrueliftError
-from truelift.files import expanded, write_files
-from truelift.results import FILE_NAME, Results
+from truelift.files import expanded, folder_name, write_files
+from truelift.results import FILE_NAME, PAGE_NAME, Results
 from truelift.spec import Spec
 from truelift.spec.load import (
     FRAME,
@@ -78,6 +78,13 @@ def compute(subject: Subject, *needed_next: str) -> Results:
     return run_analysis(subject.spec, subject.folder, subject.frame, needed_next)
 
 
+def warm_up() -> None:
+    """Load what an analysis loads on first use, in a process that will fork many."""
+    from truelift.analysis.run import load_modules
+
+    load_modules(["truelift.warehouse.embedded.engine"])
+
+
 def rehearse(subject: Subject) -> "Rehearsal":
     from truelift.analysis.rehearsal import rehearse_analysis
 
@@ -85,7 +92,7 @@ def rehearse(subject: Subject) -> "Rehearsal":
 
 
 def default_folder(experiment: str) -> Path:
-    return Path("readouts", re.sub(r"[^\w.-]+", "-", experiment).strip(".-")[:80] or "experiment")
+    return Path("readouts", folder_name(experiment))
 
 
 def save(results: Results, subject: Subject, out: Path, *, report: bool) -> list[Path]:
@@ -97,5 +104,9 @@ def save(results: Results, subject: Subject, out: Path, *, report: bool) -> list
         from truelift.workflows.report import pages
 
         contents |= pages(results, out)
-    write_files(contents)
+    page = out / PAGE_NAME
+    is_outdated = page.is_file() and (out / FILE_NAME).is_file()
+    write_files(contents, derived=[page] if is_outdated or report else [])
+    if is_outdated and not report:
+        say(f"Removed {page}, which showed the earlier results. `truelift report` draws it again.")
     return list(contents)

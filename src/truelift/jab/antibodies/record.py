@@ -4,9 +4,9 @@ import json
 from enum import StrEnum
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator
 
-from truelift.jab.storage import Stored
+from truelift.jab.storage import Lenient
 
 
 class Evidence(StrEnum):
@@ -24,14 +24,7 @@ def _as_text(value: Any) -> str:
 Text = Annotated[str, BeforeValidator(_as_text)]
 
 
-class _Lenient(Stored):
-    @model_validator(mode="before")
-    @classmethod
-    def _null_is_unset(cls, data: Any) -> Any:
-        return {key: value for key, value in data.items() if value is not None} if isinstance(data, dict) else data
-
-
-class Check(_Lenient):
+class Check(Lenient):
     script: Text = ""
     stage: Text = ""
     stages: list[Text] = Field(default_factory=list)
@@ -44,6 +37,8 @@ class Check(_Lenient):
     """It is one of truelift's own, and runs in truelift's Python."""
     rung: int = 0
     """Which of the stone's stock checkers it is."""
+    least_level: float | None = Field(None, gt=0, le=1)
+    """Where its proof starts, if gentler doses cannot be told from this data's own tails."""
     off: bool = False
     """It fired or crashed on clean data, so it is not run."""
 
@@ -53,7 +48,7 @@ class Check(_Lenient):
         return [stages] if isinstance(stages, str) else stages
 
 
-class Provenance(_Lenient):
+class Provenance(Lenient):
     round: Text | int | None = None
     stone: Text = ""
     after_stage: Text = ""
@@ -66,10 +61,12 @@ class Provenance(_Lenient):
         return value if isinstance(value, int) else as_declared(value)
 
 
-class Proof(_Lenient):
+class Proof(Lenient):
     """What the engine saw. The defaults make a hand-written proof readable; its seal makes it worthless."""
 
     stone: str = ""
+    least_level: float | None = None
+    """Set if the throws began above the gentlest level that counts."""
     caught: int = 0
     thrown: int = 0
     harmful_only: bool = False
@@ -87,8 +84,12 @@ class Proof(_Lenient):
     spec: str = ""
     seal: str = ""
 
+    @property
+    def doses(self) -> str:
+        return f", at levels from {self.least_level:g} up only" if self.least_level else ""
 
-class Antibody(_Lenient):
+
+class Antibody(Lenient):
     id: Text = ""
     title: Text = ""
     stage: Text = ""
@@ -130,7 +131,7 @@ class Antibody(_Lenient):
         return [(stage, False) for stage in self.check.stages or [self.check.stage or self.stage]]
 
 
-class Antibodies(_Lenient):
+class Antibodies(Lenient):
     name: Text = ""
     version: int = 0
     description: Text = ""

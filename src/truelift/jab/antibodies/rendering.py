@@ -8,6 +8,7 @@ from pathlib import Path
 
 import yaml
 
+from truelift.console import say
 from truelift.errors import TrueliftError
 from truelift.files import write_files
 from truelift.jab import fingerprint
@@ -38,7 +39,8 @@ def write_skill(skill: Skill) -> Path:
         names = (
             file.with_name(f"SKILL.previous{'' if number == 1 else f'-{number}'}.md") for number in range(1, 10**6)
         )
-        file.rename(next(name for name in names if not name.exists()))
+        kept = file.rename(next(name for name in names if not name.exists()))
+        say(f"{file} was written by hand, and is now {kept.name}.")
     if old != text.encode():
         write_files({file: text})
     return file
@@ -81,7 +83,8 @@ def _description(skill: Skill) -> str:
     lead = f"Known silent failures, proved checks and decisions for the {skill.state.name[:80]} pipeline."
     use = f"Use when reading, editing, reviewing or running {_files(skill)}, or when running it on real data."
     text = " ".join(f"{lead} {use} {skill.antibodies.description}".split())
-    return re.sub(r"-{3,}", "--", re.sub(r"[<>\x00-\x1f\x7f-\x9f]", "", text))[:_LONGEST_DESCRIPTION].strip()
+    text = re.sub(r"[<>\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "", text)
+    return re.sub(r"-{3,}", "--", text)[:_LONGEST_DESCRIPTION].strip()
 
 
 def _files(skill: Skill) -> str:
@@ -102,7 +105,7 @@ def _files(skill: Skill) -> str:
 
 def _risks(standing: Document) -> Iterator[str]:
     if not standing["baseline_ok"]:
-        yield f"- Unknown, since {_text(standing['missing'][0]).partition(': run')[0]} is on record. [status]"
+        yield f"- Not known: {standing['missing'][0]}. [history/state.json]"
         return
     for stone in standing["silent"][:_MOST_RISKS]:
         recipe = RECIPES.get(stone)
@@ -132,7 +135,7 @@ def _evidence(found: Standing) -> str:
     if proof is None:
         unproved = f" Its checker {checker} is not proved." if found.where else ""
         return f"the user said that they have seen this. It was not simulated.{unproved}{in_round}"
-    harmful = " that moved an estimate" if proof.harmful_only else ""
+    harmful = (" that moved an estimate" if proof.harmful_only else "") + proof.doses
     when = "an earlier version of the pipeline or spec" if found.outdated else _text(proof.proved[:10])
     return (
         f"{checker} caught {proof.caught} of {proof.thrown} fresh throws of {_text(proof.stone)}{harmful}, and "
@@ -178,5 +181,5 @@ def _text(text: str) -> str:
 
 def _inert(markdown: str) -> str:
     """Claude Code attaches the file after an @, and fills in ${NAME} even behind a backslash."""
-    visible = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "", markdown)
+    visible = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", "", markdown)
     return re.sub(r"(?<!\w)@|(?<=\$)\{", r"\\\g<0>", visible)

@@ -70,11 +70,11 @@ def preload(file: Path, folder: str, seen: set[Path]) -> None:
     """Import the installed modules that a file uses. The user's own are only read, never run."""
     seen.add(file)
     for name in imported_names(file):
-        stem = Path(folder, *name.split("."))
+        stem = Path(file.parent if name.startswith(".") else folder, *name.split("."))
         own = [path for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file()]
         if own and own[0] not in seen:
             preload(own[0], folder, seen)
-        elif not own:
+        elif not own and not name.startswith("."):
             with suppress(Exception, SystemExit):
                 if is_installed(name.partition(".")[0], folder):
                     importlib.import_module(name)
@@ -91,12 +91,16 @@ def imported_names(file: Path) -> Iterator[str]:
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             yield node.module
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and node.level == 1:
+            yield f".{node.module}"
 
 
 def is_installed(package: str, folder: str) -> bool:
     found = None if is_in(folder, package) else importlib.util.find_spec(package)
     if found is None:
         return False
+    if package == "truelift":  # a library to the pipeline, even when it runs from a checkout
+        return True
     paths = sysconfig.get_paths()
     homes = [paths["stdlib"], paths["platstdlib"], *site.getsitepackages(), site.getusersitepackages()]
     places = found.submodule_search_locations or [found.origin or ""]
@@ -120,6 +124,8 @@ def warm_up() -> None:
     numpy, pandas = sys.modules.get("numpy"), sys.modules.get("pandas")
     with warnings.catch_warnings(), suppress(Exception):
         warnings.simplefilter("ignore")
+        if "truelift" in sys.modules:
+            importlib.import_module("truelift.workflows.analyze").warm_up()
         for _ in range(10):  # enough for the interpreter to specialise the bytecode
             if numpy:
                 numpy.linalg.lstsq(numpy.column_stack([numpy.ones(3), [1, 2, 4]]), numpy.ones(3), rcond=None)

@@ -18,7 +18,23 @@ BUILT_IN = (
     "rare_category",
     "type_corruption",
 )
-BY_GENERATOR: dict[str, tuple[str, ...]] = {}
+BY_GENERATOR: dict[str, tuple[str, ...]] = {
+    "experiment_logs": (
+        "lost_exposures",
+        "both_arms",
+        "bots",
+        "duplicated_events",
+        "shifted_zone",
+        "late_data",
+        "undeclared_ramp",
+    ),
+    # A PLINK file has no units, labels or typed cells.
+    "genotypes": (
+        *(name for name in BUILT_IN if name not in ("unit_mix", "rare_category", "type_corruption")),
+        "allele_flip",
+        "sample_swap",
+    ),
+}
 """The whole catalogue of each generator that has stones of its own."""
 
 

@@ -7,9 +7,16 @@ from truelift.outcome import Outcome, skipped
 from truelift.results import Status
 from truelift.review.code.languages import LANGUAGES
 from truelift.review.records import CallSite, CodeScan, Mention, Targeting
+from truelift.review.slices import DataEngineerSlice
 
 _FAMILIES = {language.name: language.family for language in LANGUAGES}
 _Problem = tuple[str, Status, str]
+
+
+def check(given: DataEngineerSlice) -> Outcome | None:
+    if "code" in given.gaps:
+        return skipped(given.gaps["code"])
+    return judge(given.scan, given.targeting) if given.scan else None
 
 
 def judge(scan: CodeScan | None, targeting: Targeting | None) -> Outcome:

@@ -262,7 +262,7 @@ class Binder:
         )
 
     def _viewpoints(self, statement: Statement) -> tuple[bool, ...]:
-        """`Control had higher retention` is reversed. With `keeping the old page`, or control named apart, it may be."""
+        """`Control had higher retention` is reversed, and `keeping the old page` may be."""
         sentence, first = self._sentence, statement.first
         controls = [token for token in sentence.every("control", "status_quo") if not token.has("treatment")]
         controls = [

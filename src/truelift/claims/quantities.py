@@ -68,9 +68,10 @@ _ENDINGS: dict[str, tuple[str, Unit, float]] = {
     "month": (r"mos?|months?", "time", 1),
     "year": (r"yrs?|years?", "time", 1),
 }
+_NO_ENDING: tuple[str, Unit, float] = ("", "plain", 1)
 _SPELLED = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen".split()  # noqa: SIM905
-_WORDS = {word: n for n, word in enumerate(_SPELLED, 1)} | {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50}
-_WORDS |= {"half a": 0.5, "a full": 1}
+_WORDS: dict[str, float] = {word: n for n, word in enumerate(_SPELLED, 1)}
+_WORDS |= {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "half a": 0.5, "a full": 1}
 _MULTIPLES = {"doubled": 2, "twice": 2, "tripled": 3, "quadrupled": 4, "halved": 0.5}
 _SHARES = {"half": 50, "a third": 100 / 3, "a quarter": 25, "a fifth": 20, "a tenth": 10, "two thirds": 200 / 3}
 _NUMBER = re.compile(
@@ -142,7 +143,7 @@ def _quantity(match: re.Match[str]) -> Quantity | None:
         )
         return Quantity(_SHARES[match[0].casefold()], "percent", 5, match.span(), "about") if is_change else None
     ending = match.lastgroup if match.lastgroup in _ENDINGS else None
-    unit, worth = _ENDINGS[ending][1:] if ending else ("plain", 1)
+    _, unit, worth = _ENDINGS[ending] if ending else _NO_ENDING
     if match["word"] and not ending:
         return None
     if match["symbol"]:

@@ -11,6 +11,7 @@ from truelift.claims.tokens import DIRECTIONS, NAMES, Token
 Choices = tuple[Hashable, ...]
 EVERYONE: Choices = (None,)  # the segment of the overall rows
 _STRANGE = ("word", "topic")
+_OF_A_SUBJECT = (*NAMES, *_STRANGE, *DIRECTIONS, "overall", "breakdown", "scope")
 _OF_THE_SAMPLE = ("sample_size", "duration", "health")
 _OF_AN_EFFECT = ("change", "figure", "direction", "significance", "range", "interval")
 _MEASURES = ("change", "level", "figure")
@@ -106,6 +107,8 @@ class Binder:
         return self._each("treatment", subject.arms)
 
     def _after_clause(self, number: int, subject: Subject) -> Subject:
+        if not self._sentence.every(*_OF_A_SUBJECT, clause=number):
+            return subject
         subject = _narrowed(subject, self._sentence.clauses[number])
         # `Unlike revenue` and `except on mobile` name what the rest is not about.
         clause = [token for token in self._sentence.clauses[number] if not _is_excepted(self._sentence, token)]
@@ -134,12 +137,22 @@ class Binder:
     def _is_about_a_stranger(self, clause: list[Token]) -> bool:
         """Whether a clause that names no metric names something else which could be measured."""
         said = [token.at for token in clause if token.has("number", *PREDICATES)]
-        strangers = [token for token in clause if token.has(*_STRANGE)]
+        strangers = [token for token in clause if token.has(*_STRANGE) or self._is_another_measure(token)]
         if not said:
             return any(token.has("word") for token in strangers)
         # `The banner delivered a 4% lift` is about a metric still, and `it raised basket size 4%` is not.
         agent = next((token.at for token in clause if token.has("shown") and token.at < said[0]), -1)
         return any(agent < token.at <= said[-1] + 4 for token in strangers)
+
+    def _is_another_measure(self, token: Token) -> bool:
+        """Known words can be measured too: `traffic fell 8%`."""
+        is_noun = token.has("setting", "people", "sample", "error", "left_out") or token.text in (
+            "time",
+            "size",
+            "value",
+        )
+        verb = self._sentence.after(token, "is") if is_noun else token
+        return is_noun and verb.has(*DIRECTIONS) and not verb.has("weak")
 
     def _pick(self, kind: str, statement: Statement) -> Token | None:
         """The name in its clause that a statement goes with."""

@@ -13,7 +13,7 @@ from truelift.claims.inline import Span
 
 _UNDERLINED_LEVELS = {"=": 1, "-": 2}
 _WRAPPED_FROM = 55  # a shorter line was ended on purpose
-_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|\A\ufeff?---\r?\n(?:[\w-]+:.*?\n){1,40}?---(?=\r?\n)", re.DOTALL)
+_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|\A\ufeff?---\r?\n[a-z_]+:(?:[^\n]*+\n){1,40}?---(?=\r?\n)", re.DOTALL)
 _MARGIN = re.compile(r"[\s\ufeff]*(?:>(?![\d=])\s*)*")
 _FENCE = re.compile(r"(```+|~~~+)\s*([^`\s]*)[^`]*$")
 _PROSE_FENCES = ("", "text", "txt", "plain", "plaintext")

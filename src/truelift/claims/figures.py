@@ -12,6 +12,8 @@ from truelift.claims.statements import Statement
 from truelift.claims.statistics import statistic
 from truelift.claims.tokens import DIRECTIONS, Token
 
+_SHORT_CLAUSE = 5  # in tokens
+
 
 class Figures(NamedTuple):
     statements: list[Statement]
@@ -110,10 +112,15 @@ def _is_of_something_else(number: Numeral, statement: Statement) -> bool:
 
 
 def _is_unclear(number: Numeral, statement: Statement) -> bool:
-    """As in `rose 15% in both arms`, `12 more tickets`, and a lone `0.49`."""
+    """As in `rose 15% in both arms`, `far below the 5% where we worry`, and a lone `0.49`."""
     quantity, sentence = number.quantity, number.sentence
     is_of_both = any(t.text == "both" and sentence[t.at + 1].text in ("arms", "groups") for t in number.beside("each"))
     is_labelled = number.frame.is_cell or statement.side or number.previous.has("colon")
     is_fraction = quantity.unit == "plain" and abs(quantity.value) < 1 and not is_labelled
     is_counted = counts.is_whole(number) and number.next.has("word", "people")
+    is_aside = len(sentence.clauses[number.token.clause]) > _SHORT_CLAUSE and not number.beside(
+        "metric", "arm", "segment", "absolute", "relative"
+    )
+    if statement.kind == "figure" and is_aside and quantity.unit != "points":
+        return True
     return is_counted or (is_of_both and statement.kind == "change") or (is_fraction and statement.kind == "figure")

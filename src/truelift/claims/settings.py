@@ -15,7 +15,9 @@ def is_setting(number: Numeral) -> bool:
 
 
 def is_duration(number: Numeral) -> bool:
-    return number.quantity.time_unit in LONG_TIMES and number.before(*SOFT, *LINKS).has("ran")
+    return number.quantity.time_unit in LONG_TIMES and (
+        number.before(*SOFT, *LINKS).has("ran") or number.frame.has("ran")
+    )
 
 
 def _is_period(number: Numeral) -> bool:

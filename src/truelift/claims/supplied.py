@@ -1,6 +1,5 @@
 """Claims that a model found and handed over. It may say what a figure is about; the figure and the grade are ours."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -18,9 +17,8 @@ from truelift.claims.reading import Reading
 from truelift.claims.records import Claim, Side
 from truelift.claims.statements import Finding, Statement
 from truelift.claims.tokens import Token
-from truelift.documents import Section, validated
+from truelift.documents import Section, read_json, validated
 from truelift.errors import TrueliftError, quoted, suggestion
-from truelift.files import read_text
 from truelift.results import Results
 
 MAX_CLAIMS = 1000
@@ -57,10 +55,7 @@ class _Supplied(Section):
 
 def read_claims(path: Path) -> tuple[SuppliedClaim, ...]:
     """A JSON list of claims, or an object that holds one under `claims`."""
-    try:
-        document = json.loads(read_text(path, max_bytes=_MAX_BYTES))
-    except (ValueError, RecursionError) as error:
-        raise TrueliftError(f"{path} is not valid JSON ({error}). It should hold a list of claims.") from None
+    document = read_json(path, max_bytes=_MAX_BYTES)
     return validated(_Supplied, {"claims": document} if isinstance(document, list) else document, path).claims
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from truelift.claims.binding import EVERYONE, Choices, Hold, Subject
@@ -22,7 +23,7 @@ _UNIT_IN_LABEL = re.compile(
 _OF_FIGURES = frozenset(("p", "interval", "end", "chance", "loss", "error", "change", "relative", "absolute"))
 _OF_COUNTS = frozenset(("sample", "people", "left_out", "total", "apiece"))
 _OF_HEALTH = frozenset(("health", "srm"))
-_FRAME_TAGS = _OF_FIGURES | _OF_COUNTS | _OF_HEALTH | {"significant", "setting", "metric"}
+_FRAME_TAGS = _OF_FIGURES | _OF_COUNTS | _OF_HEALTH | {"significant", "setting", "metric", "ran"}
 _REMARKS = ("note", "notes", "comment", "comments", "remarks", "interpretation", "why", "takeaway", "read", "verdict")
 _DEFINITIONS = ("definition", "description", "formula", "source", "owner")
 _SIDE_WORDS: dict[str, Side] = {
@@ -49,6 +50,7 @@ class Surroundings:
         self._default = Subject(primary, hold=Hold.DOUBTFUL if len(results.metrics) > 1 else Hold.LOOSE)
         self._treatments = tuple(results.decision)
         self._previous: Previous | None = None
+        self._inherited = cache(self._from_above)
 
     def frame(self, passage: Passage) -> Frame:
         if passage.kind != "cell":
@@ -73,7 +75,7 @@ class Surroundings:
         if _says(self._label(passage.column), _DEFINITIONS):
             return "plan"
         mood: Mood | None = None
-        for text in (*passage.headings, *passage.parents, passage.row, passage.column):
+        for text in filter(None, (*passage.headings, *passage.parents, passage.row, passage.column)):
             label = self._label(text)
             is_finding = label.has("number") and label.has("metric") and not text.endswith(":")
             if text != self._title and not is_finding:
@@ -87,10 +89,7 @@ class Surroundings:
         return mood
 
     def subject(self, passage: Passage, sentence: Sentence) -> Subject:
-        subject = self._default
-        for text in (*passage.headings, *passage.parents):
-            if text != self._title:
-                subject = _under(subject, self._label(text), is_heading=text in passage.headings)
+        subject = self._inherited(passage.headings, passage.parents)
         previous = self._previous if self._previous and self._previous.passage.headings == passage.headings else None
         if passage.kind == "cell":
             if subject.hold < Hold.FIRM and previous and previous.subject.is_named:  # a table under a sentence
@@ -104,6 +103,13 @@ class Surroundings:
             return self._going_on(subject, previous.subject, sentence)
         is_left_open = subject.hold < Hold.FIRM and previous.subject.hold > Hold.DOUBTFUL
         return replace(subject, metrics=previous.subject.metrics, hold=Hold.LOOSE) if is_left_open else subject
+
+    def _from_above(self, headings: tuple[str, ...], parents: tuple[str, ...]) -> Subject:
+        subject = self._default
+        for text in (*headings, *parents):
+            if text != self._title:
+                subject = _under(subject, self._label(text), is_heading=text in headings)
+        return subject
 
     def remember(self, passage: Passage, sentence: Sentence, last: Subject, mood: Mood | None) -> None:
         if passage.kind == "cell":

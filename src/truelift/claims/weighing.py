@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 from truelift.claims.binding import Choices, Hold
 from truelift.claims.evidence import Evidence, Row
@@ -20,7 +21,7 @@ _LEAST_SAMPLE = 100
 
 
 def weighed(reading: Reading, evidence: Evidence) -> Iterator[tuple[Said, Grade, Row | None]]:
-    anchors = _anchors(reading, evidence)
+    anchors = _anchors(reading, evidence) if any(map(_is_adrift, reading.said)) else ()
     for said in reading.said:
         if anchors and _is_adrift(said):
             said = said._replace(subject=replace(said.subject, metrics=anchors, hold=Hold.DOUBTFUL))
@@ -37,18 +38,21 @@ def _is_adrift(said: Said) -> bool:
 
 def _anchors(reading: Reading, evidence: Evidence) -> Choices:
     """Words that the results lack are taken for the metric whose figures they have, if too exact for chance."""
-    digits: Counter[str] = Counter()
     adrift = [said for said in reading.said if _is_adrift(said) and said.statement.kind in _MEASURES and not said.mood]
-    for statement, subject, _ in adrift:
-        written = sum(len(f"{abs(figure.value) / figure.precision:.0f}") for figure in statement.figures)
-        for metric in () if any(figure.hedge for figure in statement.figures) else evidence.results.metrics:
-            if judge(statement, replace(subject, metrics=(metric,), hold=Hold.FIRM), evidence)[0].status == "verified":
-                digits[metric] += written
     at_hand = {metric for said in adrift for metric in said.subject.metrics}
-    least = _DIGITS_OF_THIS if not reading.sentence.has("word", "topic") else _DIGITS_OF_ANY
-    return tuple(
-        name for name, count in digits.most_common() if count >= (_DIGITS_OF_THIS if name in at_hand else least)
-    )
+    least = _DIGITS_OF_ANY if reading.sentence.has("word", "topic") else _DIGITS_OF_THIS
+    needs = {metric: _DIGITS_OF_THIS if metric in at_hand else least for metric in evidence.results.metrics}
+    total = sum(_digits(said) for said in adrift)
+    digits: Counter[str] = Counter()
+    for said, metric in product(adrift, [metric for metric, needed in needs.items() if needed <= total]):
+        subject = replace(said.subject, metrics=(metric,), hold=Hold.FIRM)
+        digits[metric] += _digits(said) * (judge(said.statement, subject, evidence)[0].status == "verified")
+    return tuple(metric for metric, count in digits.most_common() if count >= needs[metric])
+
+
+def _digits(said: Said) -> int:
+    figures = [figure for figure in said.statement.figures if not figure.hedge]
+    return sum(len(f"{abs(figure.value) / figure.precision:.0f}") for figure in figures)
 
 
 def _as_count(said: Said, evidence: Evidence) -> tuple[Said, Grade] | None:

@@ -22,7 +22,8 @@ def wordings(sentence: Sentence, frame: Frame, figures: Figures) -> Iterator[Sta
     if sentence.has("srm") or "srm" in frame.tags:
         yield from _sample_ratio(sentence)
     if "health" not in frame.tags:
-        parts = [part for clause in sentence.clauses for part in _parts(clause)]
+        spoken = sorted({token.clause for token in sentence.every(*PREDICATES, "not")})
+        parts = [part for clause in spoken for part in _parts(sentence.clauses[clause])]
         found = [one for part in parts for one in _Clause(sentence, part, figures).statements()]
         yield from (one for one in (*_yes_or_no(sentence, frame), *found) if not sentence.is_of_health(one.first))
 

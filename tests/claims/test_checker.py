@@ -48,6 +48,7 @@ def test_a_claim_gives_its_line_the_truth_and_where_that_stands(two_arms):
         ("The crash rate rose significantly (p = 0.49).", True),
         ("We saw a 1.3% lift in D1 retention.", True),
         ("D1 retention improved.", True),
+        ("D1 retention may have improved.", False),
         ("D1 retention is a win.", True),
         ("The crash rate rose 10% (p = 0.49).", False),
         ("The crash rate rose 10% (95% CI -16% to +45%).", False),
@@ -131,3 +132,9 @@ def test_any_text_gives_claims_that_lie_in_it(three_arms, text):
         start, end = claim.span
         assert 0 <= start < end <= len(text)
         assert claim.line == text.count("\n", 0, start) + 1
+
+
+def test_a_name_that_fits_several_metrics_goes_to_the_one_that_moved(two_arms):
+    results = two_arms.model_copy(deep=True)
+    next(row for row in results.overall if row.metric == "retention_1").diff.estimate = -0.001
+    assert [claim.metric for claim in check_claims("It hurt retention.", results)] == ["retention_7"]

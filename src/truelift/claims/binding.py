@@ -15,6 +15,7 @@ _OF_A_SUBJECT = (*NAMES, *_STRANGE, *DIRECTIONS, "overall", "breakdown", "scope"
 _OF_THE_SAMPLE = ("sample_size", "duration", "health")
 _OF_AN_EFFECT = ("change", "figure", "direction", "significance", "range", "interval")
 _MEASURES = ("change", "level", "figure")
+_CAUSING = ("drove", "drives", "caused", "led to", "resulted in", "gave", "gives", "produced", "delivered")
 _VARIANTS = ("variant", "variants", "treatment", "treatments")
 _TESTS = ("p_value", "chance_to_win", "interval", "expected_loss", "spread")
 
@@ -174,14 +175,17 @@ class Binder:
         """As in `4% on mobile`, `a 4% rise in conversion` and `4% more orders`."""
         sentence = self._sentence
         gap = sentence.between(last, name)
-        if any(token.has("number", "versus", "like", "past") for token in gap) or len(gap) > 7:
+        if any(token.has("number", "versus", "like") or _is_verb(token) for token in gap) or len(gap) > 7:
             return False
         if gap and gap[-1].has(*DIRECTIONS) and any(token.has("place") for token in gap):  # `on higher conversion`
             return False
         return bool(gap) or not sentence.after(name, "colon").has("number", "past", "flat")
 
     def _is_open_to(self, statement: Statement, metric: Token) -> bool:
+        """Not in `raising the price to $25 lifted revenue`, where the figure is part of the cause."""
         gap = self._sentence.between(statement.tokens[-1], metric)
+        if statement.figures and any(_is_verb(token) and token not in statement.absorbed for token in gap):
+            return False
         return (
             not any(token.has("versus", "like") and not token.has("past") for token in gap)
             or "paired" in statement.cues
@@ -339,6 +343,11 @@ class Binder:
         if self._sentence.has("respectively") and statement in alike and len(alike) == len(listed.members):
             return listed.members[alike.index(statement)]
         return listed.choices
+
+
+def _is_verb(token: Token) -> bool:
+    is_present = token.has(*DIRECTIONS) and not token.has("weak") and token.text.endswith("s")
+    return is_present or token.has("past") or token.text in _CAUSING
 
 
 def _narrowed(subject: Subject, clause: list[Token]) -> Subject:

@@ -121,6 +121,7 @@ def _is_unclear(number: Numeral, statement: Statement) -> bool:
     is_aside = len(sentence.clauses[number.token.clause]) > _SHORT_CLAUSE and not number.beside(
         "metric", "arm", "segment", "absolute", "relative"
     )
+    is_aside |= number.previous.has("article") and number.before("article").has("versus") and not statement.side
     if statement.kind == "figure" and is_aside and quantity.unit != "points":
         return True
     return is_counted or (is_of_both and statement.kind == "change") or (is_fraction and statement.kind == "figure")

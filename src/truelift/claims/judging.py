@@ -24,9 +24,12 @@ def judge(statement: Statement, subject: Subject, evidence: Evidence) -> tuple[G
     rows = evidence.rows(subject) if subject.hold > Hold.FOREIGN and not subject.is_elsewhere else []
     for row, is_reversed in product(rows, subject.viewpoints):
         grade = Grader(evidence.results, row.comparison, statement, evidence.tolerance, is_reversed=is_reversed).grade()
-        if RANKS.index(grade.status) < RANKS.index(outcome[0].status):
+        # `It hurt retention` is about the retention that it clearly hurt, if there is one.
+        is_telling = bool(statement.figures) or not statement.is_assertive or row.comparison.verdict != "inconclusive"
+        is_settled = grade.status == "verified" and is_telling
+        if is_settled or RANKS.index(grade.status) < RANKS.index(outcome[0].status):
             outcome = grade._replace(path=f"{row.pointer}/{grade.path}"), row
-        if grade.status == "verified":
+        if is_settled:
             break
     return outcome
 

@@ -11,6 +11,7 @@ _MOODS: tuple[Mood, ...] = ("earlier", "plan", "maybe")
 _UNREAL = ("would", "could", "will", "might", "may", "if", "usually", "typically", "often", "generally", "tends to")
 _CONDITIONS = ("if", "whether", "unless", "once", "until", "suppose", "assuming", "verify", "confirm", "ensure")
 _BARE_VERBS = ("increase", "raise", "lift", "boost", "improve", "grow", "decrease", "reduce", "lower", "cut", "drop")
+_PLAN_REACH = 8  # in tokens
 _WORDS_IN_A_SECTION_NAME = 6
 
 
@@ -61,7 +62,7 @@ def _following(sentence: Sentence, statement: Statement) -> Mood | None:
             is_pair = token.has("number") and sentence.before(token).has("to", "arrow")
             if not is_pair:
                 return None
-        if token.has("earlier") or (token.has("plan") and token.at - last.at < 6):
+        if token.has("earlier") or (token.has("plan") and token.at - last.at < _PLAN_REACH):
             return _mood(token)
         if token.text in _UNREAL or (token.has("forecast") and token.at == last.at + 1):
             return "maybe"

@@ -117,6 +117,8 @@ class Names:
             self._known.update(stems, [stem("".join(words))])
             self._put(0, "".join(words), kind, choice)
             self._put(1, frozenset(stems), kind, choice)
+            if kind == "arm" and len(stems) == 2 and stems[1].isdigit():  # `the gate at 30`
+                self._put(2, frozenset(stems), kind, choice)
             if kind == "metric":
                 self._known.update(
                     stem(part) for word in words for cut in range(3, len(word) - 2) for part in (word[:cut], word[cut:])

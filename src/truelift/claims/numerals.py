@@ -74,7 +74,9 @@ class Numeral:
 
     def statement(self, kind: Kind) -> Statement:
         near = {tag for token in self.sentence.clauses[self.token.clause] for tag in token.tags} | self.frame.tags
-        return Statement(kind, (self.token,), (self.quantity,), cues=near & _CUES)
+        return Statement(
+            kind, (self.token,), (self.quantity,), cues=(near & _CUES) | ({"cell"} if self.frame.is_cell else set())
+        )
 
     @cached_property
     def way_word(self) -> Token | None:

@@ -194,7 +194,12 @@ class Truths:
         if unit == "points":
             return [_Scale(100)] * self._is_rate + [_Scale(1)] * (not self._is_proportion)
         if unit == "plain":
-            return [_Scale(1), *[_Scale(100)] * self._is_proportion, *[_Scale(1000, is_remote=True)] * self._is_rate]
+            is_count = self._written.precision >= 1 and "cell" not in cues  # a rate in prose has its % sign
+            return [
+                _Scale(1, is_remote=is_count and self._is_proportion),
+                *[_Scale(100, is_remote=is_count)] * self._is_proportion,
+                *[_Scale(1000, is_remote=True)] * self._is_rate,
+            ]
         if self._is_proportion or unit == "multiple":
             return []
         if unit == "money":

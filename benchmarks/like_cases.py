@@ -69,6 +69,16 @@ def clicks(rng, n=1500):
     return {"input": pd.DataFrame({"user_id": users, "variant": variant, "clicked": rng.binomial(1, 0.2, len(users))})}
 
 
+def logs(rng, n=3000):
+    exposed, buyers = (np.repeat(np.arange(n), counts) for counts in (rng.geometric(0.6, n), rng.poisson(0.5, n)))
+    start = np.datetime64("2026-03-01T00:00:00") + rng.integers(10**6, size=n)
+    exposures = {"user_id": exposed, "variant": rng.choice(["control", "treatment"], n)[exposed]}
+    exposures["at"] = start[exposed] + rng.integers(1000, size=len(exposed))
+    orders = {"user_id": buyers, "at": start[buyers] + rng.integers(1000, 10**6, size=len(buyers))}
+    orders |= {"status": rng.choice(["paid", "refunded"], len(buyers)), "amount": rng.lognormal(3, 0.7, len(buyers))}
+    return {"exposures": pd.DataFrame(exposures), "orders": pd.DataFrame(orders)}
+
+
 def contrast(name, values, arms, treated, control, scale=1):
     by_arm = values.astype(float).groupby(arms)
     means, error = by_arm.mean(), float(np.sqrt((by_arm.sem()[[treated, control]] ** 2).sum()))
@@ -111,6 +121,17 @@ def per_user(name, summary):
 def order_value(tables):
     frame = tables["activity"].merge(tables["groups"], on="uid")
     return contrast("aov_diff", frame.spent, frame.group, "B", "A")
+
+
+def revenue_of(keep):
+    def analyse(tables):
+        users = tables["exposures"].groupby("user_id").agg(variant=("variant", "first"), start=("at", "min"))
+        orders = tables["orders"].join(users, on="user_id")
+        orders["days"] = (pd.to_datetime(orders["at"]) - pd.to_datetime(orders.start)) / pd.Timedelta(days=1)
+        revenue = orders.query(keep).groupby("user_id").amount.sum().reindex(users.index, fill_value=0)
+        return contrast("lift", revenue, users.variant, "treatment", "control")
+
+    return analyse
 
 
 def click_rate(tables):
@@ -162,6 +183,9 @@ CORRECT = {
     "conversion, joined": (shop, "spent", per_user("conversion_lift", "size")),
     "revenue a user, joined": (shop, "spent", per_user("lift", "sum")),
     "order value, joined": (shop, "spent", order_value),
+    "orders after exposure": (logs, "amount", revenue_of("days >= 0")),
+    "orders within a week": (logs, "amount", revenue_of("0 <= days < 7")),
+    "orders that were not refunded": (logs, "amount", revenue_of("status != 'refunded'")),
     "a log with several rows a user": (clicks, "clicked", click_rate),
 }
 WRONG = {

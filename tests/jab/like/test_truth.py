@@ -1,6 +1,8 @@
 """The planted truth, and how it meets a pipeline's own estimates."""
 
 import json
+import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,9 +16,11 @@ from tests.jab.like.likenesses import saved
 from tests.jab.projects import lay
 from truelift.cli.jab import app
 from truelift.errors import TrueliftError
+from truelift.jab.design import Design
 from truelift.jab.like.meanings import Meanings
 from truelift.jab.session import Effort
 from truelift.jab.stones.throws import land_among
+from truelift.jab.table import row_count
 from truelift.workflows.crash_test import crash_test
 
 USERS = {
@@ -85,6 +89,15 @@ def test_a_slip_in_an_edited_spec_is_named(changes, says):
         shop(**changes)
 
 
+def test_the_specs_in_the_manual_run(tmp_path):
+    manual = (Path(__file__).parents[3] / "docs" / "miniatures.md").read_text()
+    rows = []
+    for text in re.findall(r"```yaml\n(generator:.*?)```", manual, re.DOTALL):
+        design = Design.read(lay(tmp_path, {"spec.yaml": text}) / "spec.yaml")
+        rows.append(row_count(design.miniature().table))
+    assert rows == [6000, 1500]
+
+
 def test_a_batch_of_users_reaches_their_orders():
     design = shop(n=500, estimates={"lift": {"kind": "difference", **NEW}})
     miniature = design.miniature()
@@ -115,6 +128,7 @@ def test_names_are_read_as_formulas_and_people_write_them():
         ("logistic with a logarithm", ["C(version)[T.gate_40]", "np.log1p(sum_gamerounds)"]),
         ("imputed and capped", ["coef_age", "coef_income"]),
         ("conversion, joined", ["conversion_lift"]),
+        ("orders within a week", ["lift"]),
     ],
 )
 def test_a_correct_analysis_passes(case, graded):

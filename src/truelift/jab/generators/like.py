@@ -74,7 +74,7 @@ class Like:
     @cached_property
     def _truth(self) -> dict[str, float]:
         view = cache(partial(self.planting.expected, self.score))
-        truth = {name: view(quantity.of).value(quantity) for name, quantity in self._quantities.items()}
+        truth = {name: view(quantity.measured).value(quantity) for name, quantity in self._quantities.items()}
         for name in (name for name, value in truth.items() if not math.isfinite(value)):
             raise TrueliftError(f"The estimate {quoted(name)} would be {self._meanings[name]}, which has no value.")
         return {name: float(f"{value:.5g}") for name, value in truth.items()}

@@ -85,6 +85,22 @@ def describe_outcome(column: RealColumn) -> Described:
     return Described(with_room(shape), described.values)
 
 
+def describe_first_time(column: RealColumn) -> Described | None:
+    """A log's time as that of each key's first row, which other tables' times may come after."""
+    texts, _ = _without_blanks(column)
+    described = _as_time(column, texts) if np.all(texts != "") else None
+    if described is None or described.values is None or not np.isfinite(described.values).all():
+        return None
+    order = np.lexsort((described.values, column.owners))
+    is_first = np.diff(column.owners[order], prepend=-1) != 0
+    firsts = described.values[order[is_first]]
+    later = (described.values - firsts[column.owners])[order[~is_first]]
+    if not len(later):
+        return None
+    shape = _time_shape(described.shape["format"], firsts)
+    return Described(shape | {"later_rows": distribution(later / DAY), "per_key": True}, firsts)
+
+
 def with_room(shape: Document) -> Document:
     """An outcome that is nearly always absent or zero is made just common enough."""
     return shape | {key: min(shape[key], 1 - RAREST_OUTCOME) for key in ("empty", "zeros") if key in shape}
@@ -157,13 +173,16 @@ def _as_time(column: RealColumn, texts: Column) -> Described | None:
         return None
     seconds = np.full(len(texts), np.nan)
     form, seconds[texts != ""] = found
-    known = seconds[np.isfinite(seconds)]
+    return Described(_time_shape(form, seconds[np.isfinite(seconds)]), seconds)
+
+
+def _time_shape(form: str, known: Floats) -> Document:
     unit = DAY if "%M" not in form or np.ptp(known) > 60 * DAY else 60 if np.ptp(known) < DAY else 3600
     origin = float(np.median(known) // DAY * DAY)
     steps = _quantiles((known - origin) / unit, 1)
     spell = "%Y-%m-%d" if unit == DAY else "%Y-%m-%d %H:%M"
     quantiles = {rank: time_at(origin + step * unit).strftime(spell) for rank, step in steps.items()}
-    return Described({"type": "time", "format": form, "quantiles": quantiles}, seconds)
+    return {"type": "time", "format": form, "quantiles": quantiles}
 
 
 def _as_number(column: RealColumn) -> Described | None:

@@ -13,7 +13,7 @@ import numpy as np
 
 from truelift.jab.like.meanings import Meanings, Name
 from truelift.jab.like.planting import MOST_EFFECTS, Planting
-from truelift.jab.like.quantities import FAMILIES, Measure, Quantity, View, split_term
+from truelift.jab.like.quantities import FAMILIES, Measured, Quantity, View, split_term
 from truelift.jab.like.responses import moments
 from truelift.jab.like.shapes import Number
 from truelift.stats.arrays import Floats, quietly
@@ -25,7 +25,7 @@ _ALIKE = 0.35
 _PERCENT_OR_CENTS = (1, 100, 0.01)
 _MOST_COVARIATES = 40
 
-Sample = Callable[[Measure], View]
+Sample = Callable[[Measured], View]
 
 
 @dataclass(frozen=True)
@@ -85,10 +85,10 @@ class Matcher:
         for quantity in self._meanings.candidates(name, covariates):
             if scored and min(entry.distance for entry in scored[-3:]) <= _IDENTICAL:
                 break
-            first = self._samples[0](quantity.of).value(quantity)
+            first = self._samples[0](quantity.measured).value(quantity)
             if not np.isfinite(first) or not first:
                 continue
-            values = np.array([sample(quantity.of).value(quantity) for sample in self._samples])
+            values = np.array([sample(quantity.measured).value(quantity) for sample in self._samples])
             apart = float(np.log10(np.linalg.norm(estimates) / np.linalg.norm(values)))
             for times in dict.fromkeys([1, 100 if name.is_in_percent else 1, _unit_change(quantity, apart)]):
                 distance = float(np.linalg.norm(estimates - times * values) / np.linalg.norm(times * values))
@@ -138,7 +138,7 @@ class Matcher:
         is_rescaled = quantity.times != (100 if name.is_in_percent else 1)
         is_ratio = quantity.kind == "ratio" and name.kinds != ("ratio",)
         unsaid = (is_logged and not name.is_logged, is_rescaled, is_ratio, quantity.per_sd, quantity.of == "opposite")
-        return sum(map(bool, unsaid))
+        return sum(map(bool, unsaid)) + 2 * bool(quantity.where)
 
 
 def _names_a_slope(name: Name) -> bool:

@@ -35,6 +35,9 @@ _OF_UNCERTAINTY = word_set(
 )
 _KNOWN = frozenset(word for words, _ in _KINDS_BY_WORD for word in words.split()) | _FILLER | _SIDES.keys()
 _MOST_LEVELS_PAIRED = 6
+_MOST_FILTERS = 40
+_SUMS: tuple[Measure, ...] = ("total", "any", "rows")
+_WINDOWS = (None, 1, 2, 3, 4, 7, 8, 14, 15, 28, 29, 30, 31)  # a window of dates may count its last day
 
 
 @dataclass(frozen=True)
@@ -115,6 +118,19 @@ class Meanings:
                 adjusted = [tuple(t for t in terms if self._ref(t) in usable - {ref}) for terms in covariates]
                 for fields in self._about(ref, name, measure, list(dict.fromkeys(adjusted))):
                     yield _quantity(of=measure, **fields)
+        for ref in named or filter(None, [self.arm]):
+            yield from self._of_some_rows(ref, name)
+
+    def _of_some_rows(self, ref: str, name: Name) -> Iterator[Quantity]:
+        """A sum for each key shrinks with the rows that a pipeline leaves out, as refunds or late orders."""
+        filters = [
+            test.model_copy(update={"days": days})
+            for test in self._planting.filters[:_MOST_FILTERS]
+            for days in (_WINDOWS if test.since else [None])
+        ]
+        for measure, where in product(_SUMS, filters if ref in self._usable("total") else []):
+            for fields in self._about(ref, name, measure, []):
+                yield _quantity(of=measure, where=where, **fields)
 
     def logged(self, ref: str) -> list[str]:
         """The terms that a logarithm makes of a column."""

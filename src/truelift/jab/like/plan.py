@@ -16,7 +16,7 @@ from truelift.jab.like.shapes import Number
 from truelift.jab.like.words import control_of
 from truelift.jab.like.world import Drawn
 
-_LEVEL_EFFECTS = (0.8, -0.8, 1.4, -1.4, 1.1, -1.1)
+_LEVEL_EFFECTS = (0.8, 1.4, -0.8, 1.1, -1.4, -1.1)
 """In log odds. They are far stronger than real ones, so that a few thousand rows show a stone's harm."""
 _EFFECT_PER_SD = 0.6
 _WANTED_ERRORS = 8
@@ -129,7 +129,7 @@ def _two_digits(value: float) -> float:
 def _first_size(planting: Planting) -> int:
     """Enough for a few hundred rows whose outcome is not the usual one."""
     drawn = planting.draw(_USUAL_UNITS, np.random.default_rng(0), planting.score)
-    values = planting.observed(drawn, "outcome").values
+    values = planting.observed(drawn, ("outcome", None)).values
     counts = np.unique(values[np.isfinite(values)], return_counts=True)[1]
     events = max(counts.sum() - counts.max(initial=0), 1)
     return _round_size(min(_USUAL_UNITS * max(_EVENTS / events, 1), _largest_size(planting)))
@@ -149,7 +149,7 @@ def _sized(plan: Plan) -> Plan:
     values = []
     for draw in range(_DRAWS):
         view = cache(partial(planting.observed, planting.draw(plan.n, np.random.default_rng(draw), planting.score)))
-        values.append([view(quantity.of).value(quantity) for quantity in estimates.values()])
+        values.append([view(quantity.measured).value(quantity) for quantity in estimates.values()])
     with np.errstate(all="ignore"):
         errors = np.nan_to_num(np.abs(np.mean(values, axis=0)) / np.std(values, axis=0, ddof=1), posinf=1e6)
     largest = max(_largest_size(planting), plan.n)

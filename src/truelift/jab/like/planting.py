@@ -9,10 +9,21 @@ import numpy as np
 from pydantic import Field
 
 from truelift.documents import Section
-from truelift.errors import TrueliftError, quoted, suggestion
-from truelift.jab.like.quantities import LOGS, Measure, Quantity, View, is_at, level_name, split_term, term_values
+from truelift.errors import TrueliftError, listing, quoted, suggestion
+from truelift.jab.like.quantities import (
+    LOGS,
+    Filter,
+    Measure,
+    Measured,
+    Quantity,
+    View,
+    is_at,
+    level_name,
+    split_term,
+    term_values,
+)
 from truelift.jab.like.responses import LOGISTIC_SD, Linear, Logistic, Response, moments
-from truelift.jab.like.shapes import Label, Number
+from truelift.jab.like.shapes import Label, Number, Time
 from truelift.jab.like.world import Drawn, Grain, Rng, World, blanked, rows_of
 from truelift.jab.table import Table, is_filled
 from truelift.stats.arrays import Floats
@@ -92,6 +103,20 @@ class Planting:
         is_coded = isinstance(shape, Number) and len(shape.levels) <= _MOST_LEVELS
         return list(map(level_name, shape.levels)) if is_coded or isinstance(shape, Label) else []
 
+    @cached_property
+    def filters(self) -> list[Filter]:
+        """The ways to count only some of a key's rows."""
+        own = self.grain.columns if self.grain.parent else []
+        times = [
+            ref for grain in self.grain.lineage for ref in grain.columns if isinstance(self.world.shapes[ref], Time)
+        ]
+        windows = [
+            {"column": ref, "since": start} for ref in times for start in times if ref in own and start not in own
+        ]
+        groups = [(ref, level) for ref in own if ref in self.features for level in self.levels(ref)]
+        tests = [{"column": ref, test: level} for test in ("level", "other_than") for ref, level in groups]
+        return list(map(Filter.model_validate, [*windows, *tests]))
+
     @property
     def is_yes_or_no(self) -> bool:
         return isinstance(self.shape, Label) or set(self.shape.levels) == {0, 1}
@@ -128,12 +153,15 @@ class Planting:
 
         return self.world.draw(n, rng, plant)
 
-    def observed(self, drawn: Mapping[str, Drawn], measure: Measure) -> View:
+    def observed(self, drawn: Mapping[str, Drawn], measured: Measured) -> View:
         """What a sample shows."""
+        measure, where = measured
         keys, rows = self._keys_and_rows(drawn)
         values = rows.columns[self.world.outcome]
         if isinstance(self.shape, Label):
             values = np.where(is_filled(values), values == list(self.shape.levels)[-1], np.nan)
+        if where:
+            values = np.where(where.keeps(rows.columns), values, np.nan)
         if measure not in PER_KEY:
             return View(rows.columns, _transformed(measure)(values), np.ones(len(values)))
         owners, count = rows.owners if self._counter else np.arange(len(values)), len(keys.owners)
@@ -143,10 +171,10 @@ class Planting:
         by_key = {"any": np.minimum(hits, 1), "total": total, "rows": found, "mean_per_key": means}
         return View(keys.columns, by_key[measure], np.ones(count))
 
-    def expected(self, score: Score, measure: Measure) -> View:
+    def expected(self, score: Score, measured: Measured) -> View:
         """What the population shows. The outcome's own noise is integrated out, so the truth is all but exact."""
-        keys, rows = self.population
-        filled = 1 - self.shape.empty if self._counter else 1
+        (keys, rows), (measure, where) = self.population, measured
+        filled = (1 - self.shape.empty if self._counter else 1) * (where.keeps(rows.columns).mean() if where else 1)
         presence = self._presence_scores(score, keys)
         found = filled * _expected(self._presence, presence, lambda counts: counts)
         mean = _expected(self._response, score.of(rows), _transformed(measure))
@@ -196,6 +224,9 @@ class Planting:
             self._check_term(term, list(effect) if isinstance(effect, dict) else [], "`truth.effects`")
         for name, quantity in self.truth.estimates.items():
             where = f"The estimate {quoted(name)}"
+            if quantity.where and quantity.where.model_copy(update={"days": None}) not in self.filters:
+                choices = listing(map(str, self.filters)) or "nothing, since each key has one row"
+                raise TrueliftError(f"{where} cannot count the rows where {quantity.where}. It can where {choices}.")
             if quantity.by is not None:
                 levels = [level for level in (quantity.level, quantity.versus) if level is not None]
                 self._check_term(quantity.by, levels, where, self._columns_for(quantity.of))

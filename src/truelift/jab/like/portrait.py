@@ -10,7 +10,15 @@ import numpy as np
 
 from truelift.errors import TrueliftError, listing, quoted, suggestion
 from truelift.jab.like import dependence
-from truelift.jab.like.describing import Described, RealColumn, describe, describe_outcome, distribution, with_room
+from truelift.jab.like.describing import (
+    Described,
+    RealColumn,
+    describe,
+    describe_first_time,
+    describe_outcome,
+    distribution,
+    with_room,
+)
 from truelift.jab.like.joins import Joins, Keys, Overlap, Place
 from truelift.jab.like.planting import TELLING_SHARE
 from truelift.jab.like.reading import RealTable, open_engine
@@ -194,6 +202,9 @@ class _Painter:
             is_per_key = bool(keys and not is_flat and (column == key or _is_constant_by_key(real.texts, owners)))
             if column in links:
                 shapes[column] = links[column]
+            elif keys and not links and not is_per_key and (first := describe_first_time(real)):
+                keys.own[self._ref((name, column))] = first
+                shapes[column] = first.shape
             else:
                 home = keys if keys and is_per_key else rows
                 shapes[column] = self._add_column((name, column), real, home, by_key=home is keys)

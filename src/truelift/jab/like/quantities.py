@@ -13,6 +13,7 @@ from scipy.special import expit, logit
 
 from truelift.documents import Section
 from truelift.errors import quoted
+from truelift.jab.like.times import DAY
 from truelift.jab.table import Column, Table, distinct, is_filled, is_numeric
 from truelift.stats.arrays import Floats
 
@@ -54,9 +55,40 @@ _MOST_STEPS = 30
 Slopes = dict[tuple[str, str | None], float]
 
 
+class Filter(Section):
+    """The rows that count: those with a level, without one, or in a window that starts at another column's time."""
+
+    column: str
+    level: str | None = None
+    other_than: str | None = None
+    since: str | None = None
+    days: float | None = None
+
+    @model_validator(mode="after")
+    def _is_one_test(self) -> Self:
+        if [self.level, self.other_than, self.since].count(None) != 2:
+            raise ValueError("give one of `level`, `other_than` and `since`.")
+        return self
+
+    def keeps(self, columns: Table) -> NDArray[np.bool_]:
+        if self.since is None:
+            return is_at(columns[self.column], self.level or self.other_than or "") == (self.level is not None)
+        waited = (columns[self.column] - columns[self.since]) / DAY
+        return np.asarray((waited >= 0) & (waited < (self.days or np.inf)))
+
+    def __str__(self) -> str:
+        if self.since is None:
+            return f"{self.column} is {'not ' * (self.level is None)}{quoted(self.level or self.other_than)}"
+        return f"{self.column} is {f'within {self.days:g} days from' if self.days else 'not before'} {self.since}"
+
+
+Measured = tuple[Measure, Filter | None]
+
+
 class Quantity(Section):
     kind: Kind
     of: Measure = "outcome"
+    where: Filter | None = None
     by: str | None = None
     level: str | None = None
     versus: str | None = None
@@ -75,8 +107,13 @@ class Quantity(Section):
             raise ValueError("a comparison of two groups needs both `level` and `versus`.")
         return self
 
+    @property
+    def measured(self) -> Measured:
+        return self.of, self.where
+
     def in_words(self, outcome: str) -> str:
         words = f"{_KINDS[self.kind]} {_MEASURES[self.of].format(outcome)}"
+        words += f" (where {self.where})" if self.where else ""
         if self.versus is not None:
             words += f", {self.by} {quoted(self.level)} against {quoted(self.versus)}"
         elif self.level is not None:

@@ -1,5 +1,6 @@
 """What a spec says of a table and its columns. A shape turns ranks from 0 to 1 into values."""
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated, Literal, Self
 
@@ -114,6 +115,8 @@ class Time(Shape):
     days: Number | None = None
     """How long it comes `after` that column."""
     latest: Moment | None = None
+    later_rows: Number | None = None
+    """With `per_key`, the time is that of a key's first row, and its others come so many days later."""
 
     @model_validator(mode="after")
     def _is_a_distribution(self) -> Self:
@@ -124,8 +127,12 @@ class Time(Shape):
 
     def at(self, ranks: Floats) -> Floats:
         """In seconds: since 1970, or since the column that it comes `after`."""
-        seconds = self.days.at(ranks) * DAY if self.days else _between(self._quantile_seconds(), ranks)
-        return seconds if "%M" in self.format else np.round(seconds / DAY) * DAY
+        return self.rounded(self.days.at(ranks) * DAY if self.days else _between(self._quantile_seconds(), ranks))
+
+    def rounded(self, seconds: Floats) -> Floats:
+        """To what the format shows."""
+        unit = 1 if "%S" in self.format else 60 if "%M" in self.format else DAY
+        return seconds if "%f" in re.sub(r"\d", "", self.format) else np.round(seconds / unit) * unit
 
     def _quantile_seconds(self) -> dict[float, float]:
         return {rank: seconds_of(time.replace(tzinfo=UTC)) for rank, time in self.quantiles.items()}

@@ -15,7 +15,7 @@ from scipy.special import ndtr
 
 from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.jab.like.shapes import Label, Link, MadeUp, Number, Ranked, TableShape, Time
-from truelift.jab.like.times import seconds_of, spelled_times
+from truelift.jab.like.times import DAY, seconds_of, spelled_times
 from truelift.jab.spec import MAX_CELLS
 from truelift.jab.table import Column, Table, Tables, is_filled, is_numeric
 from truelift.stats.arrays import Floats
@@ -103,6 +103,7 @@ class World:
         grains = only.lineage if only else sorted(self.grains.values(), key=lambda grain: grain.rows is None)
         for grain, own_rng in zip(grains, rng.spawn(len(grains)), strict=True):
             rows = drawn[grain.name] = self._inherit(grain, n, drawn)
+            self._delay_later_rows(grain, rows, own_rng)
             self._draw_ranked(grain, rows, own_rng)
             for ref in () if only else grain.columns:
                 self._draw_other(ref, rows, drawn, own_rng)
@@ -222,6 +223,13 @@ class World:
     def _require_room(self, rows: int) -> None:
         if rows * len(self.shapes) > MAX_CELLS:
             raise TrueliftError(f"{rows:,} rows are past a miniature's limit of {MAX_CELLS:,} cells. Lower `n`.")
+
+    def _delay_later_rows(self, grain: Grain, rows: Drawn, rng: Rng) -> None:
+        for ref in self.references.get(grain.name, {}).values():
+            if isinstance(shape := self.shapes[ref], Time) and shape.later_rows and ref in rows.columns:
+                is_later = np.diff(rows.owners, prepend=-1) == 0
+                days = is_later * shape.later_rows.at(rng.random(len(is_later)))
+                rows.columns[ref] = rows.columns[ref] + shape.rounded(days * DAY)
 
     def _draw_ranked(self, grain: Grain, rows: Drawn, rng: Rng) -> None:
         loadings = self._loadings[grain.name]

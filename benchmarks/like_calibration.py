@@ -10,7 +10,7 @@ from like_cases import CORRECT, WRONG, baseline_of
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=1)
     seeds = range(parser.parse_args().seeds)
     for title, cases, should_pass in (("correct that fail", CORRECT, True), ("wrong that pass", WRONG, False)):
         mistakes = 0

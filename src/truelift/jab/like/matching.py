@@ -81,7 +81,7 @@ class Matcher:
 
     @quietly
     def _score(self, name: Name, estimates: Floats, covariates: Sequence[tuple[str, ...]]) -> list[_Scored]:
-        scored = []
+        scored: list[_Scored] = []
         for quantity in self._meanings.candidates(name, covariates):
             if scored and min(entry.distance for entry in scored[-3:]) <= _IDENTICAL:
                 break

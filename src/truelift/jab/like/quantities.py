@@ -72,7 +72,8 @@ class Filter(Section):
 
     def keeps(self, columns: Table) -> NDArray[np.bool_]:
         if self.since is None:
-            return is_at(columns[self.column], self.level or self.other_than or "") == (self.level is not None)
+            has_level = is_at(columns[self.column], self.level or self.other_than or "")
+            return ~has_level if self.level is None else has_level
         waited = (columns[self.column] - columns[self.since]) / DAY
         return np.asarray((waited >= 0) & (waited < (self.days or np.inf)))
 

@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 
 import pytest
 
+import truelift
 from truelift.claims.passages import passages
 from truelift.claims.projections import find_projections
 from truelift.console import printable
@@ -70,6 +71,8 @@ def test_the_pages_numbers_are_the_codes():
         ({"metrics": {}}, "`metrics` lacks"),
         ({"decision": {}}, "`decision` lacks 'b'"),
         ({"control": "nobody"}, "`arms` lacks 'nobody'"),
+        ({"comparisons": []}, "no comparisons"),
+        ({"spec": {"exposures": 1}}, "spec in .* is damaged"),
         ({"alpha": 0}, "`alpha`"),
         ({"arms": {"control": 10**400, "b": 1}}, "out of range"),
     ],
@@ -80,6 +83,13 @@ def test_results_whose_parts_do_not_fit_are_refused(change, words, tmp_path):
         Results.load(tmp_path)
 
 
+def test_comparisons_that_were_moved_are_not_judged_in_each_others_place():
+    results = Results.load(STORED)
+    results.comparisons.append(results.comparisons[0])
+    with pytest.raises(TrueliftError, match="removed or moved"):
+        truelift.rejudge(results)
+
+
 def test_half_a_character_in_json_can_be_written_again():
     assert parse_json(r'["\ud800", "\ud83d\ude00", "\\ud800"]', "") == ["?", "😀", r"\ud800"]
 
@@ -87,6 +97,14 @@ def test_half_a_character_in_json_can_be_written_again():
 def test_a_path_with_a_nul_is_refused():
     with pytest.raises(TrueliftError, match="not a path"):
         read_text(Path("a\0"), max_bytes=1)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"), [({"id": "caf\udce9"}, "not UTF-8"), ({"split": "a=1e308,b=1"}, "split")]
+)
+def test_options_that_no_result_could_hold_are_refused(options, words):
+    with pytest.raises(TrueliftError, match=words):
+        truelift.analyze("users.csv", variant="arm", control="a", **options)
 
 
 def test_long_runs_that_once_took_quadratic_time():

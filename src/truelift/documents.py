@@ -41,6 +41,9 @@ class Section(BaseModel):
             return data
         if problem := cls.unknown_key(data):
             raise ValueError(problem)
+        for value in data.values():
+            if isinstance(value, str) and re.search("[\ud800-\udfff]", value):  # as bytes in a flag or a path arrive
+                raise ValueError(f"{quoted(value)} is not UTF-8 text. Rename it, or use a UTF-8 locale.")
         return {key: value for key, value in data.items() if value is not None}  # `key:` alone is unset
 
     @classmethod

@@ -244,6 +244,10 @@ class Results(Record):
         """Refuse stored results whose parts do not fit together, as an edit by hand may leave them."""
         if fault := next(self._faults(), None):
             raise TrueliftError(f"{source} is damaged: {fault}. Run `truelift analyze` again.")
+        if "exposures" in self.spec:  # a platform's results have only some of a spec's keys
+            from truelift.spec import Spec
+
+            validated(Spec, self.spec, f"The spec in {source} is damaged")
 
     def _faults(self) -> Iterator[str]:
         rows: list[Comparison | Series | SegmentTest] = [*self.comparisons, *self.with_spammers, *self.series]
@@ -254,11 +258,13 @@ class Results(Record):
             ("arms", self.arms, [self.control, *self.decision]),
         ):
             yield from (f"`{key}` lacks {quoted(name)}" for name in named if name not in known)
-        if not 0 < self.alpha < 1:
-            yield "`alpha` is not between 0 and 1"
+        if "exposures" in self.spec and not self.overall:
+            yield "it has no comparisons"
+        if not all(0 < share < 1 for share in (self.alpha, *(one.margin or 0.5 for one in self.metrics.values()))):
+            yield "`alpha` or a `margin` is not between 0 and 1"
         sizes = [arm.n for row in self.comparisons for arm in (row.control, row.treatment)]
-        if not all(0 <= size <= _MOST_UNITS for size in (*self.arms.values(), *sizes)):
-            yield "an arm's size is out of range"
+        if not all(0 <= size <= _MOST_UNITS for size in (*self.arms.values(), *dict(self.excluded).values(), *sizes)):
+            yield "a count of units is out of range"
         for one in self.series:
             if len({len(one.days), len(one.diff), len(one.lift), len(one.units), len(one.bases)}) > 1:
                 yield f"the series of {quoted(one.metric)} has lists of different lengths"

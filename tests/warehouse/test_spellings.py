@@ -38,6 +38,7 @@ def tables():
     seen = {"id": ids, "arm": ["control", "b"] * (UNITS // 2), "ts": SEEN.as_unit("us")}
     seen |= {
         "test": ["ours", " ours ", "ours", "ours"] * (UNITS // 4),
+        "device": ["iOS", "iOS", "IOS", " ios", "Smart TV", "Smart TV", "smart  tv", "Smart TV"] * (UNITS // 8),
         "liked": random.choice(["true", "false"], UNITS),
     }
     return {"seen": pa.table(seen), "orders": pa.table(orders)}
@@ -80,6 +81,11 @@ def test_the_clean_answer(source, analyze):
     assert sum(clean.arms.values()) == UNITS
     assert clean.overall[0].control.value > 0.4
     assert differences(clean, analyze(source)) == []
+
+
+def test_spellings_of_a_segment_are_one(analyze):
+    rows = analyze({}, {"segments": ["device"]}).in_segments("conversion", "device")
+    assert {row.segment["device"]: row.control.n + row.treatment.n for row in rows} == {"iOS": 200, "Smart TV": 200}
 
 
 def test_a_column_of_true_and_false_as_text_is_a_metric(analyze):

@@ -77,6 +77,9 @@ class _Stored:
         for row in comparisons:
             by_metric.setdefault(row.metric, []).append(row)
         self.slices = [row.segment for row in by_metric[comparisons[0].metric][:: len(treatments)]]
+        grid = [(segment, arm) for segment in self.slices for arm in treatments]
+        if any([(row.segment, row.variant) for row in rows] != grid for rows in by_metric.values()):
+            raise TrueliftError("Some of these comparisons were removed or moved. Run `truelift analyze` again.")
         self.estimates = {name: self._estimate(rows) for name, rows in by_metric.items()}
 
     def judged(self, metrics: dict[str, MetricSummary], rules: Rules) -> list[Comparison]:

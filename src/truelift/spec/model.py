@@ -37,7 +37,9 @@ def _one_scale(split: Any) -> Any:
 
 
 Split = Annotated[
-    dict[ArmName, Annotated[Weight, Field(ge=0)]], BeforeValidator(_one_scale), AfterValidator(_someone_gets_units)
+    dict[ArmName, Annotated[Weight, Field(ge=0, le=1e60)]],
+    BeforeValidator(_one_scale),
+    AfterValidator(_someone_gets_units),
 ]
 
 

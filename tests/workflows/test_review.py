@@ -131,3 +131,13 @@ def test_an_empty_export_does_not_pass(readout, text):
     text.write_text("\n")
     with pytest.raises(TrueliftError, match="is empty"):
         truelift.review(text, results=readout)
+
+
+def test_a_bundle_with_impossible_counts_is_refused(readout, text):
+    truelift.review(text, results=readout, out="out")
+    counts = dict.fromkeys(("eligible", "exposed", "cumulative_eligible", "cumulative_exposed"), 1)
+    days = [counts | {"day": "2026-03-01", "allocation": -1e308}]
+    saved = json.loads(Path("out/bundle.json").read_text(encoding="utf-8"))
+    Path("bad.json").write_text(json.dumps(saved | {"reconciliation": {"sql": "", "type": "onboarding", "days": days}}))
+    with pytest.raises(TrueliftError, match="not a share"):
+        truelift.review("bad.json")

@@ -194,8 +194,16 @@ def _from_file(name: str) -> Bundle:
         return Bundle(document=document)
     data = read_reply(path)
     if isinstance(data, dict) and {"format", "document"} <= data.keys():
-        return Bundle.saved(data, path)
+        return _with_possible_counts(Bundle.saved(data, path))
     return Bundle(document=notion.document_from_json(data))
+
+
+def _with_possible_counts(bundle: Bundle) -> Bundle:
+    if counts := bundle.reconciliation:
+        from truelift.review.reconciliation import from_rows
+
+        from_rows(map(dict, counts.days), counts.type)
+    return bundle
 
 
 def _rows(reply: Any, source: Path) -> list[Any]:

@@ -101,7 +101,7 @@ class Day(Record):
     """Distinct units on one day, and up to it."""
 
     day: date
-    allocation: float = Field(ge=0, le=1 + 1e-9)  # a mean of shares may round up
+    allocation: float
     eligible: int
     exposed: int
     cumulative_eligible: int

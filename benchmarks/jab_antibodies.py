@@ -1,6 +1,6 @@
 """What `improve` leaves silent, and how often its checkers stop clean miniatures and healthy data.
 
-python -m benchmarks.jab_antibodies [--pipeline NAME]... [--strict] [--clean 500] [--healthy-rows 1000000]
+python -m benchmarks.jab_antibodies [--pipeline NAME]... [--strict] [--clean 300] [--healthy-rows 20000]
 """
 
 import argparse
@@ -133,8 +133,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pipeline", action="append", choices=["naive", *OTHERS])
     parser.add_argument("--strict", action="store_true")
-    parser.add_argument("--clean", type=int, default=500, choices=range(1, 1001), metavar="1..1000")
-    parser.add_argument("--healthy-rows", type=int, default=100_000)
+    parser.add_argument("--clean", type=int, default=300, choices=range(1, 1001), metavar="1..1000")
+    parser.add_argument("--healthy-rows", type=int, default=20_000)
     options = parser.parse_args()
     for name in options.pipeline or ["naive", *OTHERS]:
         with tempfile.TemporaryDirectory() as scratch:

@@ -107,11 +107,12 @@ def test_it_never_writes_over_the_document(readout, text):
 def test_a_users_names_and_words_stay_text_in_the_comment(text, tmp_path):
     name = "[x](https://example.com) <b>*y*</b> @all"
     results = analyzed(tmp_path, metrics=METRICS | {name: METRICS["conversion"]}, primary=[name], id="<i>_a_ #1")
-    text.write_text("Revenue per user rose 90% `a` ![i](u) <img src=u> **b** @all.")
+    text.write_text("Revenue per user rose 90% `a` ![i](u) <img src=u> **b** @all \x1b[2J.")
     truelift.review(text, results=results, out="out")
     comment = Path("out/review.md").read_text(encoding="utf-8")
     html = MarkdownIt("commonmark").render(comment)
     assert set(re.findall(r"<(\w+)", html)) == {"h2", "h3", "p", "ul", "li", "strong", "code"}
+    assert "\x1b" not in comment
     assert "@all" not in re.sub(r"<code>.*?</code>", "", html)
 
 
@@ -124,3 +125,9 @@ def test_the_manual_runs_and_names_every_setting(tmp_path, monkeypatch):
     for line in commands.splitlines():
         assert run(*shlex.split(line, comments=True)[1:], "--policy", "team.yaml").exit_code == 1
     assert [key for key in (*Policy.model_fields, *Term.model_fields) if f"`{key}`" not in MANUAL] == []
+
+
+def test_an_empty_export_does_not_pass(readout, text):
+    text.write_text("\n")
+    with pytest.raises(TrueliftError, match="is empty"):
+        truelift.review(text, results=readout)

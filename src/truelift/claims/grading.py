@@ -37,7 +37,13 @@ NO_FIGURE = Grade("unverified")
 
 
 def best(grades: Iterable[Grade]) -> Grade:
-    return min(grades, key=lambda grade: grade.rank, default=NO_FIGURE)
+    """The first that is verified, or else the nearest. A value that fits both arms goes to the nearer."""
+    found = NO_FIGURE
+    for grade in grades:
+        if grade.status == "verified" and grade.side is None and found.status != "verified":
+            return grade
+        found = min(found, grade, key=lambda one: one.rank)
+    return found
 
 
 def grade_p_value(written: Quantity, values: dict[str, float], alpha: float) -> Grade:
@@ -64,6 +70,11 @@ def grade_p_value(written: Quantity, values: dict[str, float], alpha: float) -> 
         remark,
         abs(p - written.value),
     )
+
+
+def _with_sign(written: Quantity, sign: int) -> Quantity:
+    other = written.other_value and sign * abs(written.other_value)
+    return replace(written, value=sign * abs(written.value), other_value=other)
 
 
 class Grader:
@@ -111,23 +122,29 @@ class Grader:
         if kind in ("change", "figure"):
             yield from self._changes(truths.changes(is_reversed=self._is_reversed))
         if kind in ("level", "figure") or ("maybe_level" in statement.cues and statement.figures[0].value < 0):
-            levels = self._plain(truths.levels(statement.side))
+            is_of_both = statement.side is None and "paired" not in statement.cues
+            levels = self._plain([*truths.levels(statement.side), *(truths.pooled() if is_of_both else ())])
             yield from (grade for grade in levels if kind != "change" or grade.status == "verified")
         if kind in ("interval", "range"):
             yield from self._intervals([*truths.intervals(), *truths.arm_intervals(critical)])
         if kind == "range":
             yield from self._ranges(truths)
         if kind == "interval_end":
-            yield from self._changes(truths.ends())
+            others = [*truths.changes(), *truths.levels(None)] if statement.is_doubtful else []  # `up to 12%`
+            yield from self._changes([*truths.ends(), *(truth._replace(is_remote=True) for truth in others)])
         if kind in ("spread", "events", "expected_loss"):
             found = {"spread": truths.spreads(critical), "events": truths.events(statement.side)}
             yield from self._plain(found.get(kind) or truths.losses())
 
     def _held(self, written: Quantity, truth: Truth, *, signed: bool = False) -> Iterator[Grade]:
         (value,) = truth.values
+        if truth.is_remote and written.hedge in ("above", "below"):  # some stretch or other meets any bound
+            return
         status = status_of(written, value, self._tolerance)
         if written.unit == "multiple" and (written.value - 1) * (value - 1) < 0:
             status = "contradicted"
+        if truth.is_remote and status != "verified" and not truth.is_misnamed:
+            return
         is_flipped = signed and written.value * value < 0
         remark = "The sign is wrong." * is_flipped
         distance = abs(math.log((abs(written.value) or 1e-9) / (abs(value) or 1e-9)))
@@ -141,9 +158,11 @@ class Grader:
     @staticmethod
     def _named(grade: Grade, truth: Truth) -> Iterator[Grade]:
         if truth.is_misnamed and grade.status != "contradicted":
-            yield grade._replace(status="imprecise", remark="Points and percent are mixed up.")
+            yield grade._replace(
+                status="imprecise", distance=grade.distance + truth.is_second, remark="Points and percent are mixed up."
+            )
         elif grade.status == "verified" or not truth.is_remote:
-            yield grade._replace(distance=grade.distance + truth.is_misnamed + truth.is_remote)
+            yield grade._replace(distance=grade.distance + truth.is_misnamed + truth.is_remote + truth.is_second)
 
     def _plain(self, truths: Iterable[Truth]) -> Iterator[Grade]:
         for truth in truths:
@@ -151,23 +170,20 @@ class Grader:
 
     def _changes(self, truths: Iterable[Truth]) -> Iterator[Grade]:
         written = self._statement.figures[0]
+        options = [_with_sign(written, sign) for sign in sorted(self._allowed_signs(written))]
         for truth in truths:
             if written.unit == "multiple":
-                is_inverse = (self._signs == {-1} and written.value > 1) or self._is_reversed  # `2x faster`
+                is_inverse = self._signs == {-1} and written.value > 1  # `2x faster`
+                if self._is_reversed:
+                    yield from self._held(
+                        written, truth._replace(values=(1 / (truth.values[0] or 1e-9),), is_remote=True)
+                    )
                 yield from self._held(
                     written, truth._replace(values=(1 / (truth.values[0] or 1e-9),)) if is_inverse else truth
                 )
                 continue
-            for sign in self._allowed_signs(written):
-                yield from self._held(
-                    replace(
-                        written,
-                        value=sign * abs(written.value),
-                        other_value=written.other_value and sign * abs(written.other_value),
-                    ),
-                    truth,
-                    signed=True,
-                )
+            for option in options:
+                yield from self._held(option, truth, signed=True)
 
     def _allowed_signs(self, written: Quantity) -> set[int]:
         if written.signed:
@@ -175,7 +191,7 @@ class Grader:
             # `+4% better` may be a fall, where lower is better.
             is_judged = sign > 0 and self._statement.ways <= {"good"}
             return {sign, *(self._signs if is_judged else ()), *([-sign] if self._is_reversed else ())}
-        return self._signs or ({1} if "positive" in self._statement.cues else {1, -1})
+        return self._signs or {1, -1}
 
     def _intervals(self, truths: Iterable[Truth]) -> Iterator[Grade]:
         figures = [
@@ -183,7 +199,9 @@ class Grader:
             for figure in self._statement.figures
         ]
         options = [sorted(figures, key=lambda figure: figure.value)]
-        if not any(figure.signed for figure in figures) and self._signs != {1}:  # `fell 4% (CI 2% to 6%)`
+        if self._is_reversed or not (
+            any(figure.signed for figure in figures) or self._signs == {1}
+        ):  # `fell 4% (CI 2% to 6%)`
             options.append([replace(figure, value=-figure.value) for figure in reversed(options[0])])
         for truth in truths:
             width = truth.values[1] - truth.values[0]
@@ -213,8 +231,8 @@ class Grader:
         sides = [
             best(grade for truth in truths.levels(None) for grade in self._held(figure, truth)) for figure in figures
         ]
-        if all(grade.status == "verified" for grade in sides):
-            yield sides[0]
+        if any(grade.status == "verified" for grade in sides):
+            yield max(sides, key=lambda grade: grade.rank)._replace(distance=0)
 
     def _chances(self, written: Quantity) -> Iterator[Grade]:
         chance = self._row.chance_to_win

@@ -34,6 +34,7 @@ _SYNONYMS = (
     "latency, load, load time, page load, page load time",
     "session length, session duration",
     "arppu, revenue per payer, revenue per paying user",
+    "revenue, spend, amount spent, sales",
     "signup, sign up, registration",
     "pageviews, page views",
     "nps, net promoter score",
@@ -94,10 +95,14 @@ class Names:
         stems = [stem(word) for word in words]
         is_whole = stems[0] not in _CONNECTIVES and stems[-1] not in _CONNECTIVES
         reduced = _reduced(stems) if is_whole else None
+        short = frozenset(stems) if words[0] == "d" and len(words) == 2 else reduced
         found: dict[str, Named] = {}
-        for tier, key in enumerate(("".join(words), frozenset(stems), reduced, reduced)):
+        for tier, key in enumerate(("".join(words), frozenset(stems), reduced, short)):
             for kind, choices in self._tiers[tier].get(key, {}).items():
                 found.setdefault(kind, Named(kind, tuple(choices), tier < 3))
+        glued = frozenset([stem("".join(word for word in words if stem(word) not in _FILLER))])  # `game rounds`
+        if not found and is_whole and (choices := self._tiers[2].get(glued, {}).get("metric", [])):
+            return [Named("metric", tuple(choices))]
         return list(found.values())
 
     def _put(self, tier: int, key: Hashable, kind: str, choice: Hashable) -> None:
@@ -113,6 +118,9 @@ class Names:
             self._put(0, "".join(words), kind, choice)
             self._put(1, frozenset(stems), kind, choice)
             if kind == "metric":
+                self._known.update(
+                    stem(part) for word in words for cut in range(3, len(word) - 2) for part in (word[:cut], word[cut:])
+                )
                 self._put(2, _reduced(stems), kind, choice)
 
     def _add_metric(self, name: str, results: Results) -> None:
@@ -120,14 +128,17 @@ class Names:
         spellings = [name, *results.metrics[name].aliases]
         if declared.get("numerator") and declared.get("denominator"):
             spellings.append(f"{declared['numerator']} per {declared['denominator']}")
+        # A writer may add the quantile or the window: `p90 latency`, `7-day conversion`.
+        days = re.findall(r"^(\d+)d$", str(declared.get("window") or results.spec.get("window")))
+        numbers = [f"{100 * declared['q']:g}"] if declared.get("q") else days * (not re.search(r"\d", name))
         for spelling in spellings:
             self._add("metric", name, spelling)
-            for key in _short_forms(_stems(_uncamelled(spelling))):
+            stems = _stems(_uncamelled(spelling))
+            keys = [key.union(more) for key in _short_forms(stems) for more in ((), numbers)]
+            keys += [frozenset([day, "day"]) for day in stems if day.isdigit() and "retain" in stems]  # `D7` alone
+            for key in keys:
                 self._known.update(key)
                 self._put(3, key, "metric", name)
-                if quantile := declared.get("q"):
-                    self._known.add(percentile := f"{100 * quantile:g}")
-                    self._put(3, key | {percentile}, "metric", name)
 
     def _add_arms(self) -> None:
         arms = (self.control, *self.treatments)
@@ -136,6 +147,8 @@ class Names:
             if short := " ".join(word for word in spelled(arm) if word not in _ARM_WORDS):
                 for spelling in [*(f"{word} {short}" for word in _ARM_WORDS), *[short] * (not short.isdigit())]:
                     self._add("arm", arm, spelling)
+            if len(numbers := re.findall(r"\d+", arm)) == 1 and not arm.isdigit():  # `level 30` for `gate_30`
+                self._add("arm", arm, f"level {numbers[0]}")
         letters = len(arms) == 2 and not any(self.find([letter]) for letter in "ab")
         controls = [*_CONTROL_WORDS, *["a", "variant a", "group a", "arm a"] * letters]
         treatments = [*_TREATMENT_WORDS, *["b", "variant b", "group b", "arm b"] * letters]
@@ -162,7 +175,11 @@ def _short_forms(stems: list[str]) -> Iterator[frozenset[str]]:
     whole = _reduced(stems)
     numbers = frozenset(part for part in whole if part.isdigit() or part in _TIME_WORDS)
     core = [part for part in stems if part in whole - numbers]
-    tails = [core] if "per" in core or "to" in stems else [core[start:] for start in range(len(core))]
+    tails = (
+        [core]
+        if "per" in core or "to" in stems or core[:1] == [stem("time")]
+        else [core[start:] for start in range(len(core))]
+    )
     for tail in map(frozenset, tails):
         groups = [[_reduced(_stems(name)) for name in group.split(", ")] for group in _SYNONYMS]
         for form in next((group for group in groups if tail in group), [tail]):

@@ -7,7 +7,7 @@ from pydantic import Field
 from truelift.files import expanded
 from truelift.jab import BUDGET, IMPROVE_BUDGET
 from truelift.mcp_server.pipelines import AfterStage, Budget, SkillFolder, effort, open_skill
-from truelift.mcp_server.serving import Answer, Effect, given
+from truelift.mcp_server.serving import Answer, Effect, given, optional_path
 
 Title = Annotated[str, Field(description="What goes wrong, in a few of the user's own words.")]
 Headsup = Annotated[str, Field(description="How it arises in this user's data, and what it does to the result.")]
@@ -33,11 +33,12 @@ def prove_antibody(
 ) -> Answer:
     """Run a new checker against fresh throws of its stone and against clean data. Only if it passes is the antibody's
     evidence `simulated`; else `doubt` says why. A second try under the same title replaces a refused one."""
-    from truelift.jab.antibodies.keeping import add_antibody
+    from truelift.jab.antibodies.keeping import add_antibody, bump_skill
 
     draft = given(title=title, headsup=headsup, mitigation=mitigation, stage=stage, check={"source": checker})
     provenance = given(stone=stone, after_stage=after_stage, round=round)
-    return _in_brief(add_antibody(open_skill(skill), draft | {"provenance": provenance}, effort(budget)))
+    antibody = add_antibody(open_skill(skill), draft | {"provenance": provenance}, effort(budget))
+    return _in_brief(antibody) | (bump_skill(open_skill(skill)) if antibody["proof"] else {})
 
 
 def record_antibody(
@@ -81,7 +82,7 @@ def guard(
     """Run the pipeline on real data, and stop at the first checker that fires. Start a long run from a shell."""
     from truelift.jab.guard import guard
 
-    result = guard(open_skill(skill), data, expanded(out) if out else None)
+    result = guard(open_skill(skill), data, optional_path(out))
     last_output = result.pop("result") or {}  # its other keys are the user's own, and may hold rows
     return result | {key: last_output.get(key) for key in ("estimates", "intervals")}
 

@@ -4,17 +4,25 @@ from typing import Literal
 
 from truelift.claims.sentence import Sentence
 from truelift.claims.statements import Statement
-from truelift.claims.tokens import Token
+from truelift.claims.tokens import DIRECTIONS, Token
 
 Mood = Literal["plan", "maybe", "earlier", "preamble"]
 _MOODS: tuple[Mood, ...] = ("earlier", "plan", "maybe")
+_UNREAL = ("would", "could", "will", "might", "may", "if", "usually", "typically", "often", "generally", "tends to")
+_CONDITIONS = ("if", "whether", "unless", "once", "until", "suppose", "assuming", "verify", "confirm", "ensure")
+_BARE_VERBS = ("increase", "raise", "lift", "boost", "improve", "grow", "decrease", "reduce", "lower", "cut", "drop")
 _WORDS_IN_A_SECTION_NAME = 6
 
 
-def mood_of(sentence: Sentence, statement: Statement, *, is_money: bool) -> Mood | None:
+def mood_of(sentence: Sentence, statement: Statement) -> Mood | None:
+    is_money = any(figure.unit == "money" for figure in statement.figures)
     if sentence.text.endswith("?") or (is_money and sentence.has("forecast")):
         return "maybe"
-    return _following(sentence, statement) or _preceding(sentence, statement.first)
+    verbs = [token for token in sentence.beside(statement.first, *DIRECTIONS) if token.at <= statement.first.at]
+    aim: Mood | None = "maybe" if any(_is_aim(sentence, verb) for verb in verbs) else None
+    if not sentence.has(*_MOODS):
+        return aim
+    return _following(sentence, statement) or _preceding(sentence, statement.first) or aim
 
 
 def mood_of_label(label: Sentence) -> Mood | None:
@@ -30,8 +38,16 @@ def mood_of_label(label: Sentence) -> Mood | None:
     return "preamble" if label.has("preamble") and len(label.tokens) <= _WORDS_IN_A_SECTION_NAME else None
 
 
+def _is_aim(sentence: Sentence, verb: Token) -> bool:
+    """As in `to lift conversion by 5%` and `Reduce the crash rate by 20%`."""
+    if verb.text not in _BARE_VERBS or not sentence[verb.at + 1].has("article", "metric"):
+        return False
+    lead = sentence[verb.at - 1]
+    return lead.has("to") or (lead.has("edge", "colon") and verb.text != "lower")
+
+
 def _mood(token: Token) -> Mood | None:
-    return next((mood for mood in _MOODS if token.has(mood)), None)
+    return next(filter(token.tags.__contains__, _MOODS), None)
 
 
 def _following(sentence: Sentence, statement: Statement) -> Mood | None:
@@ -41,15 +57,13 @@ def _following(sentence: Sentence, statement: Statement) -> Mood | None:
     if sentence[last.at + 1].has("open") and sentence[last.at + 3].has("close"):
         rest = [sentence[last.at + 2]]
     for token in rest:
-        if token.has("versus", "like", "now") or (
-            token.has("number") and statement.figures and not token.has("paired")
-        ):
+        if token.has("versus", "like", "now") or (token.has("number") and statement.figures):
             is_pair = token.has("number") and sentence.before(token).has("to", "arrow")
             if not is_pair:
                 return None
         if token.has("earlier") or (token.has("plan") and token.at - last.at < 6):
             return _mood(token)
-        if token.has("maybe") and token.text in ("would", "could", "will", "might", "if"):
+        if token.text in _UNREAL or (token.has("forecast") and token.at == last.at + 1):
             return "maybe"
     return None
 
@@ -67,8 +81,14 @@ def _preceding(sentence: Sentence, first: Token) -> Mood | None:
 
 
 def _ends(sentence: Sentence, cue: Token, token: Token, mood: Mood) -> bool:
-    if token.clause == cue.clause:
-        return False
+    if token.clause == cue.clause:  # `the metric we hoped to move, conversion, rose` is a report
+        return (
+            mood != "earlier"
+            and cue.text not in _CONDITIONS
+            and token.has("past")
+            and sentence[token.at - 1].has("metric")
+            and "hypothes" not in cue.text
+        )
     is_aside = any(other.at < cue.at for other in sentence.beside(cue, "like", "versus", "number"))
     is_bracketed = sentence.clauses[cue.clause][0].has("open") and token.has("close")
     if is_aside or is_bracketed or (token.has("now") and token.text not in ("result", "results")):
@@ -76,11 +96,7 @@ def _ends(sentence: Sentence, cue: Token, token: Token, mood: Mood) -> bool:
     if mood == "earlier":
         return token.text in ("but", "whereas", "while", "however")
     is_turn = token.has("turn") and not (token.text in ("-", "–", "—") and token.at == cue.at + 1)
-    is_report = (token.has("past") or token.text in ("was", "were", "saw", "did")) and cue.text not in (
-        "if",
-        "whether",
-        "unless",
-    )
+    is_report = (token.has("past") or token.text in ("was", "were", "saw", "did")) and cue.text not in _CONDITIONS
     return (
         is_turn
         or is_report

@@ -57,8 +57,8 @@ class Surroundings:
             labels = [
                 self._label(text) for text in (*passage.headings[-1:], *passage.parents[-1:]) if text != self._title
             ]
-            tags = {tag for label in labels[-1:] if not label.has("number") for tag in label.tags}
-            return Frame(frozenset(tags & ({"sample", "srm"} if "now" in tags else {"sample", "srm", "health"})))
+            above = {tag for label in labels[-1:] if not label.has("number") for tag in label.tags}
+            return Frame(frozenset(above & ({"sample", "srm"} if "now" in above else {"sample", "srm", "health"})))
         column, row = self._label(passage.column), self._label(passage.row)
         if (passage.position == 0 and passage.labels) or _says(column, _REMARKS):
             return Frame(frozenset(row.tags & _OF_HEALTH))

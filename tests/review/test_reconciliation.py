@@ -12,6 +12,7 @@ from truelift.errors import TrueliftError
 from truelift.review.reconciliation import from_rows, reconcile, unanswered
 from truelift.review.records import Classification
 from truelift.spec import Spec
+from truelift.spec.review import settings_in
 
 ZONE, START, STOP = "America/New_York", pd.Timestamp("2026-03-04 14:00"), pd.Timestamp("2026-03-12")
 PLATFORMS = {"iOS": "iOS", " ANDROID": "Android", "ipados": "iOS", "Web": "web", "mobile_web": "web"}
@@ -190,7 +191,6 @@ def test_a_filter_with_no_column_is_noted(frames, folder):
         ({}, Classification(), "Give `classification"),
         ({"id": "our"}, MOBILE, "Did you mean 'ours'"),
         ({"eligible": SPEC["eligible"] | {"version": "ap"}}, MOBILE, "Did you mean 'app'"),
-        ({"allocation": [{"share": 0.1}, {"share": 1}]}, MOBILE, "needs a `from` date"),
         ({"start": "2027-01-01", "end": None}, MOBILE, "no exposures"),
         ({}, Classification(type="onboarding", version="5'; --"), "is not a version"),
     ],
@@ -204,6 +204,12 @@ def test_versions_stored_as_numbers_are_refused(frames, folder, tmp_path):
     frames["active"].assign(app=5.1).to_parquet(tmp_path / "active.parquet")
     with pytest.raises(TrueliftError, match="Store it as text"):
         reconcile(spec_with(eligible=SPEC["eligible"] | {"table": str(tmp_path / "active.parquet")}), folder, MOBILE)
+
+
+@pytest.mark.parametrize("dates", [(None, None), ("2026-03-08", "2026-03-01"), ("2026-03-01", "2026-03-01 00:00")])
+def test_steps_out_of_order_are_refused_with_the_settings(dates):
+    with pytest.raises(TrueliftError, match="rising order"):
+        settings_in({"allocation": [{"from": day, "share": 0.5} for day in dates]}, "team.yaml")
 
 
 def test_rows_as_clients_give_them():

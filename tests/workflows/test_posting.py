@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -13,6 +14,7 @@ import pytest
 import snowflake.connector
 import yaml
 
+import truelift
 from tests.review import sample_repo
 from tests.services import contract
 from tests.services import statsig as replies
@@ -23,6 +25,8 @@ from tests.services.server import Reply
 from tests.services.statsig import KEY as STATSIG_KEY
 from tests.services.statsig import Statsig, gate, rule, when
 from truelift.cli import main
+from truelift.errors import TrueliftError
+from truelift.workflows.review import reconciliation_sql
 
 UNITS, DAYS = 2100, 14  # in each arm
 LINK = "https://console.statsig.com/4kTz9/experiments/checkout_v2/results"
@@ -268,10 +272,70 @@ def test_results_that_statsig_cannot_give_are_named_as_the_cause(readout, statsi
     assert (code, "503" in said) == (2, True)
 
 
-def test_a_gap_in_the_exposures_names_targeting_that_could_explain_it(readout, statsig):
+def test_a_gap_that_the_targeting_could_explain_only_warns(readout, statsig):
     statsig.replies["gates"]["new_apps"] = gate(
         "new_apps", rule(when("os_name", "any", "iOS"), when("country", "any", "DE"))
     )
     _, review, _ = readout.review(*readout.everything("files.yaml"))
     (finding,) = (finding for finding in review["findings"] if finding["id"] == "exposure_reconciliation")
-    assert (finding["status"], "country any DE" in finding["message"]) == ("fail", True)
+    assert (finding["status"], "country any DE" in finding["message"]) == ("warn", True)
+
+
+def test_a_gap_only_warns_when_the_targeting_could_not_be_read(readout, statsig):
+    statsig.fail("", 503, times=99)
+    _, review, _ = readout.review(*readout.everything("files.yaml"))
+    assert (statuses(review)["exposure_reconciliation"], statuses(review)["health"]) == ("warn", "pass")
+
+
+def test_comments_quote_a_line_where_a_finding_gives_its_number(readout, notion):
+    readout.review("--post")
+    analyst = notion.comments_on(readout.page)[3]
+    assert "Correct “Conversion | 15.0% | 26.0%” and “Conversion rose 60%.”." in text_of(analyst)
+    links = [item["href"][-32:] for item in analyst["rich_text"] if item["href"]]
+    assert links[:2] == [one["id"].replace("-", "") for one in (readout.row, readout.sentence)]
+
+
+def test_an_unreadable_page_waits_for_neither_statsig_nor_the_analysis(readout, notion, monkeypatch):
+    released, ended = threading.Event(), []
+    monkeypatch.setattr("truelift.review.services.statsig.fetch", lambda _: ended.append(released.wait(20)))
+    monkeypatch.setattr("truelift.analysis.run.run_analysis", lambda *_: ended.append("analysis"))
+    monkeypatch.setattr("truelift.review.gathering._SECONDS_TO_BE_REFUSED", 20)
+    notion.unshared.add(readout.page)
+    code, _, said = readout.review("--statsig", "checkout_v2", "--experiment", readout.team / "files.yaml")
+    assert (code, "not shared" in said, ended) == (2, True, [])
+    released.set()
+
+
+def test_a_saved_bundle_still_says_why_nothing_was_reconciled(readout):
+    _, review, _ = readout.review("--experiment", readout.team / "files.yaml")
+    assert "sign-up" in review["partial"][0]
+    assert truelift.review(readout.out / "bundle.json").partial == review["partial"]
+
+
+@pytest.fixture
+def out_of_reach(tmp_path):
+    """A spec whose tables cannot be read from here."""
+    more = {"timezone": "Asia/Tokyo", "classification": {"type": "onboarding"}}
+    (tmp_path / "far.yaml").write_text(yaml.dump(SPEC | more))
+    return tmp_path / "far.yaml"
+
+
+def test_counts_are_read_with_the_spec_and_no_table(readout, out_of_reach, tmp_path):
+    (tmp_path / "rows.json").write_text(json.dumps([["2026-03-02", 1, 300, 300, 300, 300, 0]]))
+    _, review, _ = readout.review("--experiment", out_of_reach, "--counts", tmp_path / "rows.json")
+    counted = json.loads((readout.out / "bundle.json").read_text())["reconciliation"]
+    assert (review["partial"], counted["timezone"], counted["allocation_from"]) == ([], "Asia/Tokyo", "platform")
+
+
+def test_the_printed_query_takes_time_types_and_needs_the_targeting(readout, statsig, out_of_reach):
+    def query(**options):
+        return reconciliation_sql(readout.notion.link(readout.page), {"experiment": out_of_reach, **options})
+
+    heading, _, zoned = query(time_types="timestamp_tz(9), DATE").partition("\n")
+    assert "_LTZ in `exposures`, and DATE in `eligible`" in heading
+    assert zoned != query().partition("\n")[2]
+    with pytest.raises(TrueliftError, match="TIMESTAMP_NTZ"):
+        query(time_types="text")
+    statsig.fail("", 503, times=99)
+    with pytest.raises(TrueliftError, match=r"targeting.*503"):
+        query()

@@ -26,6 +26,9 @@ def review(
     policy: Annotated[Path | None, _file("YAML", "The team's glossary and thresholds. Default: the spec's.")] = None,
     statsig_files: Annotated[list[Path] | None, _file("JSON", "Statsig's replies, saved.", "--statsig-file")] = None,
     print_sql: Annotated[bool, typer.Option("--print-sql", help="Only print the reconciliation query.")] = False,
+    time_types: Annotated[
+        str, _file("TYPE[,TYPE]", "For --print-sql: the type of the time in `exposures`, and in `eligible`.")
+    ] = "TIMESTAMP_NTZ",
     counts: Annotated[Path | None, _file("JSON", "The rows that the reconciliation query returned.")] = None,
     supplied: Annotated[Path | None, _file("JSON", "Claims, advice or a classification from an agent.")] = None,
     out: Annotated[Path | None, _file("DIR", "Default: reviews/<id>.")] = None,
@@ -44,6 +47,7 @@ def review(
         "code": code,
         "policy": policy,
         "statsig_files": statsig_files,
+        "time_types": time_types,
         "counts": counts,
         "supplied": supplied,
     }

@@ -17,7 +17,8 @@ Options = Annotated[
     dict[str, Any] | None,
     Field(
         description="Other flags of `truelift review`: id, control, policy (a YAML file), statsig_files (Statsig's"
-        " replies as JSON files), counts (a JSON file of the rows that reconciliation_query's SQL returned)."
+        " replies as JSON files), counts (a JSON file of the rows that reconciliation_query's SQL returned),"
+        " time_types (for that SQL: TIMESTAMP_NTZ, TIMESTAMP_TZ or DATE; or the exposures', a comma, the eligible's)."
     ),
 ]
 

@@ -50,8 +50,8 @@ def terms(results: Results, glossary: Mapping[str, Term]) -> dict[str, Term]:
     }
 
 
-def _term_of(names: Iterable[str], glossary: Mapping[str, Term]) -> tuple[list[str], Term]:
-    """A metric's names with those that the glossary adds, and its entry there."""
+def term_of(names: Iterable[str], glossary: Mapping[str, Term]) -> tuple[list[str], Term]:
+    """A metric's names with those that the glossary adds, and its entry there. A name wins over an alias."""
     own = list(names)
     keys = set(map(name_key, own))
     by_name = [(name, term) for name, term in glossary.items() if name_key(name) in keys]
@@ -67,7 +67,7 @@ def _metric_names(results: Results, glossary: Mapping[str, Term], known: dict[st
     earlier |= {name_key(name): name for name in known}
     renames: dict[str, str] = {}
     for name in sorted(results.metrics, key=lambda name: (name not in known, name_key(name) not in earlier)):
-        names, _ = _term_of([name, *results.metrics[name].aliases], glossary)
+        names, _ = term_of([name, *results.metrics[name].aliases], glossary)
         twins = [name] if name in known else [earlier[key] for key in map(name_key, names) if key in earlier]
         renames[name] = next((twin for twin in twins if twin not in renames.values()), name)
         known[renames[name]] = list(dict.fromkeys([*known.get(renames[name], ()), *names]))
@@ -108,7 +108,7 @@ def _renamed(
 
 
 def _in_team_words(name: str, metric: MetricSummary, names: list[str], glossary: Mapping[str, Term]) -> MetricSummary:
-    _, term = _term_of(names, glossary)
+    _, term = term_of(names, glossary)
     if term.better not in (None, metric.better):
         raise TrueliftError(
             f"The glossary says that {term.better} is better for {quoted(name)}, but its verdicts were reached with "

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,8 +17,10 @@ from truelift.errors import TrueliftError, quoted
 from truelift.files import expanded
 from truelift.results import Results
 from truelift.review.bundle import Bundle, Source, Supplied
-from truelift.review.records import Flag, Reconciliation
+from truelift.review.evidence import name_key
+from truelift.review.records import Classification, Flag, Reconciliation
 from truelift.review.services import notion
+from truelift.review.services.background import in_background
 from truelift.review.services.keys import STATSIG, without_keys
 from truelift.review.services.saved import read_reply
 from truelift.review.slices import classification_of
@@ -28,6 +30,8 @@ from truelift.spec.review import settings_in
 
 File = Annotated[Path, AfterValidator(expanded)]
 Files = Annotated[tuple[File, ...], BeforeValidator(lambda one: [one] if isinstance(one, str | os.PathLike) else one)]
+
+_SECONDS_TO_BE_REFUSED = 1  # a bad key or an unshared page fails on the first request
 
 
 class Request(Section):
@@ -41,6 +45,7 @@ class Request(Section):
     statsig: str | None = None
     statsig_files: Files = ()
     code: Files = ()
+    time_types: str = "TIMESTAMP_NTZ"
     counts: File | None = None
     supplied: Supplied | File | None = None
 
@@ -48,29 +53,40 @@ class Request(Section):
 def gather(document: str, request: Request) -> Bundle:
     """`document` is a file, a Notion page's address, or a saved bundle, to which the request adds."""
     gatherer = _Gatherer(document, request)
-    gatherer.fetch(recompute=True)
-    if not gatherer.bundle.sources:
-        platform = gatherer.bundle.platform
+    gatherer.fetch(recompute=not request.counts)  # whoever brings the counts cannot reach the tables from here
+    bundle = gatherer.bundle
+    if not bundle.sources:
+        advice = "With --counts no table is read, so pass" if request.counts else "Pass --experiment,"
         raise TrueliftError(
-            " ".join([*gatherer.bundle.gaps.values(), *(platform.gaps if platform else ())])
-            or "There are no results to review against. Pass --experiment, --results or --statsig."
+            " ".join([*bundle.gaps.values(), *(bundle.platform.gaps if bundle.platform else ())])
+            or f"There are no results to review against. {advice} --results or --statsig."
         )
-    with gatherer.gap_for("eligible"):
-        gatherer.reconcile()
-    return gatherer.bundle
+    if request.counts or (gatherer.spec and gatherer.spec.eligible):
+        with gatherer.gap_for("eligible"):
+            gatherer.reconcile()
+    return bundle
 
 
 def reconciliation_query(document: str, request: Request) -> Reconciliation:
     """The statement for a team to run through its own connection. Its rows come back as `counts`."""
-    from truelift.review.reconciliation import unanswered
+    from truelift.review.reconciliation import time_types, unanswered
 
+    exposure_times, eligible_times = time_types(request.time_types)
     gatherer = _Gatherer(document, request)
     if gatherer.spec is None:
         raise TrueliftError("The query reads the tables that a spec names. Pass --experiment.")
     gatherer.fetch(recompute=False)
-    bundle = gatherer.bundle
-    allocation = bundle.platform.allocation if bundle.platform else None
-    return unanswered(gatherer.spec, gatherer.folder, classification_of(bundle), allocation=allocation)
+    classification = classification_of(gatherer.bundle)
+    if (gap := gatherer.bundle.gaps.get("statsig")) and not classification.platform:
+        raise TrueliftError(f"The query filters by Statsig's targeting, or by the spec's `classification`. {gap}")
+    return unanswered(
+        gatherer.spec,
+        gatherer.folder,
+        classification,
+        allocation=gatherer.allocation,
+        exposure_times=exposure_times,
+        eligible_times=eligible_times,
+    )
 
 
 class _Gatherer:
@@ -81,6 +97,7 @@ class _Gatherer:
         self.bundle = Bundle(document=Document(name=document, text="")) if self._page else _from_file(document)
         self.spec: Spec | None = None
         self.folder = Path()
+        self._statsig_id: str | None = None
         bundle = self.bundle
         if request.results:
             bundle.reported = request.results if isinstance(request.results, Results) else Results.load(request.results)
@@ -97,19 +114,24 @@ class _Gatherer:
         if self.spec:
             self.spec = self.spec.model_copy(update={"allocation": bundle.settings.allocation})
 
+    @property
+    def allocation(self) -> float | None:
+        return self.bundle.platform.allocation if self.bundle.platform else None
+
     def fetch(self, *, recompute: bool) -> None:
         """The queries run on this thread, where an interrupt cancels them."""
-        with ThreadPoolExecutor(2) as pool:
-            page = pool.submit(self._read_page)
-            rest = pool.submit(self._read_platform_and_code, page)
-            if self.spec and recompute:
-                with self.gap_for("experiment"):
-                    from truelift.analysis.run import run_analysis
+        page = in_background(self._read_page)
+        rest = in_background(self._read_platform_and_code, page)
+        if self.spec and recompute:
+            from truelift.analysis.run import run_analysis
 
-                    self.bundle.recomputed = run_analysis(self.spec, self.folder)
-            with progress("Gathering the evidence"):
+            if wait([page], _SECONDS_TO_BE_REFUSED).done:
                 page.result()
-                rest.result()
+            with self.gap_for("experiment"):
+                self.bundle.recomputed = run_analysis(self.spec, self.folder)
+        with progress("Gathering the evidence"):
+            page.result()
+            rest.result()
 
     @contextmanager
     def gap_for(self, source: Source) -> Iterator[None]:
@@ -120,11 +142,7 @@ class _Gatherer:
             self.bundle.gaps[source] = without_keys(str(error))
 
     def reconcile(self) -> None:
-        bundle, counts = self.bundle, self._request.counts
-        if not (counts or (self.spec and self.spec.eligible)):
-            return
-        from truelift.review.reconciliation import from_rows, reconcile
-
+        bundle = self.bundle
         classification = classification_of(bundle)
         if classification.type is None:
             raise TrueliftError(
@@ -132,13 +150,39 @@ class _Gatherer:
                 "Set `classification: {type: onboarding}` or `{type: existing_users}`, or pass --code."
             )
         bundle.reconciliation, bundle.counted_as = None, classification
-        if counts:
-            bundle.reconciliation = from_rows(_rows(read_reply(counts), counts), classification.type)
-        elif self.spec:
-            allocation = bundle.platform.allocation if bundle.platform else None
-            bundle.reconciliation = reconcile(self.spec, self.folder, classification, allocation=allocation)
-        if bundle.reconciliation and bundle.platform and (limits := bundle.platform.targeting.limits):
-            bundle.reconciliation.notes.append(f"The targeting also has limits, not applied here: {'; '.join(limits)}.")
+        bundle.reconciliation = self._counted(classification)
+        bundle.reconciliation.unapplied = self._unapplied(classification)
+
+    def _counted(self, classification: Classification) -> Reconciliation:
+        from truelift.review import reconciliation
+
+        bundle, spec, counts = self.bundle, self.spec, self._request.counts
+        if spec and not counts:
+            return reconciliation.reconcile(spec, self.folder, classification, allocation=self.allocation)
+        assert counts and classification.type
+        rows = _rows(read_reply(counts), counts)
+        if spec and spec.eligible:
+            return reconciliation.answered_elsewhere(spec, rows, classification, allocation=self.allocation)
+        own = bundle.recomputed or bundle.reported
+        return reconciliation.from_rows(
+            rows,
+            classification.type,
+            timezone=spec.timezone if spec else own.dates.timezone if own else "UTC",
+            allocation_from=reconciliation.allocation_source(bundle.settings.allocation, self.allocation),
+        )
+
+    def _unapplied(self, classification: Classification) -> list[str]:
+        """What may rightly keep eligible units out, less what the spec has seen to."""
+        bundle = self.bundle
+        if not classification.platform and (bundle.platform or "statsig" in bundle.gaps):
+            return ["rules that could not be read"]
+        where = self.spec.eligible.where if self.spec and self.spec.eligible else None
+        named = name_key(where or "")
+        return [
+            limit
+            for limit in (bundle.platform.targeting.limits if bundle.platform else ())
+            if not (bundle.settings.allocation if "% passing" in limit else name_key(limit.split()[0]) in named)
+        ]
 
     def _read_page(self) -> None:
         if self._page:
@@ -155,7 +199,7 @@ class _Gatherer:
             from truelift.review.code import scan
 
             own = self.spec or bundle.recomputed or bundle.reported
-            name = request.statsig if request.statsig and "/" not in request.statsig else own and own.id
+            name = self._statsig_id or (own.id if own else None)
             with self.gap_for("code"):
                 if not (flag := bundle.platform.flag if bundle.platform else name and Flag(name=name)):
                     raise TrueliftError("The flag has no name to look for. Pass --statsig ID.")
@@ -171,6 +215,7 @@ class _Gatherer:
             if request.statsig_files:
                 replies = statsig.read_replies(request.statsig_files)
             elif name := statsig.find_experiment(request.statsig or bundle.document.text) or request.statsig:
+                self._statsig_id = name
                 replies = statsig.fetch(name)
             else:
                 return

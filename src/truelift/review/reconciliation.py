@@ -13,9 +13,9 @@ from truelift.analysis.profiles import profile
 from truelift.analysis.timeline import TICK, Timeline, declared_dates, reach
 from truelift.documents import validated
 from truelift.errors import TrueliftError, quoted
-from truelift.review.records import Classification, Day, Reconciliation
+from truelift.review.records import AllocationSource, Classification, Day, Reconciliation
 from truelift.spec import Spec, Table
-from truelift.spec.review import Audience, Eligible
+from truelift.spec.review import Audience, Eligible, Step
 from truelift.warehouse.connect import connect
 from truelift.warehouse.engine import Engine
 from truelift.warehouse.keys import refuse_lost_zeros
@@ -23,6 +23,7 @@ from truelift.warehouse.relations import Kind, OpenTable, Relation, RowFilter, W
 from truelift.warehouse.templates import Sql
 
 TimeType = Literal["timestamp", "instant", "date"]  # without a zone, with one, a whole day
+Row = Mapping[str, Any] | Sequence[Any]
 
 # How a platform column spells each, as LIKE patterns in lower case. "Mobile web" is web.
 _SPELLINGS = {
@@ -32,6 +33,12 @@ _SPELLINGS = {
     "mobile": ("mobile%", "app", "%native%"),
 }
 _TIME_TYPES = {"timestamp": "TIMESTAMP_NTZ", "instant": "TIMESTAMP_TZ or _LTZ", "date": "DATE"}
+_SNOWFLAKE_TIMES: dict[str, TimeType] = {
+    "TIMESTAMP_NTZ": "timestamp",
+    "TIMESTAMP_TZ": "instant",
+    "TIMESTAMP_LTZ": "instant",
+    "DATE": "date",
+}
 _EXPOSURES, _ELIGIBLE = Sql("tl_exposures"), Sql("tl_eligible")
 _TIME, _PLATFORM, _VERSION = Sql("ts"), Sql("platform"), Sql("app_version")
 _ROLES: dict[Sql, tuple[str, Kind]] = {
@@ -58,7 +65,8 @@ def reconcile(
         exposures, eligible = question.read(engine, folder)
         sql = question.sql(engine, exposures, eligible, *_dates(engine, spec, exposures))
         refuse_lost_zeros(engine, exposures, [eligible])
-        return question.answered(engine, sql, engine.records("Reconciling the exposures", sql))
+        rows = engine.records("Reconciling the exposures", sql)
+        return question.answered(rows, sql=engine.standalone(sql), dialect=engine.dialect)
 
 
 def unanswered(
@@ -70,19 +78,42 @@ def unanswered(
     exposure_times: TimeType = "timestamp",
     eligible_times: TimeType = "timestamp",
 ) -> Reconciliation:
-    """Snowflake's statement and no days, with no connection made. `from_rows` reads what the statement returns."""
+    """Snowflake's statement and no days, with no connection made."""
     from truelift.warehouse.remote.unconnected import Unconnected
 
     question, dates = _Question.of(spec, classification, allocation), declared_dates(spec)
     if not (dates.start and dates.stop):
         raise TrueliftError("With no connection the dates cannot be looked up. Give `start`, and `end` or `as_of`.")
     engine = Unconnected(spec, {_EXPOSURES: exposure_times, _ELIGIBLE: eligible_times})
-    asked = question.answered(engine, question.sql(engine, *question.read(engine, folder), dates.start, dates.stop), [])
+    sql = engine.standalone(question.sql(engine, *question.read(engine, folder), dates.start, dates.stop))
     kinds = f"times are {_TIME_TYPES[exposure_times]} in `exposures`, and {_TIME_TYPES[eligible_times]} in `eligible`"
-    return asked.model_copy(update={"sql": f"-- Assumes that {kinds}.\n{asked.sql}"})
+    assumed = f"-- Assumes that {kinds}. If not, pass --time-types."
+    return question.answered([], sql=f"{assumed}\n{sql}", dialect=engine.dialect)
 
 
-def from_rows(rows: Iterable[Mapping[str, Any] | Sequence[Any]], type: Audience, **known: Any) -> Reconciliation:
+def answered_elsewhere(
+    spec: Spec, rows: Iterable[Row], classification: Classification, *, allocation: float | None = None
+) -> Reconciliation:
+    """The rows that `unanswered`'s statement returned, with all that the spec says of them."""
+    return _Question.of(spec, classification, allocation).answered(rows)
+
+
+def time_types(written: str) -> tuple[TimeType, TimeType]:
+    """Of the exposures and the eligible rows, from Snowflake's name for both or for each."""
+    names = [name.partition("(")[0].strip().upper() for name in written.split(",")]
+    if len(names) > 2 or not set(names) <= _SNOWFLAKE_TIMES.keys():
+        raise TrueliftError(
+            f"--time-types is {quoted(written)}. Give one of {', '.join(_SNOWFLAKE_TIMES)}, or two with a comma: "
+            "that of `exposures`, then that of `eligible`."
+        )
+    return _SNOWFLAKE_TIMES[names[0]], _SNOWFLAKE_TIMES[names[-1]]
+
+
+def allocation_source(declared: Sequence[Step] | None, on_platform: float | None) -> AllocationSource:
+    return "spec" if declared else "platform" if on_platform else "assumed"
+
+
+def from_rows(rows: Iterable[Row], type: Audience, **known: Any) -> Reconciliation:
     """The statement's rows, by column name in any case or in its order. `known` has the record's other fields."""
     days = sorted((_day(row, f"row {n} of the reconciliation") for n, row in enumerate(rows, 1)), key=lambda d: d.day)
     for before, day in zip([None, *days], days, strict=False):
@@ -90,7 +121,7 @@ def from_rows(rows: Iterable[Mapping[str, Any] | Sequence[Any]], type: Audience,
     return Reconciliation(**{"sql": "", **known, "type": type, "days": days})
 
 
-def _day(row: Mapping[str, Any] | Sequence[Any], place: str) -> Day:
+def _day(row: Row, place: str) -> Day:
     if isinstance(row, Mapping):
         cells = {str(name).strip().lower(): value for name, value in row.items()}
     elif isinstance(row, list | tuple):
@@ -201,15 +232,14 @@ class _Question:
             **self._ramp(dates),
         )
 
-    def answered(self, engine: Engine, sql: Sql, rows: list[dict[str, Any]]) -> Reconciliation:
+    def answered(self, rows: Iterable[Row], **statement: str) -> Reconciliation:
         return from_rows(
             rows,
             self.audience,
-            sql=engine.standalone(sql),
-            dialect=engine.dialect,
             timezone=self.spec.timezone,
-            allocation_from="spec" if self.spec.allocation else "platform" if self.allocation else "assumed",
+            allocation_from=allocation_source(self.spec.allocation, self.allocation),
             notes=self._notes(),
+            **statement,
         )
 
     def _rules(self) -> list[tuple[list[str], _Version | None]]:
@@ -224,10 +254,7 @@ class _Question:
         """A day has the share that it ends with. Nobody enters before the first step."""
         if not (steps := self.spec.allocation):
             return {"ramp": [], "first_share": float(self.allocation or 1)}
-        begins = [self.spec.first_instant(step.begins) if step.begins else datetime.min for step in steps]
-        if begins != sorted(set(begins)):
-            raise TrueliftError("Each step of `allocation` after the first needs a `from` date, in rising order.")
-        ramp = [(dates.day_of(at), step.share) for at, step in zip(begins, steps, strict=True) if step.begins]
+        ramp = [(dates.day_of(self.spec.first_instant(step.begins)), step.share) for step in steps if step.begins]
         return {"ramp": ramp, "first_share": 0.0 if steps[0].begins else steps[0].share}
 
     def _notes(self) -> list[str]:

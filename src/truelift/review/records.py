@@ -9,6 +9,7 @@ from truelift.results import Record, Results, Status
 from truelift.spec.review import Audience, Platform
 
 Reviewer = Literal["statistician", "data_engineer", "business_analyst"]
+AllocationSource = Literal["spec", "platform", "assumed"]
 
 
 class Finding(Record):
@@ -27,7 +28,8 @@ class Targeting(Record):
     apps: dict[str, str | None] = Field(
         default_factory=dict, description="The lowest version on each of iOS and Android that is let in. Null is any."
     )
-    limits: list[str] = Field(default_factory=list, description="What narrows it beyond apps and versions.")
+    passing: float = Field(1, description="The share that passes, where it is the same under every rule.")
+    limits: list[str] = Field(default_factory=list, description="What narrows it beyond apps, versions and that.")
     platform_evidence: list[str] = Field(default_factory=list)
     version_evidence: list[str] = Field(default_factory=list)
 
@@ -115,5 +117,6 @@ class Reconciliation(Record):
     sql: str
     dialect: str = Field("duckdb", description="The SQL's.")
     timezone: str = Field("UTC", description="The days'.")
-    allocation_from: Literal["spec", "platform", "assumed"] = "spec"
+    allocation_from: AllocationSource = "spec"
+    unapplied: list[str] = Field(default_factory=list, description="Targeting that the eligible counts leave out.")
     notes: list[str] = Field(default_factory=list, description="What the counts could not take into account.")

@@ -1,9 +1,10 @@
 """What a team declares for its reviews: the glossary, the policy, and who should have been exposed."""
 
 from collections.abc import Mapping
+from datetime import datetime, time
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from truelift.documents import Section, validated
 from truelift.spec.tables import Units
@@ -72,7 +73,16 @@ def _as_steps(allocation: Any) -> Any:
     return allocation if isinstance(allocation, list | tuple) else [{"share": allocation}]
 
 
-Allocation = Annotated[tuple[Step, ...], BeforeValidator(_as_steps), Field(min_length=1)]
+def _in_order(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    days_or_times = [step.begins or datetime.min for step in steps]
+    moments = [at if isinstance(at, datetime) else datetime.combine(at, time()) for at in days_or_times]
+    as_written = [moment.replace(tzinfo=None) for moment in moments]
+    if as_written != sorted(set(as_written)):
+        raise ValueError("Each step after the first needs a `from` date, in rising order.")
+    return steps
+
+
+Allocation = Annotated[tuple[Step, ...], BeforeValidator(_as_steps), Field(min_length=1), AfterValidator(_in_order)]
 
 
 class Settings(Section):

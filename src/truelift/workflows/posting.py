@@ -1,15 +1,17 @@
 """Answer on the page: the charts in Metabase, then the review as comments in Notion."""
 
 import hashlib
+import re
+import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 
 from truelift import console, display
-from truelift.claims.records import Claim, Document
+from truelift.claims.records import Document
 from truelift.errors import TrueliftError
 from truelift.report import review_text
 from truelift.review.bundle import Bundle
-from truelift.review.records import Finding, Reviewer
+from truelift.review.records import Reviewer
 from truelift.review.reviewers import Review
 from truelift.review.services import metabase, notion_comments
 from truelift.review.services.notion import page_url
@@ -18,6 +20,9 @@ from truelift.spec.address import Address
 
 _CHART_NAMES = {"daily": "Daily exposure", "cumulative": "Cumulative exposure"}
 _EVIDENCE_SHOWN = 3
+_QUOTED_CHARACTERS = 60
+_LINES = re.compile(r"\b[Ll]ines? (\d+(?:(?:, | and )\d+\b(?! more| other))*)")
+_MARKUP = re.compile(r"^\s*(?:(?:[-*>]|#+|\d+\.|\[[ x]\]) +)*|~~.*?~~|\]\([^)]*\)|(?<!\\)[*`[]|\\(?=\W|_)")
 
 
 def post_review(review: Review, bundle: Bundle) -> dict[str, str]:
@@ -70,8 +75,11 @@ def _summary(review: Review, charts: dict[str, str], warnings: list[str]) -> Ite
     for status in ("fail", "warn"):
         if findings := review_text.findings_with(review, status):
             yield from _line(f"{review_text.GROUPS[status]}:", ", ".join(f"`{finding.id}`" for finding in findings))
+    told: list[str] = []  # one rule often settles both the platform and the version
     for name, value, why in review_text.classification(review):
-        yield from _line(f"{name}:", " ".join([f"{value}.", *why[:_EVIDENCE_SHOWN]]))
+        reasons = [reason for reason in why[:_EVIDENCE_SHOWN] if reason not in told]
+        told += reasons
+        yield from _line(f"{name}:", " ".join([f"{value}.", *reasons]))
     for number, (name, link) in enumerate(charts.items()):
         yield from (Span(" · " if number else "\n"), Span(name, link=link))
     yield from (Span(f"\n{warning}") for warning in warnings)
@@ -80,25 +88,42 @@ def _summary(review: Review, charts: dict[str, str], warnings: list[str]) -> Ite
 def _findings(review: Review, reviewer: Reviewer, document: Document, page: str) -> Iterator[Span]:
     yield Span(review_text.REVIEWER_NAMES[reviewer], bold=True)
     for finding in review_text.findings_of(review, reviewer):
-        yield from _finding(finding)
+        yield Span(f"\n{review_text.GROUPS[finding.status]}, {finding.id}. ", bold=True)
+        yield from _with_lines_quoted(finding.message.replace("\n", "\n  • "), document, page)
         if finding.id == "claims":
             yield from _doubted(review, document, page)
     for advice in review.advice.get(reviewer, ()):
         yield from _line("The agent's advice, which the engine has not checked:", advice)
 
 
-def _finding(finding: Finding) -> Iterator[Span]:
-    label = f"{review_text.GROUPS[finding.status]}, {finding.id}."
-    return _line(label, finding.message.replace("\n", "\n  • "))
+def _with_lines_quoted(message: str, document: Document, page: str) -> Iterator[Span]:
+    """Notion shows no line numbers, so each gives way to the line's first words, linked to its block."""
+    lines, done = document.text.split("\n"), 0
+    for found in _LINES.finditer(message):
+        parts = re.split(r"(\d+)", found[1])
+        if not all(0 < int(number) <= len(lines) for number in parts[1::2]):
+            continue
+        yield from _words(message[done : found.start()])
+        for part in parts:
+            yield _linked(_opening(lines[int(part) - 1]), int(part), document, page) if part.isdigit() else Span(part)
+        done = found.end()
+    yield from _words(message[done:])
+
+
+def _opening(line: str) -> str:
+    return textwrap.shorten(_MARKUP.sub("", line).strip("| "), _QUOTED_CHARACTERS, placeholder="…")
+
+
+def _linked(words: str, line: int, document: Document, page: str) -> Span:
+    block = document.blocks.get(line)
+    return Span(_quote(words), link=page_url(page, block) if block else None)
 
 
 def _doubted(review: Review, document: Document, page: str) -> Iterator[Span]:
-    """Notion shows no line numbers, so each quote links to its block."""
     claims = review_text.doubted_claims(review)
     for claim in claims[: review_text.MOST_CLAIMS]:
-        block = document.blocks.get(claim.line)
         yield Span(f"\n  • {claim.status.capitalize()}: ")
-        yield Span(_quote(claim), link=page_url(page, block) if block else None)
+        yield _linked(claim.quote, claim.line, document, page)
         yield from _words(f" {claim.message}")
     if others := claims[review_text.MOST_CLAIMS :]:
         yield Span(f"\n  • review.json has the other {len(others):,}.")
@@ -110,13 +135,13 @@ def _on_blocks(review: Review, document: Document) -> Iterator[Comment]:
     for claim in review.claims:
         if claim.status == "contradicted" and (block := document.blocks.get(claim.line)):
             label = Span("\n" * (block in spans) + "Contradicted: ", bold=True)
-            spans.setdefault(block, []).extend([label, Span(_quote(claim)), *_words(f" {claim.message}")])
+            spans.setdefault(block, []).extend([label, Span(_quote(claim.quote)), *_words(f" {claim.message}")])
     for block, text in spans.items():
         yield Comment(f"claim-{hashlib.sha256(block.encode()).hexdigest()[:8]}", text, block)
 
 
-def _quote(claim: Claim) -> str:
-    return f"“{' '.join(claim.quote.split())}”"
+def _quote(words: str) -> str:
+    return f"“{' '.join(words.split())}”"
 
 
 def _line(label: str, text: str) -> Iterator[Span]:

@@ -120,3 +120,18 @@ def test_simulated_sound_experiments_are_seldom_flagged_and_faults_are_found():
     assert sound["warn"] + sound["fail"] <= 2
     for fault in list(FAULTS)[1:]:
         assert statuses(rng, SIZES[1], fault, 4, DESIGNS[:2]).keys() <= {"warn", "fail"}, fault
+
+
+@pytest.mark.parametrize(
+    ("exposed", "status", "problems"),
+    [
+        ([400] * 14, "warn", ["narrower_targeting"]),
+        ([400] * 6 + [0] + [400] * 7, "fail", ["narrower_targeting", "shape"]),
+        ([400] * 5 + [150] * 9, "fail", ["gap"]),
+        ([990] * 10 + [800] * 4, "fail", ["gap"]),
+        ([0] * 14, "fail", ["gap"]),
+    ],
+)
+def test_targeting_that_was_not_applied_excuses_only_a_steady_gap(exposed, status, problems):
+    found = judge(sign_ups(exposed, unapplied=["country any US"]), Policy(), {})
+    assert (found.status, found.values["problems"]) == (status, problems)

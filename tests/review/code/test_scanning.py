@@ -259,6 +259,8 @@ CASES = {
             statsig.manuallyLogExperimentExposure(user, "fast_pay"); // <- manual_log
         """,
         "a.go": 'c.GetExperimentWithOptions(u, "fast_pay", &Options{DisableExposureLogging: true}) // <- silent',
+        "b.go": 'c.GetExperimentWithOptions(u, "fast_pay", &Options{DisableLogExposures: true}) // <- silent',
+        "c.go": 'c.GetExperimentWithOptions(u, "fast_pay", &Options{DisableLogExposures: false}) // <- check',
         "lab.py": """
             def get_experiment(user, name):
                 return statsig.get_experiment(user, name, Options(disable_exposure_logging=True))

@@ -11,6 +11,7 @@ from tests.services import contract
 from tests.services.statsig import experiment, exposures, gate, group, health, pulse, replies, row, rule, segment, when
 from truelift.errors import TrueliftError
 from truelift.results import Results
+from truelift.review.period import period_of
 from truelift.review.services.statsig import fetch, find_experiment, platform_view, read_replies
 from truelift.spec.review import Term
 
@@ -243,6 +244,20 @@ def test_a_running_experiment_lasts_as_far_as_its_results_not_its_plan():
     results = results_of(row("Conversion", 0.1, 0.101), status="active", endTime=None, duration=28)
     assert (results.dates.last_exposure, results.dates.planned_end) == (date(2026, 3, 15), date(2026, 3, 29))
     assert results.decision["Test"].action == "keep_running"
+
+
+@pytest.mark.parametrize(
+    ("fields", "days"),
+    [
+        ({"status": "active", "endTime": None, "duration": 7}, 19),
+        ({"status": "decision_made", "endTime": 1772470800000 + 4 * 86_400_000, "duration": 28}, 5),
+    ],
+)
+def test_the_planned_duration_is_not_taken_for_the_time_run(fields, days):
+    parts = replies(
+        experiment=experiment(startTime=1772470800000, **fields), results={"id-Test": pulse([WIN], ds="2026-03-20")}
+    )
+    assert period_of(platform_view(parts).results).days == days
 
 
 def test_the_view_loads_no_warehouse():

@@ -109,3 +109,11 @@ def test_the_evidence_quotes_the_rules_but_names_no_person():
         "Gate main, rule Audience: os_name any iOS, Android and app_version version_gte 5.12.0; 50% pass.",
     ]
     assert "example.com" not in str(found)
+
+
+def test_a_share_that_passes_under_every_rule_scales_the_allocation():
+    gates = {
+        "main": gate("main", rule(STAFF), rule(IOS, passes=50), rule(DESKTOPS, passes=0), rule(ANDROID, passes=50))
+    }
+    view = platform_view(replies(experiment=experiment(targetingGateID="main", allocation=40), gates=gates))
+    assert (view.allocation, view.targeting.limits) == (0.2, [])

@@ -83,6 +83,8 @@ class _Audit:
         gaps = self._runs(lambda count: count.coverage < self._floor, lambda count: count.p_below(self._floor))
         peaks = self._runs(lambda count: count.coverage > self._ceiling, lambda count: count.p_above(self._ceiling))
         excess, gap = self._excess(peaks), self._gap(gaps)
+        if gap and self._may_be_the_targeting():
+            gap, gaps = self._narrowed(), []
         explained = {place for runs, found in ((gaps, gap), (peaks, excess)) if found for run in runs for place in run}
         strangers = None if excess and excess.id == "above_eligible" else self._strangers()
         return list(filter(None, [excess, gap or self._newcomers(), self._shapes(explained), strangers]))
@@ -112,6 +114,23 @@ class _Audit:
         figures = self.figures(total) if total.coverage < self._floor else self._figures_of(self._places)
         message = f"Too few exposures: {figures}, where over {floor} is expected. {self._causes(self._places)}"
         return _Problem("gap", "fail" if chance < FAIL_BELOW else "warn", message)
+
+    def _may_be_the_targeting(self) -> bool:
+        """A rule such as a country keeps out about the same share throughout, and a fault need not."""
+        middle = len(self._places) // 2
+        halves = map(self._coverage.of, (self._places[: middle or 1], self._places[middle:]))
+        lower, higher = sorted(halves, key=lambda half: half.coverage)
+        is_steady = lower.p_below(min(higher.coverage, 1) * (1 - _VERY_ODD_DAY)) >= self._by_chance
+        is_throughout = self._coverage.of(self._places).exposed > 0 and higher.coverage < self._floor
+        return bool(self._reconciliation.unapplied) and is_steady and is_throughout
+
+    def _narrowed(self) -> _Problem:
+        message = (
+            f"{self.figures(self.total)}, which may be right: the targeting also has limits that were not applied "
+            f"({'; '.join(self._reconciliation.unapplied)}). To check it, give `eligible` a `where`, or declare the "
+            "`classification` and `allocation`."
+        )
+        return _Problem("narrower_targeting", "warn", message)
 
     def _newcomers(self) -> _Problem | None:
         """Most active units were exposed long ago, and would hide that exposures have stopped coming in."""

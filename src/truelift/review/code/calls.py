@@ -16,7 +16,8 @@ _SDK_METHOD = re.compile(
     r"(?:sync|async|withoptions|(?P<silent>withexposureloggingdisabled))*"
 )
 _SILENCED = re.compile(
-    r"""(?i)disable_?exposure_?log\w*["']?\s*(?::|=>|=|\()\s*true|(?:log|track)_?exposures?\s*[:=]\s*false"""
+    r"""(?i)disable_?(?:exposure_?log|log_?exposure)\w*["']?\s*(?::|=>|=|\()\s*true"""
+    r"|(?<!disable)(?<!disable_)(?:log|track)_?exposures?\s*[:=]\s*false"
 )
 _NAME = r"[\w$]+[?!]?"
 _CALLEE = re.compile(rf"(?<![\w$])({_NAME})(?:<[^()\n]*>)?(?:\?\.)? *$")

@@ -12,6 +12,7 @@ from truelift.review.code.languages import BY_SUFFIX, SETTINGS, Language
 
 MAX_FILES = 1_000_000
 MAX_FILE_BYTES = 2_000_000
+_FIRST_READ_BYTES = 65_536
 _BYTES_KEPT = 500_000_000  # the rest is read again for each search
 _LONGEST_LINES = 500  # on average, in a file that a person wrote
 _NOT_THE_PRODUCT = re.compile(
@@ -136,8 +137,14 @@ def printable(path: str) -> str:
 
 
 def _read(path: str) -> bytes:
-    with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - a Path for each of 100,000 files costs a second
-        content = file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES + 1))
+    """With bare system calls, since a file object for each of 100,000 files costs more than reading them."""
+    file = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        content = os.read(file, _FIRST_READ_BYTES)
+        if len(content) == _FIRST_READ_BYTES:
+            content += os.read(file, MAX_FILE_BYTES)
+    finally:
+        os.close(file)
     is_utf16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
     return content.decode("utf-16", errors="replace").encode() if is_utf16 else content
 

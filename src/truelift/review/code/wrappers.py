@@ -28,7 +28,8 @@ class _Function(Definition):
 class Wrappers:
     def __init__(self, files: Sequence[File], source_of: Callable[[File], Source]) -> None:
         self._source_of = source_of
-        self._about_flags = cache(lambda family: [file for file in files if _is_about_flags(file, family)])
+        self._of_family = cache(lambda family: [file for file in files if file.language.family == family])
+        self._about_flags = cache(lambda family: list(filter(_is_about_flags, self._of_family(family))))
         self._functions: dict[tuple[str, str], list[_Function]] = {}
         self._readers: dict[tuple[_Function, int], Reader | None] = {}
 
@@ -61,7 +62,8 @@ class Wrappers:
 
     def _named(self, name: str, family: str) -> list[_Function]:
         if (name, family) not in self._functions:
-            files = holding(name, self._about_flags(family))
+            # The SDK's names are about flags already, which spares a search of every file for each sign of that.
+            files = holding(name, (self._of_family if sdk_reader(name) else self._about_flags)(family))
             sources = [self._source_of(file) for file in files if _may_define(name, file)][:_MOST_NAMESAKES]
             self._functions[name, family] = [
                 _Function(name, source, scope.start, scope)
@@ -72,9 +74,7 @@ class Wrappers:
         return self._functions[name, family]
 
 
-def _is_about_flags(file: File, family: str) -> bool:
-    if file.language.family != family:
-        return False
+def _is_about_flags(file: File) -> bool:
     content = file.content
     return bool(_IN_PATH.search(file.path) or _EXPERIMENT.search(content) or any(map(content.__contains__, _IN_TEXT)))
 

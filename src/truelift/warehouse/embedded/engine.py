@@ -17,6 +17,10 @@ from truelift.warehouse.engine import Answer, Engine
 from truelift.warehouse.relations import Column, OpenTable, Relation, RowFilter, Rows
 from truelift.warehouse.templates import Sql, literal, preceded_by
 
+_ABOUT_COPIES = (
+    "-- A path under <scratch> was a plain UTF-8 copy of a table. To run this, fill in such a copy.\n"
+)
+
 
 class Embedded(Engine):
     dialect, is_remote = "duckdb", False
@@ -73,7 +77,8 @@ class Embedded(Engine):
 
     def standalone(self, sql: Sql) -> str:
         made = (re.fullmatch(r"CREATE TEMP \w+ (\w+) AS\n(.*)", text, re.DOTALL) for _, text in self.statements)
-        return preceded_by(",\n".join(f"{view[1]} AS (\n{view[2]}\n)" for view in made if view), str(sql))
+        whole = preceded_by(",\n".join(f"{view[1]} AS (\n{view[2]}\n)" for view in made if view), str(sql))
+        return _ABOUT_COPIES * ("<scratch>" in whole) + whole
 
     def _attach(self, database: Path) -> None:
         try:

@@ -1,12 +1,14 @@
 """Fetch all that Statsig's Console API has on one experiment. It is only read, never changed."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
+import threading
+from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
 from truelift.documents import validated
 from truelift.errors import TrueliftError, quoted
+from truelift.review.services.background import in_background
 from truelift.review.services.keys import STATSIG
 from truelift.review.services.session import WORKERS, ServiceError, Session
 from truelift.review.services.statsig.links import find_experiment
@@ -23,24 +25,21 @@ def fetch(experiment_id: str) -> dict[str, Any]:
     """
     name = find_experiment(experiment_id) or experiment_id.strip()
     headers = {"STATSIG-API-KEY": STATSIG.key(), "STATSIG-API-VERSION": _VERSION}
-    with Session(STATSIG, headers) as http, ThreadPoolExecutor(WORKERS) as pool:
-        try:
-            return _Fetch(http, pool, name).everything()
-        finally:
-            pool.shutdown(cancel_futures=True)
+    with Session(STATSIG, headers) as http:
+        return _Fetch(http, name).everything()
 
 
 class _Fetch:
-    def __init__(self, http: Session, pool: ThreadPoolExecutor, name: str) -> None:
-        self._http, self._pool, self._name = http, pool, name
+    def __init__(self, http: Session, name: str) -> None:
+        self._http, self._name, self._workers = http, name, threading.Semaphore(WORKERS)
         self._failures: dict[str, str] = {}
 
     def everything(self) -> dict[str, Any]:
         reply = self._experiment()
         experiment = validated(Experiment, reply, f"Statsig's reply on {quoted(self._name)}")
-        exposures = self._pool.submit(self._get, "experiments", self._name, "cumulative_exposures")
+        exposures = in_background(self._get, "experiments", self._name, "cumulative_exposures")
         pending = {
-            group.key: self._pool.submit(self._results, experiment, group, exposures) for group in experiment.treatments
+            group.key: in_background(self._results, experiment, group, exposures) for group in experiment.treatments
         }
         gates = self._gates(experiment)
         results = {key: self._outcome(f"results/{key}", future) for key, future in pending.items()}
@@ -90,7 +89,7 @@ class _Fetch:
         while level := [key for key in dict.fromkeys(wanted) if key[1] and key not in asked][: MAX_GATES - len(asked)]:
             asked.update(level)
             wanted = []
-            for (kind, name), future in [(key, self._pool.submit(self._get, *key)) for key in level]:
+            for (kind, name), future in [(key, in_background(self._get, *key)) for key in level]:
                 if (reply := self._outcome(f"{kind}/{name}", future)) is not None:
                     found[kind][name] = reply
                     with suppress(TrueliftError):  # the view reports it
@@ -107,7 +106,9 @@ class _Fetch:
     def _get(self, *path: str, **query: str) -> Any:
         if not all(part.strip(".") and part.isprintable() for part in path):
             raise TrueliftError(f"{quoted(path[1])} is not a Statsig id. Give the one in the console's address.")
-        return payload(self._http.get("/".join(quote(part, safe="") for part in path), params=query or None).json())
+        with self._workers:
+            reply = self._http.get("/".join(quote(part, safe="") for part in path), params=query or None)
+        return payload(reply.json())
 
 
 def _id_of(group: Group, exposures: Future[Any]) -> str:

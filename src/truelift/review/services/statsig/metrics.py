@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from truelift.results import MetricSummary
+from truelift.review.evidence import term_of
 from truelift.review.services.statsig.shapes import Experiment, Metric, Pulse, Row
 from truelift.spec.review import Term
 
@@ -45,11 +46,11 @@ def gather(experiment: Experiment, pulses: Mapping[str, Pulse]) -> dict[str, Mea
 
 
 def summary(name: str, metric: Measured, experiment: Experiment, glossary: Mapping[str, Term]) -> MetricSummary:
-    key, term = _term(name, metric, glossary)
+    names, term = term_of([name, metric.name], glossary)
     directions = [row.directionality for row in metric.rows.values()]
     direction = next(filter(None, [*directions, metric.declared and metric.declared.direction]), "")
     is_guardrail = term.guardrail or _is_tagged_guardrail(metric, experiment)
-    aliases = [key, *term.aliases, *(row.metric_name for row in metric.rows.values())]
+    aliases = [*names, *(row.metric_name for row in metric.rows.values())]
     return MetricSummary(
         kind=_kind(metric),
         role="guardrail" if is_guardrail else "primary" if metric.section == "primary_metrics" else "other",
@@ -65,14 +66,6 @@ def _key(row: Row, known: Iterable[tuple[str, str]]) -> tuple[str, str]:
     if joined:
         return next((key for key in namesakes if key[1] in (kind, "")), (name, kind))
     return namesakes[0] if len(namesakes) == 1 else (row.metric_name or row.metric_id, "")
-
-
-def _term(name: str, metric: Measured, glossary: Mapping[str, Term]) -> tuple[str, Term]:
-    """A term's own name wins over another's alias."""
-    spellings = {_spoken(alias): key for key, term in glossary.items() for alias in term.aliases}
-    spellings |= {_spoken(key): key for key in glossary}
-    key = spellings.get(_spoken(name)) or spellings.get(_spoken(metric.name))
-    return (key, glossary[key]) if key else ("", Term())
 
 
 def _spoken(name: str) -> str:

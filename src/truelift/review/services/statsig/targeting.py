@@ -4,6 +4,7 @@ Rules are tried in order, nest, and can exclude, so no one condition gives the a
 visitor from each system, at each version where a rule could change its mind.
 """
 
+import math
 from collections.abc import Callable, Iterable
 
 from truelift import wording
@@ -57,6 +58,7 @@ def targeting(experiment: Experiment, find: Callable[[str, str], Gate | None]) -
         platform=platform,
         version=version,
         apps=apps if is_known else {},
+        passing=math.prod(rules.even_shares.values()),
         limits=rules.limits(),
         platform_evidence=[platform_reason, *rules.described()],
         version_evidence=[version_reason, *rules.described(conditions.is_on_version)],
@@ -79,9 +81,11 @@ class _Rules:
             if key not in self.gates:
                 gate = self.gates[key] = find(*key)
                 pending += gate.refers_to if gate else []
-        self._live = [rule for gate in self.gates.values() if gate for rule in gate.rules or () if rule.is_live]
-        self._conditions = [condition for rule in self._live for condition in rule.conditions]
+        live = [rule for gate in self.gates.values() if gate for rule in gate.rules or () if rule.is_live]
+        self._conditions = [condition for rule in live for condition in rule.conditions]
         self.versions = _turning_points(self._conditions)
+        shares = {key: _shares(self.gates[key]) for key in self.entries}
+        self.even_shares = {key: found[0] / 100 for key, found in shares.items() if len(found) == 1}
 
     def admitted(self, *, is_listed: bool) -> dict[Visitor, Can]:
         # A rule on iOS or Android means the app, unless the rules also speak of browsers.
@@ -92,7 +96,8 @@ class _Rules:
         return {visitor: can for visitor, can in chances.items() if can}
 
     def limits(self) -> list[str]:
-        shares = [f"{rule.pass_percentage:g}% passing" for rule in self._live if 0 < rule.pass_percentage < 100]
+        uneven = [gate for key, gate in self.gates.items() if key not in self.even_shares]
+        shares = [f"{share:g}% passing" for gate in uneven for share in _shares(gate) if share < 100]
         return list(dict.fromkeys([*map(_test, filter(conditions.picks_a_part, self._conditions)), *shares]))
 
     def described(self, is_relevant: Callable[[Condition], bool] | None = None) -> list[str]:
@@ -137,6 +142,13 @@ class _Trial:
         each = [self._gate(key, depth + 1) for key in condition.refers_to]
         passes_one = Outcomes(max(outcomes.hold for outcomes in each), min(outcomes.fail for outcomes in each))
         return passes_one if condition.type.startswith("passes") else passes_one.opposite
+
+
+def _shares(gate: Gate | None) -> list[float]:
+    """The percentages at which its rules let a crowd in."""
+    rules = [rule for rule in gate.rules or () if rule.is_live] if gate and gate.is_enabled else []
+    for_many = (rule for rule in rules if not any(map(conditions.names_people, rule.conditions)))
+    return sorted({min(rule.pass_percentage, 100) for rule in for_many if rule.pass_percentage > 0})
 
 
 def _turning_points(found: list[Condition]) -> dict[Version, str]:

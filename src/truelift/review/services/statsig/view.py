@@ -32,6 +32,7 @@ def platform_view(replies: Mapping[str, Any], glossary: Mapping[str, Term] | Non
     pulses, exposures = parts.pulses(experiment), parts.exposures()
     measured = metrics.gather(experiment, pulses)
     audience = targeting(experiment, parts.gate)
+    share = None if experiment.allocation is None else min(max(experiment.allocation / 100, 0), 1)
     return PlatformView(
         flag=Flag(
             name=experiment.id,
@@ -42,7 +43,7 @@ def platform_view(replies: Mapping[str, Any], glossary: Mapping[str, Term] | Non
         if experiment.permalink.startswith("https://") and LINK.match(experiment.permalink)
         else None,
         results=_results(experiment, pulses, exposures, measured, glossary or {}) if pulses else None,
-        allocation=None if experiment.allocation is None else min(max(experiment.allocation / 100, 0), 1),
+        allocation=None if share is None else share * audience.passing,
         split=experiment.split,
         planned_effect={
             name: abs(metric.declared.hypothesized_value) / 100
@@ -154,13 +155,15 @@ def _dates(experiment: Experiment, results_day: date | None, exposure_days: list
     stopped = (min(stops) - timedelta(milliseconds=1)).date() if stops else None  # midnight adds no day
     planned_days = round(experiment.duration or 0)
     planned = first + timedelta(planned_days - 1) if first and 0 < planned_days <= _LONGEST_PLAN_DAYS else None
+    last = min(filter(None, [stopped, covered]), default=None)
+    is_finished = not is_running or bool(planned and covered and covered >= planned)
     return Dates(
         timezone=ZONE_NAME,
         first_exposure=first,
-        last_exposure=min(filter(None, [stopped, covered]), default=None),
+        last_exposure=last,
         as_of=datetime.combine(covered, time.max, ZONE) if covered else None,
-        planned_end=planned,
-        finished=not is_running or bool(planned and covered and covered >= planned),
+        planned_end=last if is_finished else planned,  # Statsig lets an experiment stop early, or outrun its plan
+        finished=is_finished,
     )
 
 

@@ -36,8 +36,9 @@ def _status(written: Quantity, truth: float, tolerance: Tolerance, leeway: float
     is_share = written.unit in ("percent", "points")
     is_near = off <= tolerance.share * abs(truth) * (1 + _SLACK) and (not is_share or off <= tolerance.points + _SLACK)
     if is_hedged or (not is_share and abs(written.value) >= 100):
-        allowed = off <= _HEDGED_SHARE * abs(truth) if is_hedged else is_near
-        if allowed and any(is_rounding(written.value, truth, step) for step in _round_steps(written, is_hedged)):
+        steps = [step for step in _round_steps(written, is_hedged) if is_rounding(written.value, truth, step)]
+        is_nearest = is_hedged and off <= _HEDGED_SHARE * abs(truth) and any(off <= step / 2 for step in steps)
+        if is_nearest or (steps and is_near):
             return "verified"
     is_roughly = is_hedged and off <= 2 * tolerance.share * abs(truth)
     return "imprecise" if is_near or is_roughly or off <= leeway else "contradicted"

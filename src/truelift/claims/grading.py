@@ -143,6 +143,11 @@ class Grader:
         status = status_of(written, value, self._tolerance)
         if written.unit == "multiple" and (written.value - 1) * (value - 1) < 0:
             status = "contradicted"
+        is_cut_short = not written.hedge and abs(value) - abs(written.value) > written.precision * 0.501
+        if (
+            truth.is_second and is_cut_short and status == "verified"
+        ):  # or a posterior of 39.9% would verify 39% for 40%
+            status = "imprecise"
         if truth.is_remote and status != "verified" and not truth.is_misnamed:
             return
         is_flipped = signed and written.value * value < 0

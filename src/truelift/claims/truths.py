@@ -41,6 +41,7 @@ class Truths:
         self._is_in_percent = bool(re.search("(?i)pct|percent|rate|share|%", row.metric))
         about = " ".join([row.metric, *metric.aliases, *metric.definition.split(",")[:1]])
         self._is_time = bool(_OF_TIME.search(about.replace("_", " ")))
+        self._is_total = "total" in cues and "paired" in cues and metric.kind == "mean" and metric.cap is None
         self._is_proportion = metric.kind == "proportion"
         self._is_rate = self._is_proportion or (bool(values) and all(0 <= value <= 1 for value in values))
 
@@ -53,7 +54,7 @@ class Truths:
             for scale in self._own_scales(is_level=True):
                 yield Truth((arm.value * scale.factor,), label, path, scale.is_misnamed, scale.is_remote, name)
             if self._written.unit in ("plain", "money"):
-                yield Truth((arm.value * arm.n,), f"the total in {name}", path, is_remote=True, side=name)
+                yield Truth((arm.value * arm.n,), f"the total in {name}", path, is_remote=not self._is_total, side=name)
 
     def pooled(self) -> Iterator[Truth]:
         arms = (self._row.control, self._row.treatment)

@@ -97,6 +97,20 @@ def stale_data(it):
     it.orders = it.orders[it.orders.ts < "2026-03-15"]
 
 
+def late_data(it):
+    arrives = it.orders.ts + pd.to_timedelta(it.random.exponential(3, len(it.orders)), "D")
+    it.orders = it.orders[arrives < "2026-03-22"]
+
+
+def clock_shift(it):
+    it.orders = pd.concat([it.orders, it.new_orders(it.seen.head(6000), 0, 0.01)])
+    it.orders["ts"] -= pd.Timedelta(hours=2)
+
+
+def bots(it):
+    it.orders = pd.concat([it.orders, it.new_orders(pd.concat([it.seen.query("~bot").head(40)] * 200), 0, 6)])
+
+
 def spammers(it):
     it.seen["bot"] = (it.seen.arm == "b") & (it.seen.id % 20 == 0)
     it.spec["spammers"]["action"] = "exclude"
@@ -122,6 +136,7 @@ def outliers(it):
 
 FAILS, WARNS = (srm, allocation, spammers), (srm_segments, multiple_arms, unknown_arms, duplicates, empty_values)
 WARNS += (unmatched_units, missing_days, stale_data, pre_experiment_bias, novelty, few_events, outliers)
+WARNS += (late_data, clock_shift, bots)
 
 
 def test_a_healthy_experiment_passes_every_check(tmp_path):
@@ -191,3 +206,59 @@ def test_ids_that_change_midway_are_found(tmp_path):
     del experiment.spec["lookback"]
     (check,) = [check for check in experiment.analyzed(tmp_path).problems if check.id == "unmatched_units"]
     assert "first exposed on 2026-03-10" in check.message
+
+
+def test_the_advice_on_bots_removes_them_and_nobody_else(tmp_path):
+    bots(experiment := Experiment())
+    (check,) = [check for check in experiment.analyzed(tmp_path).problems if check.id == "bots"]
+    experiment.spec |= yaml.safe_load(check.message.split("`")[1])
+    results = experiment.analyzed(tmp_path)
+    assert (check.values["groups"]["orders"]["units"], results.excluded.spammers) == (40, 40)
+    assert "bots" not in [check.id for check in results.problems]
+
+
+def test_copies_are_counted_in_a_source_with_no_id(tmp_path):
+    experiment = Experiment()
+    del experiment.spec["sources"]["orders"]["id"]
+    experiment.orders = pd.concat([experiment.orders.head(900), experiment.orders])
+    (check,) = [check for check in experiment.analyzed(tmp_path).problems if check.id == "duplicates"]
+    copies = experiment.orders.head(20_000).duplicated(["id", "ts", "amount"]).sum()
+    assert check.values["copies_in_first_rows"] == {"orders": copies}
+
+
+def long_tail(it):
+    weights = it.random.pareto(1.1, UNITS)
+    it.orders = it.new_orders(it.seen.sample(60_000, replace=True, weights=weights, random_state=1), -7, 14)
+
+
+def bursts_within_seconds(it):
+    visits = it.new_orders(it.seen, 0, 6)
+    it.orders = it.new_orders(pd.concat([visits] * 4), 0, 8 / 86_400).sort_values("ts").assign(amount=1.0)
+
+
+def times_in_whole_hours(it):
+    bursts_within_seconds(it)
+    it.orders["ts"] = it.orders.ts.dt.floor("h")
+
+
+def events_that_lead_up_to_exposure(it):
+    it.orders = pd.concat([it.orders, it.new_orders(it.seen, -0.03, 0.01)])
+
+
+def quiet_weekends(it):
+    it.orders = it.orders[(it.orders.ts.dt.weekday < 5) | (it.random.random(len(it.orders)) < 0.1)]
+
+
+def only_the_windows_were_exported(it):
+    it.orders = it.new_orders(pd.concat([it.seen] * 4), 0, 7)
+
+
+HARMLESS = (long_tail, bursts_within_seconds, times_in_whole_hours, events_that_lead_up_to_exposure, quiet_weekends)
+
+
+@pytest.mark.parametrize("habit", [*HARMLESS, only_the_windows_were_exported])
+def test_what_only_resembles_a_fault_of_the_logs_is_none(habit, tmp_path):
+    habit(experiment := Experiment())
+    del experiment.spec["sources"]["orders"]["id"]
+    warned = {check.id for check in experiment.analyzed(tmp_path).problems}
+    assert not warned & {"bots", "duplicates", "clock_shift", "late_data"}

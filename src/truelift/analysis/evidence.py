@@ -1,11 +1,13 @@
 """What the health checks look at."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from truelift.analysis.cells import Cells
 from truelift.analysis.comparisons import Rules
 from truelift.analysis.estimates import Estimate
 from truelift.analysis.study import Study
+from truelift.analysis.terms import SourcePlan
 from truelift.results import Comparison, Excluded, MetricSummary
 from truelift.stats.arrays import Floats
 from truelift.warehouse.templates import Sql
@@ -39,3 +41,14 @@ class Evidence(Verdicts):
     def assigned(self, by: Sql | None = None) -> Floats:
         """How many each arm got, before spammers are set aside: [level, arm, period]."""
         return self.cells.sum(f"{self.randomised}s", by)
+
+    def source_plan(self, name: str) -> SourcePlan:
+        table = self.study.sources[name].table
+        return next(source for source in self.cells.plan.sources if source.table.name == table.name)
+
+    def last_needed(self, name: str) -> datetime:
+        """When the last unit's longest window on this source ends."""
+        plan, ends = self.cells.plan, self.source_plan(name).span.ends
+        if ends is None or not plan.days:
+            return datetime.max
+        return plan.spec.instant_after(plan.days[-1]) + ends

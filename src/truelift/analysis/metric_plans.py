@@ -5,14 +5,13 @@ from datetime import timedelta
 from typing import TypeVar
 
 from truelift.analysis.inputs import Inputs
-from truelift.analysis.terms import Form, Gate, Measure, MetricPlan, Quantile, Span, Variable
+from truelift.analysis.terms import DAY, Form, Gate, Measure, MetricPlan, Quantile, Span, Variable
 from truelift.analysis.timeline import Timeline
 from truelift.errors import TrueliftError, quoted
 from truelift.spec import Metric
 from truelift.stats.effects import Layout
 from truelift.warehouse.templates import Sql, alias
 
-DAY = timedelta(days=1)
 _FIRST_DAYS = 3 * DAY
 
 _Term = TypeVar("_Term")

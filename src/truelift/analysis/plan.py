@@ -9,7 +9,7 @@ from truelift.analysis.arms import Arms
 from truelift.analysis.first_look import first_day_needed
 from truelift.analysis.inputs import ARM, CLUSTER, EVENT_ID, SPAM_FLAG, UNIT, Inputs
 from truelift.analysis.metric_plans import MetricPlanner
-from truelift.analysis.terms import Gate, Measure, SourcePlan, Span, Variable
+from truelift.analysis.terms import NEARBY, Gate, Measure, SourcePlan, Span, Variable
 from truelift.analysis.timeline import Timeline
 from truelift.warehouse.relations import Relation
 from truelift.warehouse.templates import Sql, alias
@@ -59,6 +59,8 @@ class Plan:
         self.measures, self.variables = planner.measures, planner.variables
         self.open_tallies, self.zero_tallies = planner.open_tallies, planner.zero_tallies
         self.sources = [self._plan_source(table, timeline, repeating) for table in inputs.sources.values()]
+        if study.is_checked and not buckets:
+            self.sources = [self._watched(source, study, planner) for source in self.sources]
         self._plan_columns(inputs)
         self.unguarded = self._plainly_averaged() & self.filled & self.exposures.unguarded
 
@@ -88,7 +90,10 @@ class Plan:
         plan.variables = {variable: alias("v", index) for index, variable in enumerate(dict.fromkeys(variables))}
         needed = {self.spam_events} | {measure for v in variables for measure in (v.measure, *v.gate.needs)}
         plan.measures = {measure: name for measure, name in self.measures.items() if measure in needed}
-        sources = [replace(s, measures=[m for m in s.measures if m in needed]) for s in self.sources]
+        sources = [
+            replace(source, measures=[m for m in source.measures if m in needed], rows=None, is_clocked=False)
+            for source in self.sources
+        ]
         plan.sources = [source for source in sources if source.measures]
         plan.open_tallies, plan.zero_tallies = {}, {}
         return plan
@@ -104,6 +109,8 @@ class Plan:
         names = [*self._unit_tallies, *self.open_tallies.values(), *self.zero_tallies.values()]
         names += [Sql(f"active_{source.table.name}") for source in self.sources]
         names += [Sql(f"repeats_{source.table.name}") for source in self.sources if source.merges_repeats]
+        for source in self.sources:
+            names += [*source.busy_tallies.values(), *source.nearby_tallies.values()]
         return names + ([Sql("is_spammer")] if self.spammers else [])
 
     @property
@@ -175,6 +182,15 @@ class Plan:
         earliest = self.spec.first_instant(since) if since else None
         merges = EVENT_ID in table.columns and table.name in repeating
         return SourcePlan(table, measures, merges, span, edges, earliest, timeline.cutoff or earliest)
+
+    def _watched(self, source: SourcePlan, study: "Study", planner: MetricPlanner) -> SourcePlan:
+        """With the few aggregates that only the health checks need."""
+        rows = planner.use(Measure(None, source.table.name, "count", source.span))
+        has_hours = bool(source.edges and self.days) and not (source.table.is_dated or study.exposures.table.is_dated)
+        offsets = [*source.edges, *(NEARBY[0], NEARBY[-1]) * has_hours]
+        edges = {offset: alias("edge", index) for index, offset in enumerate(dict.fromkeys(offsets))}
+        measures = list(dict.fromkeys([*source.measures, rows]))
+        return replace(source, measures=measures, edges=edges, rows=rows, is_clocked=has_hours)
 
     def _plan_columns(self, inputs: Inputs) -> None:
         numbers = [name for (source, _), name in inputs.numbers.items() if source is None]

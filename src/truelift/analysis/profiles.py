@@ -15,6 +15,7 @@ from truelift.warehouse.templates import BLANKS, Sql, alias
 MAX_SEGMENT_VALUES = 50
 OTHER = "(other)"
 _MAX_PROFILE_ROWS = 200_000
+_ROWS_FOR_COPIES = 20_000
 _KNOWN_DAYS = date(1970, 1, 2), date(2300, 1, 1)
 
 
@@ -25,6 +26,14 @@ class DayRow(NamedTuple):
     in_dates: bool = True
     latest: datetime | None = None
     no_unit: int = 0
+
+
+class Copies(NamedTuple):
+    """Among a source's first rows, those with the unit and values of an earlier one."""
+
+    seen: int
+    at_once: int  # at its very time
+    next_nearest: int  # after the shortest other gap, which shows how often a burst would share a time by chance
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,11 @@ class Profile:
             if row.day:
                 counts[row.day] += row.n
         return dict(sorted(counts.items()))
+
+    @property
+    def has_seconds(self) -> bool:
+        """Whether its times are finer than minutes."""
+        return any(row.latest and (row.latest.second or row.latest.microsecond) for row in self.rows)
 
     def between(self, first: date | None, last: date | None) -> "Profile":
         """Rows with no time stay."""
@@ -109,6 +123,14 @@ def filled_columns(engine: Engine, table: Relation) -> frozenset[Sql]:
     sql = engine.render("gaps", table=table, names=table.values, limit=FIRST_ROWS)
     counted = engine.records(f"Looking for empty cells in {table.label}", sql)
     return frozenset(Sql(name) for gaps in counted for name, count in gaps.items() if not count)
+
+
+def count_copies(engine: Engine, table: Relation) -> Copies:
+    sql = engine.render("copies", table=table, limit=_ROWS_FOR_COPIES)
+    rows = engine.rows(f"Looking for copied rows in {table.label}", sql)
+    by_gap = {int(gap): int(n) for gap, n, _ in rows}
+    nearest = min((gap for gap in by_gap if gap > 0), default=1)
+    return Copies(int(rows[0][2]) if rows else 0, by_gap.get(0, 0), by_gap.get(nearest, 0))
 
 
 def find_segments(engine: Engine, inputs: Inputs, start: datetime | None, stop: datetime | None) -> list[Segment]:

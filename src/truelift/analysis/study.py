@@ -10,7 +10,7 @@ from truelift.analysis.estimates import Estimate, estimate_all
 from truelift.analysis.first_look import FirstLook, first_look
 from truelift.analysis.inputs import EVENT_ID, UNIT, Inputs, read_inputs
 from truelift.analysis.plan import Plan
-from truelift.analysis.profiles import Profile, Segment, filled_columns, find_segments
+from truelift.analysis.profiles import Copies, Profile, Segment, count_copies, filled_columns, find_segments
 from truelift.analysis.refusals import refuse_empty_cells, refuse_unsound_data
 from truelift.analysis.timeline import Timeline
 from truelift.spec import Spec
@@ -32,6 +32,7 @@ class Study:
     segments: list[Segment]
     repeating: set[Sql]  # the tables whose ids may repeat
     filled: frozenset[Sql]  # the exposures' columns that seem to have no empty cell
+    copies: dict[str, Copies]  # in the sources that have no `id`, where copies would matter and can be told
     is_checked: bool = True  # whether to measure what only the health checks need
 
     @property
@@ -85,4 +86,12 @@ def study_from(engine: Engine, inputs: Inputs, look: FirstLook) -> Study:
     segments = find_segments(engine, inputs, timeline.start, timeline.stop)
     has_plain_rows = not (spec.cluster or spec.exposures.count)
     filled = filled_columns(engine, inputs.exposures) if has_plain_rows else frozenset()
-    return Study(engine, inputs, look.exposures, look.sources, timeline, arms, segments, repeating, filled)
+    copies = {name: count_copies(engine, look.sources[name].table) for name in _may_hide_copies(spec, look)}
+    return Study(engine, inputs, look.exposures, look.sources, timeline, arms, segments, repeating, filled, copies)
+
+
+def _may_hide_copies(spec: Spec, look: FirstLook) -> list[str]:
+    """A copy changes no proportion, and among coarse times it cannot be told from a second event."""
+    counted = {part.source for name in spec.metrics for part in spec.parts(name) if part.kind != "proportion"}
+    unkeyed = [name for name, source in spec.used_sources.items() if name in counted and not source.id]
+    return [name for name in unkeyed if look.sources[name].has_seconds]

@@ -10,6 +10,13 @@ from truelift.warehouse.templates import Sql
 
 Form = Literal["as_is", "or_zero", "present", "any", "one"]
 
+DAY = timedelta(days=1)
+# For the check on bots, units are tallied by whether they have at least so many rows.
+ROW_COUNTS = tuple(2**power for power in range(1, 11))
+# For the check on clocks: the day before last, the last day and the day after a unit's exposure. The visit in which
+# it was exposed counts as after.
+NEARBY = (-2 * DAY, -DAY, -timedelta(minutes=30), DAY)
+
 
 @dataclass(frozen=True)
 class Span:
@@ -89,3 +96,24 @@ class SourcePlan:
     edges: dict[timedelta, Sql]  # where any span begins or ends; none for a source with no times
     earliest: datetime | None
     cutoff: datetime | None
+    rows: Measure | None = None  # the count over `span`, where the health checks watch this source
+    is_clocked: bool = False  # whether each unit's first event in `NEARBY` is tallied
+
+    @property
+    def nearby(self) -> Span:
+        return Span(NEARBY[0], NEARBY[-1])
+
+    @property
+    def reach(self) -> Span:
+        """What is joined to each unit."""
+        return Span.covering([self.span, self.nearby]) if self.is_clocked else self.span
+
+    @property
+    def busy_tallies(self) -> dict[int, Sql]:
+        return {count: Sql(f"busy_{count}_{self.table.name}") for count in ROW_COUNTS if self.rows}
+
+    @property
+    def nearby_tallies(self) -> dict[timedelta, Sql]:
+        """Of the units that have had an event by each edge of `NEARBY` but the first."""
+        edges = NEARBY[1:] if self.is_clocked else ()
+        return {edge: Sql(f"nearby_{index}_{self.table.name}") for index, edge in enumerate(edges)}

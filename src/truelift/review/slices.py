@@ -20,7 +20,7 @@ from truelift.spec.review import Declared, Policy, Term
 
 _BEST_FIRST = ("verified", "imprecise", "contradicted", "unverified")
 _DATA_CHECKS = (
-    *("duplicates", "empty_values", "unmatched_units", "missing_days", "stale_data"),
+    *("duplicates", "empty_values", "unmatched_units", "missing_days", "stale_data", "late_data", "clock_shift"),
     *("has_event_metrics", "has_pulse_metrics", "user_metrics_exist", "has_data_gaps", "has_dag_failures"),
 )
 

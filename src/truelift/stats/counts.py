@@ -1,7 +1,7 @@
 """Tests on how many units each arm got. A table has one row a period, day or segment, one column an arm."""
 
 import numpy as np
-from scipy.special import chdtrc, gammaln
+from scipy.special import betainc, chdtrc, gammaln
 
 from truelift.stats.arrays import Floats, quietly
 
@@ -57,6 +57,11 @@ def heterogeneity_p(estimates: Floats, variances: Floats) -> Floats:
     common = (weights * values).sum(0) / weights.sum(0)
     df = known.sum(0) - 1
     return np.where(df > 0, chdtrc(df, (weights * (values - common) ** 2).sum(0)), np.nan)
+
+
+def excess_p(count: float, other: float, ratio: float = 1) -> float:
+    """The exact one-sided test that a Poisson count's mean is at most `ratio` times another's."""
+    return float(betainc(count, other + 1, ratio / (1 + ratio))) if count else 1.0
 
 
 def _log_bayes_factor(counts: Floats, shares: Floats, worth: float) -> float:

@@ -3,11 +3,13 @@
 from truelift import wording
 from truelift.analysis.evidence import Evidence
 from truelift.analysis.inputs import LIKELY_UNIT
+from truelift.analysis.profiles import Copies
 from truelift.analysis.study import Study
 from truelift.outcome import Outcome, skipped
 from truelift.warehouse.keys import count_repeats
 
 _FIRST_ROWS = 20_000
+_FEWEST_COPIES, _LEAST_SHARE, _TIMES_CHANCE = 10, 0.01, 3
 
 
 def check(evidence: Evidence) -> Outcome:
@@ -25,6 +27,8 @@ def check(evidence: Evidence) -> Outcome:
     repeats, disagreeing = cells.total("repeats"), cells.total("disagrees")
     events = {name: cells.total(f"repeats_{source.table.name}") for name, source in study.sources.items()}
     problems = [f"{name} has {wording.plural(n, 'repeated event')}, counted once." for name, n in events.items() if n]
+    copied = {name: found for name, found in study.copies.items() if _is_beyond_chance(found)}
+    problems += [_describe(name, found) for name, found in copied.items()]
     if disagreeing:
         units = wording.plural(disagreeing, "unit")
         problems.append(f"The units table has rows that disagree for {units}; those values count as empty.")
@@ -33,11 +37,24 @@ def check(evidence: Evidence) -> Outcome:
         (remarks if study.exposures.is_timed else problems).append(
             f"Each unit counts once, from its first row ({wording.plural(repeats, 'repeated row')})."
         )
-    if unkeyed := [name for name, source in study.spec.used_sources.items() if not source.id]:
-        remarks.append(f"Repeated events in {wording.joined(unkeyed)} would go unseen without an `id`.")
+    if unkeyed := [name for name, source in study.spec.used_sources.items() if not (source.id or name in copied)]:
+        remarks.append(f"Repeated events in {wording.joined(unkeyed)} can go unseen without an `id`.")
     values = {"exposure_rows": repeats, "events": events, "units_table": disagreeing}
+    values |= {"copies_in_first_rows": {name: found.at_once for name, found in copied.items()}} if copied else {}
     lead = [] if problems or repeats else ["No repeats were found."]
     return Outcome("warn" if problems else "pass", " ".join(lead + problems + remarks), values)
+
+
+def _is_beyond_chance(copies: Copies) -> bool:
+    return copies.at_once >= max(_FEWEST_COPIES, _LEAST_SHARE * copies.seen, _TIMES_CHANCE * copies.next_nearest)
+
+
+def _describe(name: str, copies: Copies) -> str:
+    return (
+        f"Of the first {copies.seen:,} rows of {name}, {wording.percent(copies.at_once / copies.seen)} have the unit, "
+        "time and metric values of another, and all of them count. Give the source an `id`, so that only true "
+        "repeats count once."
+    )
 
 
 def _repeats_of_likely_unit(study: Study) -> int:

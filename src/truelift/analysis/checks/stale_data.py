@@ -1,6 +1,5 @@
 """Sources that stop before the other data does, and stray rows dated after it."""
 
-from datetime import datetime
 from statistics import median
 
 from truelift import wording
@@ -23,7 +22,7 @@ def check(evidence: Evidence) -> Outcome:
             continue
         last_day = latest[name] = max(day for day in source.by_day if study.spec.first_instant(day) < reached)
         recent = [n for day, n in source.by_day.items() if day <= last_day][-_RECENT_DAYS:]
-        days_behind = (min(timeline.cutoff, _last_needed(evidence, name)) - reached).total_seconds() / _DAY_SECONDS
+        days_behind = (min(timeline.cutoff, evidence.last_needed(name)) - reached).total_seconds() / _DAY_SECONDS
         if days_behind >= 1 and days_behind * median(recent) >= _ROWS_MISSED:
             behind.append(name)
             problems.append(
@@ -40,12 +39,3 @@ def check(evidence: Evidence) -> Outcome:
         "behind": behind,
     }
     return warn_of(problems, f"No source falls behind the data's last day, {timeline.last_day}.", values)
-
-
-def _last_needed(evidence: Evidence, name: str) -> datetime:
-    """When the last unit's longest window on this source ends."""
-    plan, table = evidence.cells.plan, evidence.study.sources[name].table
-    ends = next(source.span.ends for source in plan.sources if source.table.name == table.name)
-    if ends is None or not plan.days:
-        return datetime.max
-    return plan.spec.instant_after(plan.days[-1]) + ends

@@ -37,8 +37,7 @@ def check(evidence: Evidence) -> Outcome:
 def _days_with_no_match(evidence: Evidence, name: str) -> list[str]:
     """The last day's units have hardly had time, and so have all whose window begins after a delay."""
     cells, table = evidence.cells, evidence.study.sources[name].table
-    span = next(source.span for source in cells.plan.sources if source.table.name == table.name)
-    if len(cells.plan.days) < 2 or span.begins > timedelta():
+    if len(cells.plan.days) < 2 or evidence.source_plan(name).span.begins > timedelta():
         return []
     active, units = (cells.sum(tally, DAY_NUMBER).sum((1, 2))[:-1] for tally in (f"active_{table.name}", "units"))
     is_odd = (active == 0) & (units * active.sum() >= _EXPECTED_MATCHES * units.sum())

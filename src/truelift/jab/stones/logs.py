@@ -53,7 +53,7 @@ class Log:
         return Log(self.name, {name: column[rows] for name, column in self.table.items()}, self.seconds[rows])
 
     def firsts(self) -> "Log":
-        """Each unit's earliest row."""
+        """Each unit's earliest row, in the order of the ids."""
         ordered = self._in_order()
         return ordered.take(np.unique(ordered.units, return_index=True)[1])
 
@@ -71,6 +71,12 @@ class Log:
 
     def _in_order(self) -> "Log":
         return self.take(np.argsort(self.seconds, kind="stable"))
+
+
+def has_bought(firsts: Log, orders: Log) -> NDArray[np.bool_]:
+    """For each unit in `firsts`, whether it has an order from its exposure on."""
+    place = np.searchsorted(firsts.units, orders.units).clip(max=len(firsts) - 1)
+    return np.isin(firsts.units, orders.units[orders.seconds >= firsts.seconds[place]])
 
 
 class LogStone(Stone):

@@ -1,9 +1,7 @@
 """Exposures that one arm fails to log."""
 
-import numpy as np
-
 from truelift.jab.stones.base import Rng, Share
-from truelift.jab.stones.logs import ARM, TREATMENT, Log, LogStone
+from truelift.jab.stones.logs import ARM, TREATMENT, Log, LogStone, has_bought
 
 
 class LostExposures(LogStone):
@@ -20,7 +18,5 @@ class LostExposures(LogStone):
 
     def damage(self, exposures: Log, orders: Log, rng: Rng) -> Log:
         firsts = exposures.firsts()
-        place = np.searchsorted(firsts.units, orders.units).clip(max=len(firsts) - 1)
-        buyers = orders.units[orders.seconds >= firsts.seconds[place]]
-        could_leave = (firsts.table[ARM] == TREATMENT) & ~np.isin(firsts.units, buyers)
+        could_leave = (firsts.table[ARM] == TREATMENT) & ~has_bought(firsts, orders)
         return exposures.without(firsts.units[could_leave & (rng.random(len(firsts)) < self.frac)])

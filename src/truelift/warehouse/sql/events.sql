@@ -32,10 +32,10 @@
 
 {% macro is_first_copy(source) %}{% if source.merges_repeats %}e.copy_number = 1{% endif %}{% endmacro %}
 
-{% macro joined(source, units) -%}
+{% macro joined(source, units, span=none) -%}
 FROM {{ rows(source) }} AS e
   JOIN {{ windows(source, units) }} AS u ON u.unit = e.unit
-  {%- if source.edges %} AND {{ within(source, source.span) }}
+  {%- if source.edges %} AND {{ within(source, span or source.span) }}
     AND e.ts >= {{ source.earliest }} AND e.ts < {{ source.cutoff }}{% endif %}
 {%- endmacro %}
 

@@ -4,7 +4,7 @@
 {% macro total(source, measure) -%}
 {% set value %}{% if measure.column and measure.how in ("sum", "count") %}e.{{ measure.column }}{% else %}1{% endif %}{% endset %}
 {% set qualifies %}{% if measure.how == "empties" %}e.{{ measure.column }} IS NULL{% elif measure.how == "positives" %}e.{{ measure.column }} > 0{% endif %}{% endset %}
-{% set counted = all_of(events.is_first_copy(source), events.within(source, measure.span, source.span), qualifies) %}
+{% set counted = all_of(events.is_first_copy(source), events.within(source, measure.span, source.reach), qualifies) %}
 {% if measure.how == "sum" %}SUM{% else %}COUNT{% endif %}({{ only_if(counted, value) }})
 {%- endmacro %}
 {% macro closed(gate) -%}
@@ -30,6 +30,12 @@
 {% set value = at_most(uncapped(variable), sql("most_") ~ name) if variable.caps_spammers else uncapped(variable) %}
 {{ at_most(value, sql("cap_") ~ name) if variable.cap else value }}
 {%- endmacro %}
+{% macro is_spammer() -%}
+{% set flagged %}{% if plan.spam_flag %}u.{{ plan.spam_flag }} <> 0{% endif %}{% endset %}
+{% set listed %}{% if plan.spam_ids %}listed.unit IS NOT NULL{% endif %}{% endset %}
+{% set busy %}{% if plan.spam_events %}totals_{{ plan.spam_events.source }}.{{ plan.measures[plan.spam_events] }} > {{ plan.max_events }}{% endif %}{% endset %}
+CASE WHEN {{ any_of(flagged, listed, busy) }} THEN 1 ELSE 0 END
+{%- endmacro %}
 {# With no statistics on a table, PostgreSQL would work a cap out again for each unit. #}
 {% set once = sql("MATERIALIZED " if dialect == "postgres" else "") %}
 {% include "units.sql" %},
@@ -40,10 +46,13 @@ totals_{{ source.table.name }} AS (
     {{ total(source, measure) }} AS {{ plan.measures[measure] }},
     {% endfor %}
     {% if source.merges_repeats %}
-    COUNT(CASE WHEN e.copy_number > 1 THEN 1 END) AS repeats,
+    COUNT(CASE WHEN {{ all_of(sql("e.copy_number > 1"), events.within(source, source.span, source.reach)) }} THEN 1 END) AS repeats,
+    {% endif %}
+    {% if source.is_clocked %}
+    MIN({{ only_if(sql("e.ts >= u.") ~ source.edges[source.nearby.begins] if source.reach.begins != source.nearby.begins else none, sql("e.ts")) }}) AS first_nearby,
     {% endif %}
     u.unit
-  {{ events.joined(source, sql("units")) }}
+  {{ events.joined(source, sql("units"), source.reach) }}
   GROUP BY u.unit
 ),
 {% endfor %}
@@ -57,16 +66,21 @@ measured AS (
     {% endif %}
     {% endfor %}
     {% for source in plan.sources %}
-    CASE WHEN totals_{{ source.table.name }}.unit IS NULL THEN 0 ELSE 1 END AS active_{{ source.table.name }},
+    {% set totals = sql("totals_") ~ source.table.name %}
+    {% set rows %}{{ totals }}.{{ plan.measures.get(source.rows) }}{% endset %}
+    CASE WHEN {% if source.rows %}{{ rows }} > 0{% else %}{{ totals }}.unit IS NOT NULL{% endif %} THEN 1 ELSE 0 END AS active_{{ source.table.name }},
+    {% for count, name in source.busy_tallies.items() %}
+    CASE WHEN {{ rows }} >= {{ count }}{% if plan.spammers %} AND {{ is_spammer() }} = 0{% endif %} THEN 1 ELSE 0 END AS {{ name }},
+    {% endfor %}
+    {% for edge, name in source.nearby_tallies.items() %}
+    CASE WHEN {{ totals }}.first_nearby < u.ts + {{ edge }} THEN 1 ELSE 0 END AS {{ name }},
+    {% endfor %}
     {% if source.merges_repeats %}
     COALESCE(totals_{{ source.table.name }}.repeats, 0) AS repeats_{{ source.table.name }},
     {% endif %}
     {% endfor %}
     {% if plan.spammers %}
-    {% set flagged %}{% if plan.spam_flag %}u.{{ plan.spam_flag }} <> 0{% endif %}{% endset %}
-    {% set listed %}{% if plan.spam_ids %}listed.unit IS NOT NULL{% endif %}{% endset %}
-    {% set busy %}{% if plan.spam_events %}totals_{{ plan.spam_events.source }}.{{ plan.measures[plan.spam_events] }} > {{ plan.max_events }}{% endif %}{% endset %}
-    CASE WHEN {{ any_of(flagged, listed, busy) }} THEN 1 ELSE 0 END AS is_spammer,
+    {{ is_spammer() }} AS is_spammer,
     {% endif %}
     {% if plan.clustered %}
     {# A cluster, like a unit, belongs to one arm, and to the period and day of its first exposure. #}

@@ -98,7 +98,7 @@ def stale_data(it):
 
 
 def late_data(it):
-    arrives = it.orders.ts + pd.to_timedelta(it.random.exponential(3, len(it.orders)), "D")
+    arrives = it.orders.ts + pd.to_timedelta(it.random.exponential(6, len(it.orders)), "D")
     it.orders = it.orders[arrives < "2026-03-22"]
 
 
@@ -246,7 +246,7 @@ def events_that_lead_up_to_exposure(it):
 
 
 def quiet_weekends(it):
-    it.orders = it.orders[(it.orders.ts.dt.weekday < 5) | (it.random.random(len(it.orders)) < 0.1)]
+    it.orders = it.orders[(it.orders.ts.dt.day_of_week < 5) | (it.random.random(len(it.orders)) < 0.1)]
 
 
 def only_the_windows_were_exported(it):

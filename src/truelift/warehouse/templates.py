@@ -60,6 +60,13 @@ def fragment(template: str, macro: str, *arguments: object, dialect: str = "duck
     return Sql(getattr(_environment(dialect, native=True).get_template(f"{template}.sql").module, macro)(*arguments))
 
 
+def compile_all() -> None:
+    """For files, ahead of need."""
+    for environment in (_environment("duckdb"), _environment("duckdb", native=True)):
+        for name in environment.list_templates():
+            environment.get_template(name)
+
+
 def alias(prefix: str, index: int) -> Sql:
     """A name of our own. Users' names stop at the first SELECT, so they cannot collide with ours."""
     return Sql(f"{prefix}_{index}")

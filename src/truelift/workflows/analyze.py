@@ -81,8 +81,10 @@ def compute(subject: Subject, *needed_next: str) -> Results:
 def warm_up() -> None:
     """Load what an analysis loads on first use, in a process that will fork many."""
     from truelift.analysis.run import load_modules
+    from truelift.warehouse.templates import compile_all
 
     load_modules(["truelift.warehouse.embedded.engine"])
+    compile_all()
 
 
 def rehearse(subject: Subject) -> "Rehearsal":

@@ -17,15 +17,15 @@ def check(evidence: Evidence) -> Outcome:
     study, timeline = evidence.study, evidence.study.timeline
     if timeline.cutoff is None or not evidence.cells.plan.days or not study.sources:
         return skipped("No source and the exposures both have a time column.")
-    day = timeline.day_of(timeline.cutoff - _NEARLY_WHOLE)
-    needed = [name for name in study.sources if evidence.last_needed(name) > study.spec.first_instant(day)]
-    thin = {name: counts for name in needed if (counts := _shortfall(evidence, name, day))}
+    ends = {name: min(timeline.cutoff, evidence.last_needed(name)) for name in study.sources}
+    days = {name: timeline.day_of(end - _NEARLY_WHOLE) for name, end in ends.items()}
+    thin = {name: counts for name, day in days.items() if (counts := _shortfall(evidence, name, day))}
     problems = [
-        f"{name} thins out: it has {counts['rows']:,} rows on {day}, where about {counts['due']:,} were due. If rows "
-        "arrive late, recent units look inactive. Wait for them, or set `as_of` earlier."
+        f"{name} thins out: it has {counts['rows']:,} rows on {days[name]}, where about {counts['due']:,} were due. "
+        "If rows arrive late, recent units look inactive. Wait for them, or set `as_of` earlier."
         for name, counts in thin.items()
     ]
-    return warn_of(problems, "No source is seen to thin out at the end.", {"day": day.isoformat(), "sources": thin})
+    return warn_of(problems, "No source is seen to thin out at the end.", {"sources": thin})
 
 
 def _shortfall(evidence: Evidence, name: str, day: date) -> dict[str, int] | None:

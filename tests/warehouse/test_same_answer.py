@@ -24,7 +24,7 @@ def test_edge_cases(engine, case, shop, address_of):
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     spec = write_project(tmp_path_factory.mktemp("demo"))
-    files = [path for path in spec.parent.iterdir() if path != spec]
+    files = [path for path in spec.parent.iterdir() if path.suffix in (".csv", ".parquet")]
     return spec, {path.stem: duckdb.sql(f"FROM '{path}'").to_arrow_table() for path in files}, truelift.analyze(spec)
 
 

@@ -23,6 +23,7 @@ class MetricPlanner:
         self._inputs, self._spec, self._timeline, self._filled = inputs, inputs.spec, timeline, filled
         self.measures: dict[Measure, Sql] = {}
         self.variables: dict[Variable, Sql] = {}
+        self.remainders: dict[Measure, tuple[Measure, Measure]] = {}  # each is the first less the second
         self.open_tallies: dict[Gate, Sql] = {}
         self.zero_tallies: dict[tuple[Gate, tuple[Measure, ...]], Sql] = {}
 
@@ -42,7 +43,11 @@ class MetricPlanner:
             return None
         span, gate = self._span(part), self._gate([part])
         halves = Span(span.begins, span.begins + first), Span(span.begins + first, span.ends)
+        known = set(self.measures)
         early, late = (self._of_span(part, half, gate) for half in halves)
+        whole, start, rest = (self._measure(part, each) for each in (span, *halves))
+        if rest not in known and not {whole, start} & self.remainders.keys():  # saves a total over every event
+            self.remainders[rest] = whole, start
         return early, late
 
     def column(self, name: str) -> Measure:

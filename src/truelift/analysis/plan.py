@@ -57,6 +57,7 @@ class Plan:
         self.size = planner.column(spec.exposures.count) if spec.exposures.count else None
         self._plan_spammers(inputs, planner)
         self.measures, self.variables = planner.measures, planner.variables
+        self.remainders = planner.remainders
         self.open_tallies, self.zero_tallies = planner.open_tallies, planner.zero_tallies
         self.sources = [self._plan_source(table, timeline, repeating) for table in inputs.sources.values()]
         if study.is_checked and not buckets:
@@ -95,7 +96,7 @@ class Plan:
             for source in self.sources
         ]
         plan.sources = [source for source in sources if source.measures]
-        plan.open_tallies, plan.zero_tallies = {}, {}
+        plan.open_tallies, plan.zero_tallies, plan.remainders = {}, {}, {}
         return plan
 
     def products(self, order: int) -> list[tuple[Sql, ...]]:

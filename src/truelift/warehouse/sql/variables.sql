@@ -42,7 +42,7 @@ CASE WHEN {{ any_of(flagged, listed, busy) }} THEN 1 ELSE 0 END
 {% for source in plan.sources %}
 totals_{{ source.table.name }} AS (
   SELECT
-    {% for measure in source.measures %}
+    {% for measure in source.measures if measure not in plan.remainders %}
     {{ total(source, measure) }} AS {{ plan.measures[measure] }},
     {% endfor %}
     {% if source.merges_repeats %}
@@ -60,7 +60,7 @@ measured AS (
   SELECT
     {% for measure, name in plan.measures.items() %}
     {% if measure.source %}
-    CAST(COALESCE(totals_{{ measure.source }}.{{ name }}, 0) AS DOUBLE) AS {{ name }},
+    {% for part in plan.remainders.get(measure, [measure]) %}CAST(COALESCE(totals_{{ measure.source }}.{{ plan.measures[part] }}, 0) AS DOUBLE){% if not loop.last %} - {% endif %}{% endfor %} AS {{ name }},
     {% else %}
     u.{{ measure.column }} AS {{ name }},
     {% endif %}

@@ -1,4 +1,4 @@
-"""Damage a spec, a results.json and a bundle.json at random, and repeat pieces of text for each small parser.
+"""Damage specs, results, bundles and skill folders at random, and repeat pieces of text for each small parser.
 
     python benchmarks/fuzz.py [CASES] [SEED]
 
@@ -18,12 +18,17 @@ import time
 import traceback
 from pathlib import Path
 
+from typer.testing import CliRunner
+
 import truelift
 from truelift.claims.passages import passages
 from truelift.claims.projections import find_projections
+from truelift.cli import app
 from truelift.documents import read_yaml
 from truelift.errors import TrueliftError
+from truelift.jab.pipeline import Pipeline
 from truelift.jab.runner.commands import check_placeholders, fill
+from truelift.jab.sample import write_sample
 from truelift.report.terminal import readout
 from truelift.simulate.shop import Shop, Treatment
 from truelift.spec.address import Address
@@ -112,6 +117,34 @@ def damage_files(folder, cases, chance):
     return sum(escapes(name, *job, cases, chance) for name, job in jobs.items())
 
 
+def jab(*arguments):
+    CliRunner().invoke(app, ["jab", *map(str, arguments)], catch_exceptions=False)
+
+
+def damage_jab(folder, cases, chance):
+    pipeline, spec = write_sample(folder)
+    skill = folder / "skill"
+    jab("crash-test", pipeline, "--spec", spec, "--skill", skill, "--replicates", 8)
+    jab("accept", "outliers", "--reason", "They are real.", "--skill", skill)
+
+    def use_skill(_):
+        for command in ("status", "report", "skill render", "antibody list"):
+            jab(*command.split(), "--skill", skill)
+
+    def simulate(file):
+        jab("simulate", "--spec", file, "--out", folder / "made")
+
+    found = escapes("pipeline.yaml", read_yaml(pipeline), folder / "p.yaml", Pipeline, cases, chance)
+    found += escapes("spec.yaml", read_yaml(spec), folder / "s.yaml", simulate, cases, chance)
+    stored = {file.name: file for file in sorted(skill.rglob("*.json")) if file.name != "report.json"}
+    for name, file in stored.items():
+        text = file.read_text()
+        if document := json.loads(text):
+            found += escapes(name, document, file, use_skill, cases // len(stored), chance)
+        file.write_text(text)
+    return found
+
+
 def parsers(folder):
     def yaml(text):
         (folder / "t.yaml").write_text(f"a: {text}\n]")
@@ -154,5 +187,6 @@ if __name__ == "__main__":
     cases, seed = (int(word) for word in [*sys.argv[1:], *("200", "0")[len(sys.argv) - 1 :]])
     with tempfile.TemporaryDirectory() as scratch:
         faults = 0 if seed else grow_texts(Path(scratch))  # no seed changes that part
-        faults += damage_files(Path(scratch), cases, random.Random(seed))
+        for damage in (damage_files, damage_jab):
+            faults += damage(Path(scratch), cases, random.Random(seed))
     sys.exit(bool(faults))

@@ -57,7 +57,7 @@ class Bundle(Record):
         if isinstance(data["format"], int) and data["format"] > 1:
             raise TrueliftError(f"{path} has format {data['format']}, from a newer truelift. Upgrade to open it.")
         bundle = validated(cls, data | {"is_saved": True}, f"{path} is not a bundle.json")
-        for results in filter(None, [bundle.recomputed, bundle.reported, bundle.platform and bundle.platform.results]):
+        for results in bundle.sources.values():
             results.require_whole(path)
         return bundle
 

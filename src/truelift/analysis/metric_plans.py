@@ -5,14 +5,13 @@ from datetime import timedelta
 from typing import TypeVar
 
 from truelift.analysis.inputs import Inputs
-from truelift.analysis.terms import Form, Gate, Measure, MetricPlan, Quantile, Span, Variable
+from truelift.analysis.terms import DAY, Form, Gate, Measure, MetricPlan, Quantile, Span, Variable
 from truelift.analysis.timeline import Timeline
 from truelift.errors import TrueliftError, quoted
 from truelift.spec import Metric
 from truelift.stats.effects import Layout
 from truelift.warehouse.templates import Sql, alias
 
-DAY = timedelta(days=1)
 _FIRST_DAYS = 3 * DAY
 
 _Term = TypeVar("_Term")
@@ -24,6 +23,7 @@ class MetricPlanner:
         self._inputs, self._spec, self._timeline, self._filled = inputs, inputs.spec, timeline, filled
         self.measures: dict[Measure, Sql] = {}
         self.variables: dict[Variable, Sql] = {}
+        self.remainders: dict[Measure, tuple[Measure, Measure]] = {}  # each is the first less the second
         self.open_tallies: dict[Gate, Sql] = {}
         self.zero_tallies: dict[tuple[Gate, tuple[Measure, ...]], Sql] = {}
 
@@ -43,7 +43,11 @@ class MetricPlanner:
             return None
         span, gate = self._span(part), self._gate([part])
         halves = Span(span.begins, span.begins + first), Span(span.begins + first, span.ends)
+        known = set(self.measures)
         early, late = (self._of_span(part, half, gate) for half in halves)
+        whole, start, rest = (self._measure(part, each) for each in (span, *halves))
+        if rest not in known and not {whole, start} & self.remainders.keys():  # saves a total over every event
+            self.remainders[rest] = whole, start
         return early, late
 
     def column(self, name: str) -> Measure:

@@ -26,11 +26,11 @@ def check_claims(
     return claims_in(text, read(text, results), Evidence(results, Tolerance(max_points_off, max_share_off)), extra)
 
 
-def mentions(text: str, results: Results) -> dict[str, list[int]]:
+def mentions(text: str, readings: list[Reading], results: Results) -> dict[str, list[int]]:
     """The lines that name each metric, or that hold its cells. A metric that is never named has no entry."""
     lines: dict[object, set[int]] = {}
     line_at = Lines(text).at
-    for reading in read(text, results):
+    for reading in readings:
         for token in reading.sentence.every("metric"):
             for metric in () if token.has("role") else token.choices:
                 lines.setdefault(metric, set()).add(line_at(reading.passage.span(*token.span)[0]))

@@ -36,6 +36,7 @@ COMMANDS = {
     "review": ("review {} --results kept --out review", "write-up.md", "other.md"),
     "crash-test": ("jab crash-test pipeline.yaml --spec spec.yaml --skill skill --replicates {}", "8", "9"),
     "improve": ("jab improve --skill skill{}", "", ""),
+    "accept": ("jab accept outliers --skill skill --reason {}", "real", "rare"),
     "render": ("jab skill render --skill skill{}", "", ""),
     "jab report": ("jab report --skill skill{}", "", ""),
 }

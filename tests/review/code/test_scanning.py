@@ -247,6 +247,13 @@ CASES = {
         "cart/b.py": 'def get_variant(user):\n    return check_gate(user, "fast_pay")  # <- check',
         "features/cart/view.ts": "function draw() {\n  return checkGate('fast_pay'); // <- check\n}",
     },
+    "a default, a key that is looked up, and types on one line": {
+        "a.py": 'EXP = os.getenv("EXP", "fast_pay")\nstatsig.get_experiment(u, EXP)  # <- check',
+        "b.js": 'const NAME = process.env.NAME || "fast_pay";\nclient.getExperiment(NAME); // <- check',
+        "c.py": 'ALL = {"quick": "fast_pay"}\ncheck_gate(u, ALL.get("quick"))  # <- check\ncheck_gate(u, ALL.get("b"))',
+        "K.swift": 'enum Keys { enum Growth { static let quick = "fast_pay" } }',
+        "V.swift": "Statsig.getExperiment(Keys.Growth.quick) // <- check",
+    },
     "no exposure": {
         "a.swift": 'Statsig.getExperimentWithExposureLoggingDisabled("fast_pay") // <- silent',
         "a.ts": """
@@ -333,6 +340,9 @@ def scanned(tmp_path, files):
     ("files", "places"),
     [
         ({"a.ts": "useFeatureFlag('fast_pay')"}, ["app/a.ts:1"]),
+        ({"a.js": 'const n = ios ? "fast_pay" : "b";\ngetExperiment(n)'}, ["app/a.js:1"]),
+        ({"a.js": 'export default "fast_pay";'}, ["app/a.js:1"]),
+        ({"a.html": '<script>client.getExperiment("fast_pay")</script>'}, ["app/a.html:1"]),
         ({"a.cs": 'Statsig.CheckGate(user, "fast_pay");'}, ["app/a.cs:1"]),
         ({"a.json": '{"active": ["fast_pay"]}'}, ["app/a.json:1"]),
         ({"a.ts": "getLayer('till').get(Keys.Count)\ngetLayer('till').get('colour')"}, ["app/a.ts:1"]),

@@ -126,7 +126,7 @@ class _Audit:
 
     def _narrowed(self) -> _Problem:
         message = (
-            f"{self.figures(self.total)}, which may be right: the targeting also has limits that were not applied "
+            f"{self._figures_of(self._places)}, which may be right: the targeting has limits that were not applied "
             f"({'; '.join(self._reconciliation.unapplied)}). To check it, give `eligible` a `where`, or declare the "
             "`classification` and `allocation`."
         )

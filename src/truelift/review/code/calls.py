@@ -27,7 +27,7 @@ _COMMAND = re.compile(rf"(?<![\w$:@])({_NAME}) +(?=[\w@:\"'])")
 _ENDS_A_COMMAND = re.compile(r"(?<![,\\\s]) *\n|;|&&|\|\|| \? |\b(?:if|unless|and|or|do|then)\b")
 _KEYWORDS = frozenset({"if", "elif", "elsif", "unless", "while", "return", "and", "or", "not", "in", "when", "const"})
 _KEYWORDS |= {"var", "switch", "await", "case", "for", "then", "do", "else", "import"}
-_QUALIFIER = re.compile(r"(?<![\w$])([\w$]+)(?:\(\))?\s*(?:[?!&]?\.|::|\[:?)\s*$")
+_QUALIFIER = re.compile(r"(?<![\w$])([\w$]+)(?:\(\))?\s*(?:[?!&]?\.|::|(?:\[|\.get\(|\.fetch\():?)\s*$")
 _LEVELS = 3  # of brackets around a name, as in get(user, str(FLAGS[name]))
 
 

@@ -41,7 +41,7 @@ LANGUAGES = (
     Language("Java", "jvm", "java"),
     Language("Dart", "dart", "dart"),
     # No call is followed in these, but a flag that they name may well be read.
-    Language("other", "other", "cs php rs m mm cpp cc scala ex exs haml slim"),
+    Language("other", "other", "cs php rs m mm cpp cc scala ex exs haml slim html astro"),
     SETTINGS,
 )
 BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes.split()}

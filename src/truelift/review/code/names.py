@@ -31,6 +31,11 @@ _DEFINITIONS = [
         r"""(?<![\w$])([\w$]+)["']? *(?::=|=>|\|\|=|=|:(?!:))""",
     )
 ]
+# NAME = getenv("NAME", "..."), or NAME = env.NAME || "..."
+_DEFAULT = re.compile(
+    r"(?<![\w$])([\w$]+)(?: *: *[\w.?]+)? *:?= *[\w.$]+"
+    r"(?:(?:(?i:env)\w*|\.fetch|environ\.get)\([^()\n]*, *(?:default *[=:] *)?|[^\n=;,]* (?:\|\||\?\?|\?:|or) +)$"
+)
 _TYPED_IN_GO = re.compile(r"(?:\n\s*|\bconst +|\bvar +)(?!const\b|var\b)(\w+) +[\w.]+ *=" + _VALUE)
 _ASSIGNED = re.compile(r"""["']?(?: *: *[\w.<>\[\]?| ]+?| +string)? *(?::=|=(?![=>]))|["']?: *["']""")
 _ENUM_ENTRY = re.compile(r"(?:^|[\n,{])[ \t]*(\w+)\(\s*(?:\w+ *[:=] *)?$")
@@ -110,7 +115,7 @@ def defined_as(source: Source, start: int, end: int) -> list[Definition]:
     if not _VALUE_ENDS.match(source.code, end):
         return []
     own = [_ENUM_ENTRY] if scopes and scopes[-1].is_enum else [_TYPED_IN_GO] if source.family == "go" else []
-    found = next(filter(None, (pattern.search(before) for pattern in (*own, *_DEFINITIONS))), None)
+    found = next(filter(None, (pattern.search(before) for pattern in (*own, *_DEFINITIONS, _DEFAULT))), None)
     if found and (before[: found.start(1)].endswith(".") or not _is_an_argument(source, offset + found.start(1))):
         named = Definition(found[1], source, offset + found.start(1))
         # In `CHECKOUT = {name: "..."}` the whole table stands for the flag.

@@ -98,10 +98,10 @@ class _Search:
         definitions = renamed_as(source, end) or defined_as(source, start, end)
         for definition in definitions:
             self._follow(definition, trail)
-        pair = next(source.around(start), None)
-        is_in_a_list = pair and source.bare[pair.start] in "[(" and not (calls or trail.via)
+        # Such as a list or a branch of a condition: the name goes somewhere, though to no call.
+        is_adrift = not (calls or trail.via)
         may_be_read = any(not _READS_A_FLAG.isdisjoint(words_of(call.name)) for call in calls)
-        if not trail.is_layer and (not is_code or (not definitions and (may_be_read or is_in_a_list))):
+        if not trail.is_layer and (not is_code or (not definitions and (may_be_read or is_adrift))):
             self._note(source, start)
         return None
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 _LONGEST_HEADER = 400
-_TYPE = (
+_TYPE = re.compile(
     r"\b(?:(?:enum|data|companion) +)?(?:class|struct|enum|object|interface|extension|namespace|module|mixin|record)"
     r" +(?:\w+::)*(?P<type>[A-Z_]\w*)"
 )
@@ -39,7 +39,7 @@ _HEADERS = {
 }
 _HEADERS["TypeScript"] = _HEADERS["JavaScript"]
 _HEADERS["Python"].append(r"^(?P<table>\w+)(?: *:[^=]+)? *= *\{")
-_PATTERNS = {language: [re.compile(header) for header in (_TYPE, *headers)] for language, headers in _HEADERS.items()}
+_PATTERNS = {language: [re.compile(header) for header in headers] for language, headers in _HEADERS.items()}
 _ENUM = re.compile(r"\benum |Enum\):")
 _NAMES = ("type", "table", "function", "method", "arrow", "getter")
 _CONTINUES = (")", "{", "where ", "throws ", "->")  # a header, on a line that is no deeper
@@ -70,8 +70,10 @@ def find_scopes(bare: str, language: str) -> list[Scope]:
         depth, text = len(line[1].expandtabs(4)), line[0].lstrip()
         continues = text.startswith(_CONTINUES) or (text.startswith("}") and _BODY_FOLLOWS.match(text))
         close(depth + bool(continues), line.start())
-        headers = (pattern.search(line[0][:_LONGEST_HEADER]) for pattern in _PATTERNS.get(language, ()))
-        unclosed += [(depth, header, line.start()) for header in headers if header]
+        if patterns := _PATTERNS.get(language):
+            head = line[0][:_LONGEST_HEADER]
+            headers = [*_TYPE.finditer(head), *(pattern.search(head) for pattern in patterns)]
+            unclosed += [(depth, header, line.start()) for header in headers if header]
     close(0, len(bare))
     return sorted(scopes, key=lambda scope: scope.start)
 

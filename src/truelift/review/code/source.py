@@ -17,6 +17,7 @@ _IMPORT = re.compile(
     r"|export default \w+;?$|(?:const|let|var) (?:\{[^}]*\}|\w+) = require\().*",
     re.MULTILINE,
 )
+_BEFORE_A_KEY = tuple(opening + quote for opening in ("[", ".get(", ".fetch(") for quote in "\"'")
 _PLAIN_TEXT = re.compile(r"""(["'`])[^"'`]*\1""")
 
 
@@ -49,12 +50,12 @@ class Source:
                 yield start, end
 
     def words(self, name: str) -> Iterator[tuple[int, int]]:
-        """Where `name` is an identifier, or a key in square brackets."""
+        """Where `name` is an identifier, or a key that is looked up."""
         for found in re.finditer(rf"{re.escape(name)}(?![\w$])", self.code):
             start, end = found.span()
             if self.bare[start:end] == name and not re.match(r"[\w$]", self.bare[start - 1 : start]):
                 yield start, end
-            elif start > 1 and self.bare[start - 2 : start] in ('["', "['") and self.bare[end : end + 1] in "\"'":
+            elif self.bare.endswith(_BEFORE_A_KEY, 0, start) and self.bare[end : end + 1] in "\"'":
                 yield start - 1, end + 1
 
     def before(self, place: int) -> str:

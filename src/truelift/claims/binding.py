@@ -11,9 +11,11 @@ from truelift.claims.tokens import DIRECTIONS, NAMES, Token
 Choices = tuple[Hashable, ...]
 EVERYONE: Choices = (None,)  # the segment of the overall rows
 _STRANGE = ("word", "topic")
+_OF_A_SUBJECT = (*NAMES, *_STRANGE, *DIRECTIONS, "overall", "breakdown", "scope")
 _OF_THE_SAMPLE = ("sample_size", "duration", "health")
 _OF_AN_EFFECT = ("change", "figure", "direction", "significance", "range", "interval")
 _MEASURES = ("change", "level", "figure")
+_CAUSING = ("drove", "drives", "caused", "led to", "resulted in", "gave", "gives", "produced", "delivered")
 _VARIANTS = ("variant", "variants", "treatment", "treatments")
 _TESTS = ("p_value", "chance_to_win", "interval", "expected_loss", "spread")
 
@@ -106,6 +108,8 @@ class Binder:
         return self._each("treatment", subject.arms)
 
     def _after_clause(self, number: int, subject: Subject) -> Subject:
+        if not self._sentence.every(*_OF_A_SUBJECT, clause=number):
+            return subject
         subject = _narrowed(subject, self._sentence.clauses[number])
         # `Unlike revenue` and `except on mobile` name what the rest is not about.
         clause = [token for token in self._sentence.clauses[number] if not _is_excepted(self._sentence, token)]
@@ -134,12 +138,22 @@ class Binder:
     def _is_about_a_stranger(self, clause: list[Token]) -> bool:
         """Whether a clause that names no metric names something else which could be measured."""
         said = [token.at for token in clause if token.has("number", *PREDICATES)]
-        strangers = [token for token in clause if token.has(*_STRANGE)]
+        strangers = [token for token in clause if token.has(*_STRANGE) or self._is_another_measure(token)]
         if not said:
             return any(token.has("word") for token in strangers)
         # `The banner delivered a 4% lift` is about a metric still, and `it raised basket size 4%` is not.
         agent = next((token.at for token in clause if token.has("shown") and token.at < said[0]), -1)
         return any(agent < token.at <= said[-1] + 4 for token in strangers)
+
+    def _is_another_measure(self, token: Token) -> bool:
+        """Known words can be measured too: `traffic fell 8%`."""
+        is_noun = token.has("setting", "people", "sample", "error", "left_out") or token.text in (
+            "time",
+            "size",
+            "value",
+        )
+        verb = self._sentence.after(token, "is") if is_noun else token
+        return is_noun and verb.has(*DIRECTIONS) and not verb.has("weak")
 
     def _pick(self, kind: str, statement: Statement) -> Token | None:
         """The name in its clause that a statement goes with."""
@@ -161,14 +175,17 @@ class Binder:
         """As in `4% on mobile`, `a 4% rise in conversion` and `4% more orders`."""
         sentence = self._sentence
         gap = sentence.between(last, name)
-        if any(token.has("number", "versus", "like", "past") for token in gap) or len(gap) > 7:
+        if any(token.has("number", "versus", "like") or _is_verb(token) for token in gap) or len(gap) > 7:
             return False
         if gap and gap[-1].has(*DIRECTIONS) and any(token.has("place") for token in gap):  # `on higher conversion`
             return False
         return bool(gap) or not sentence.after(name, "colon").has("number", "past", "flat")
 
     def _is_open_to(self, statement: Statement, metric: Token) -> bool:
+        """Not in `raising the price to $25 lifted revenue`, where the figure is part of the cause."""
         gap = self._sentence.between(statement.tokens[-1], metric)
+        if statement.figures and any(_is_verb(token) and token not in statement.absorbed for token in gap):
+            return False
         return (
             not any(token.has("versus", "like") and not token.has("past") for token in gap)
             or "paired" in statement.cues
@@ -326,6 +343,11 @@ class Binder:
         if self._sentence.has("respectively") and statement in alike and len(alike) == len(listed.members):
             return listed.members[alike.index(statement)]
         return listed.choices
+
+
+def _is_verb(token: Token) -> bool:
+    is_present = token.has(*DIRECTIONS) and not token.has("weak") and token.text.endswith("s")
+    return is_present or token.has("past") or token.text in _CAUSING
 
 
 def _narrowed(subject: Subject, clause: list[Token]) -> Subject:

@@ -233,3 +233,11 @@ def test_rows_as_clients_give_them():
 def test_impossible_rows_are_refused(rows, message):
     with pytest.raises(TrueliftError, match=message):
         from_rows(rows, "onboarding")
+
+
+def test_the_statement_says_when_it_read_a_converted_copy(tmp_path):
+    (tmp_path / "seen.csv").write_text("id,arm,ts\né,a,2026-03-05 12:00:00\n", encoding="utf-16")
+    table = {"table": "seen.csv", "encoding": "utf-16", "unit": "id", "time": "ts"}
+    spec = spec_with(exposures=table | {"variant": "arm"}, eligible=table)
+    sql = reconcile(spec, tmp_path, Classification(type="onboarding")).sql
+    assert sql.startswith("-- A path under <scratch>") and "'<scratch>/" in sql

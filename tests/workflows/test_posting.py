@@ -339,3 +339,14 @@ def test_the_printed_query_takes_time_types_and_needs_the_targeting(readout, sta
     statsig.fail("", 503, times=99)
     with pytest.raises(TrueliftError, match=r"targeting.*503"):
         query()
+
+
+def test_a_gap_fails_again_once_the_spec_applies_the_rule(readout, statsig):
+    statsig.replies["gates"]["new_apps"] = gate(
+        "new_apps", rule(when("os_name", "any", "iOS"), when("custom_field", "any", "1", field="user_id"))
+    )
+    spec = yaml.safe_load((readout.team / "files.yaml").read_text())
+    spec["eligible"]["where"] = "user_id >= 0"
+    (readout.team / "filtered.yaml").write_text(yaml.dump(spec))
+    found = [statuses(readout.review(*readout.everything(name))[1]) for name in ("files.yaml", "filtered.yaml")]
+    assert [status["exposure_reconciliation"] for status in found] == ["warn", "fail"]

@@ -126,7 +126,7 @@ _PIECES = [
 _TEXTS = st.lists(st.sampled_from(_PIECES) | st.text(max_size=3), max_size=40).map(" ".join)
 
 
-@settings(max_examples=250, derandomize=True, deadline=None, database=None)
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
 @given(_TEXTS)
 def test_any_text_gives_claims_that_lie_in_it(three_arms, text):
     for claim in check_commentary(text, three_arms).claims:

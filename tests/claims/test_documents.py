@@ -31,7 +31,7 @@ def _read(folder, name, content):
     return read_document(folder / name)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_text_keeps_its_lines(tmp_path, encoding):
     assert _read(tmp_path, "a.txt", "Up 4%\r\n\r\n−2%".encode(encoding)).text == "Up 4%\n\n−2%"
 
@@ -54,6 +54,7 @@ def test_the_page_of_a_zip_in_a_zip_is_the_one_at_the_top(tmp_path):
     ("name", "content", "message"),
     [
         ("a.md", "café".encode("latin-1"), "not UTF-8"),
+        ("a.md", "Up 4%".encode("utf-16"), "Save it as UTF-8"),
         ("a.md", b"\0\1", "is not text"),
         ("a.pdf", b"%PDF", "Export it as Markdown"),
         ("a.zip", b"text", "cannot be unzipped"),

@@ -1,8 +1,8 @@
 """Which metric, arm and segment a statement is about, from its sentence and from all that stands around it."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
 from enum import IntEnum
+from typing import NamedTuple
 
 from truelift.claims.sentence import PREDICATES, Sentence
 from truelift.claims.statements import Statement
@@ -29,8 +29,7 @@ class Hold(IntEnum):
     FIRM = 3
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(NamedTuple):
     """Each field holds the candidates, the likeliest first. With none, any will do."""
 
     metrics: Choices = ()
@@ -41,6 +40,7 @@ class Subject:
     is_elsewhere: bool = False  # beyond doubt, so that even a match is chance
     is_broken_down: bool = False  # it stands under talk of segments, so it may not be about everyone
     keeps_spammers: bool = False
+    is_sole: bool = False  # the one primary metric, in a text that has spoken of no other
     is_named: bool = False  # its own sentence or cell names the metric
     viewpoints: tuple[bool, ...] = (False,)  # whether it tells how control did against the treatment
 
@@ -75,17 +75,17 @@ class Binder:
         if statement.kind in _OF_THE_SAMPLE:
             return [subject]
         if listed := self._list_of("metric", subject.metrics):
-            subject = replace(subject, metrics=self._member(listed, statement))
+            subject = subject._replace(metrics=self._member(listed, statement))
         if (
             statement.figures
             and sentence.has("respectively")
             and not any(map(self._respective, ("metric", "segment", "arm")))
         ):
-            subject = replace(subject, hold=min(subject.hold, Hold.DOUBTFUL))  # of a list that was not understood
+            subject = subject._replace(hold=min(subject.hold, Hold.DOUBTFUL))  # of a list that was not understood
         if statement.figures and (sentence.has("respectively") or not sentence.beside(first, "each")):
             return [subject]
         return [
-            replace(subject, metrics=metrics, arms=arms, segments=segments)
+            subject._replace(metrics=metrics, arms=arms, segments=segments)
             for metrics in self._each("metric", subject.metrics)
             for arms in self._each_arm(subject, first)
             for segments in self._each("segment", subject.segments)
@@ -108,32 +108,33 @@ class Binder:
         return self._each("treatment", subject.arms)
 
     def _after_clause(self, number: int, subject: Subject) -> Subject:
-        if not self._sentence.every(*_OF_A_SUBJECT, clause=number):
+        if self._sentence.clause_tags[number].isdisjoint(_OF_A_SUBJECT):
             return subject
-        subject = _narrowed(subject, self._sentence.clauses[number])
+        subject = _narrowed(subject, self._sentence, number)
         # `Unlike revenue` and `except on mobile` name what the rest is not about.
         clause = [token for token in self._sentence.clauses[number] if not _is_excepted(self._sentence, token)]
         if len(clause) < len(self._sentence.clauses[number]) and any(token.has("except") for token in clause):
-            return replace(subject, is_narrowed=True)
+            return subject._replace(is_narrowed=True)
         if metrics := [token for token in clause if token.has("metric")]:
             hold = Hold.FOREIGN if metrics[-1].has("altered") else Hold.FIRM if len(metrics) == 1 else Hold.LOOSE
             choices = tuple(choice for token in reversed(metrics) for choice in token.choices)
-            if (
-                number not in self._busy and subject.is_named and clause[0].has("break", "open")
-            ):  # `, driven by orders,`
+            is_aside = number not in self._busy and clause[0].has("break", "open")  # `, driven by orders,`
+            if is_aside and subject.is_named and not self._is_label(clause):
                 choices, hold = (*subject.metrics, *choices), min(hold, subject.hold)
-            subject = replace(subject, metrics=choices, hold=hold, is_named=True)
+            subject = subject._replace(metrics=choices, hold=hold, is_named=True)
         elif self._is_about_a_stranger(clause):
             is_subject = number in self._busy or not subject.is_named
-            subject = replace(subject, hold=Hold.FOREIGN if is_subject else min(subject.hold, Hold.DOUBTFUL))
+            subject = subject._replace(hold=Hold.FOREIGN if is_subject else min(subject.hold, Hold.DOUBTFUL))
         if arms := [token for token in clause if token.has("treatment")]:
-            subject = replace(subject, arms=tuple(choice for token in reversed(arms) for choice in token.choices))
+            subject = subject._replace(arms=tuple(choice for token in reversed(arms) for choice in token.choices))
         if segments := [token for token in clause if token.has("segment")]:
             is_aside = number not in self._busy and any(busy < number for busy in self._busy)
-            is_label = self._sentence[clause[-1].at + 1].has("open", "colon")
-            choices = segments[-1].choices + (subject.segments if is_aside and not is_label else ())
-            subject = replace(subject, segments=choices, is_broken_down=False)
+            choices = segments[-1].choices + (subject.segments if is_aside and not self._is_label(clause) else ())
+            subject = subject._replace(segments=choices, is_broken_down=False)
         return subject
+
+    def _is_label(self, clause: list[Token]) -> bool:
+        return self._sentence[clause[-1].at + 1].has("open", "colon")
 
     def _is_about_a_stranger(self, clause: list[Token]) -> bool:
         """Whether a clause that names no metric names something else which could be measured."""
@@ -184,7 +185,8 @@ class Binder:
     def _is_open_to(self, statement: Statement, metric: Token) -> bool:
         """Not in `raising the price to $25 lifted revenue`, where the figure is part of the cause."""
         gap = self._sentence.between(statement.tokens[-1], metric)
-        if statement.figures and any(_is_verb(token) and token not in statement.absorbed for token in gap):
+        is_measure = statement.figures and statement.kind != "chance_to_win"
+        if is_measure and any(_is_verb(token) and token not in statement.absorbed for token in gap):
             return False
         return (
             not any(token.has("versus", "like") and not token.has("past") for token in gap)
@@ -194,7 +196,7 @@ class Binder:
     def _with_metric(self, subject: Subject, statement: Statement, metric: Token | None) -> Subject:
         sentence, first = self._sentence, statement.first
         clause = sentence.clauses[first.clause]
-        subject = _narrowed(subject, clause)
+        subject = _narrowed(subject, sentence, first.clause)
         if metric:
             is_parted = _is_excepted(sentence, metric) or any(
                 token.has("word") for token in sentence.between(metric, first)
@@ -208,10 +210,10 @@ class Binder:
                 for t in clause
             )
             hold = Hold.FOREIGN if metric.has("altered") else Hold.DOUBTFUL if is_parted or has_subject else Hold.FIRM
-            return replace(subject, metrics=metric.choices, hold=hold, is_named=True)
+            return subject._replace(metrics=metric.choices, hold=hold, is_named=True)
         if self._is_about_a_stranger(clause):
             is_own = statement.kind in _TESTS and subject.is_named
-            return replace(subject, hold=min(subject.hold, Hold.DOUBTFUL if is_own else Hold.FOREIGN))
+            return subject._replace(hold=min(subject.hold, Hold.DOUBTFUL if is_own else Hold.FOREIGN))
         later = next((token for token in sentence.every("metric") if token.at > first.at), None)
         if later and not subject.is_named and (subject.hold < Hold.FIRM or later.clause not in self._busy):
             if (
@@ -219,10 +221,10 @@ class Binder:
                 and later.clause == first.clause + 1
                 and later.clause not in self._busy
             ):
-                return replace(subject, metrics=later.choices, hold=Hold.FIRM, is_named=True)  # `Flat: orders, revenue`
+                return subject._replace(metrics=later.choices, hold=Hold.FIRM, is_named=True)  # `Flat: orders, revenue`
             is_idle = later.clause not in self._busy and not later.has("altered")
-            return replace(
-                subject, metrics=later.choices + subject.metrics, hold=Hold.LOOSE if is_idle else Hold.DOUBTFUL
+            return subject._replace(
+                metrics=later.choices + subject.metrics, hold=Hold.LOOSE if is_idle else Hold.DOUBTFUL
             )
         return subject
 
@@ -235,8 +237,8 @@ class Binder:
             is_compared = any(not sentence.after(rival, "colon", "is").has("number") for rival in rivals)
             is_narrowed = subject.is_narrowed or len(columns) > 1 or is_compared or _is_excepted(sentence, segment)
             is_narrowed |= "paired" in statement.cues and len(named) > 1
-            return replace(
-                subject, segments=self._member(segment, statement), is_broken_down=False, is_narrowed=is_narrowed
+            return subject._replace(
+                segments=self._member(segment, statement), is_broken_down=False, is_narrowed=is_narrowed
             )
         if sentence.beside(first, "overall"):
             return subject
@@ -248,7 +250,7 @@ class Binder:
             if token.at > first.at and not sentence[token.at + 1].has("open", "colon")
             for choice in token.choices
         )
-        return replace(subject, segments=(*subject.segments, *moved_on, *others))
+        return subject._replace(segments=(*subject.segments, *moved_on, *others))
 
     def _has_spoken(self, token: Token) -> bool:
         return any(clause < token.clause for clause in self._busy)
@@ -256,16 +258,16 @@ class Binder:
     def _with_arms(self, subject: Subject, statement: Statement) -> Subject:
         sentence, first = self._sentence, statement.first
         if arm := self._pick("treatment", statement) or self._respective("treatment"):
-            subject = replace(subject, arms=self._member(arm, statement))
+            subject = subject._replace(arms=self._member(arm, statement))
         elif subject.arms:
             later = [
                 token for token in sentence.every("treatment") if token.at > first.at and token.clause not in self._busy
             ]
-            subject = replace(subject, arms=(*subject.arms, *(choice for token in later for choice in token.choices)))
+            subject = subject._replace(arms=(*subject.arms, *(choice for token in later for choice in token.choices)))
         if statement.kind not in _OF_AN_EFFECT:
             return subject
         is_narrowed = subject.is_narrowed or self._has_other_yardstick(first)
-        return replace(subject, is_narrowed=is_narrowed, viewpoints=self._viewpoints(statement) or subject.viewpoints)
+        return subject._replace(is_narrowed=is_narrowed, viewpoints=self._viewpoints(statement) or subject.viewpoints)
 
     def _has_other_yardstick(self, first: Token) -> bool:
         """The results compare with control: not with another treatment, a target or last year."""
@@ -306,8 +308,17 @@ class Binder:
             first, "from", "to"
         ):
             return (True,)
+        if any(self._is_circumstance(lead, first) for lead in leads):
+            return (True,)
         is_possible = any(lead.clause == first.clause or lead.clause not in self._busy for lead in leads)
         return (False, True) if is_possible else ()
+
+    def _is_circumstance(self, arm: Token, first: Token) -> bool:
+        """As in `retention is higher when the gate is at level 30`."""
+        sentence = self._sentence
+        is_next = arm.clause == first.clause + 1 and arm.clause not in self._busy
+        is_alone = all(map(self._is_yardstick, sentence.every("treatment"))) and not sentence.beside(arm, "number")
+        return arm.has("control") and is_next and is_alone and sentence.clauses[arm.clause][0].text in ("with", "when")
 
     def _is_yardstick(self, arm: Token) -> bool:
         lead = self._sentence.before(arm, "article", "place", "plain", "people", "of", "is")
@@ -350,18 +361,22 @@ def _is_verb(token: Token) -> bool:
     return is_present or token.has("past") or token.text in _CAUSING
 
 
-def _narrowed(subject: Subject, clause: list[Token]) -> Subject:
-    tags = set().union(*(token.tags for token in clause))
+def _narrowed(subject: Subject, sentence: Sentence, clause: int) -> Subject:
+    tags = sentence.clause_tags[clause]
     if "overall" in tags and "segment" not in tags:
-        subject = replace(subject, segments=EVERYONE, is_narrowed=False, is_elsewhere=False, is_broken_down=False)
+        subject = subject._replace(segments=EVERYONE, is_narrowed=False, is_elsewhere=False, is_broken_down=False)
     elif "breakdown" in tags:
-        subject = replace(subject, is_broken_down=True)
+        subject = subject._replace(is_broken_down=True)
     if "scope" not in tags:
         return subject
-    is_elsewhere = subject.is_elsewhere or any(token.has("scope") and not token.has("guess") for token in clause)
-    return replace(subject, is_narrowed=True, is_elsewhere=is_elsewhere)
+    is_elsewhere = subject.is_elsewhere or any(
+        not token.has("guess") for token in sentence.every("scope", clause=clause)
+    )
+    return subject._replace(is_narrowed=True, is_elsewhere=is_elsewhere)
 
 
 def _is_excepted(sentence: Sentence, name: Token) -> bool:
     lead = sentence.before(name, "place", "article", "of") if name.has(*NAMES) else name
+    if lead.text == "not" and sentence[name.at + 1].has("open"):  # `on mobile (+4%), not desktop (0%)`
+        return False
     return lead is not name and (lead.has("except", "left_out", "like") or lead.text in ("not", "non", "excluding"))

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
+from truelift.claims.asserting import Found, mark_assertions
 from truelift.claims.binding import Hold
 from truelift.claims.closeness import Tolerance
 from truelift.claims.evidence import Evidence
 from truelift.claims.judging import claim_of
 from truelift.claims.passages import Lines
-from truelift.claims.reading import Reading, Said, read
+from truelift.claims.reading import Reading, read
 from truelift.claims.records import Claim
 from truelift.claims.supplied import SuppliedClaim, graded
 from truelift.claims.weighing import weighed
@@ -40,46 +41,15 @@ def mentions(text: str, readings: list[Reading], results: Results) -> dict[str, 
 
 
 def claims_in(text: str, readings: list[Reading], evidence: Evidence, extra: Sequence[SuppliedClaim]) -> list[Claim]:
-    lines, found = Lines(text), []
-    for reading in readings:
-        for said, grade, row in weighed(reading, evidence):
-            claim = claim_of(reading.passage, said.statement, said.subject, grade, row, evidence, lines)
-            claim.asserts_effect = (
-                row is not None and row.pointer.startswith("/comparisons/") and _is_asserted(reading, said)
-            )
-            found.append((reading.passage.block, said, claim))
-    _withdraw_qualified(found, evidence.results.alpha)
-    claims = _merged([claim for _, _, claim in found], graded(extra, text, readings, evidence))
+    lines = Lines(text)
+    found = [
+        Found(reading, said, claim_of(reading.passage, said.statement, said.subject, grade, row, evidence, lines))
+        for reading in readings
+        for said, grade, row in weighed(reading, evidence)
+    ]
+    mark_assertions(readings, found, evidence.results.alpha)
+    claims = _merged([one.claim for one in found], graded(extra, text, readings, evidence))
     return sorted(claims, key=lambda claim: claim.span)
-
-
-def _is_asserted(reading: Reading, said: Said) -> bool:
-    statement = said.statement
-    is_hedged = reading.sentence.beside(statement.first, "tentative") and statement.finding != "significant"
-    is_small = any(figure.hedge == "below" for figure in statement.figures)
-    is_unsure = said.mood or reading.mood or statement.is_faint or said.subject.hold < Hold.LOOSE
-    return statement.is_assertive and not (is_hedged or is_small or is_unsure or statement.is_doubtful)
-
-
-def _withdraw_qualified(found: list[tuple[int, Said, Claim]], alpha: float) -> None:
-    """`Crashes rose 10% (p = 0.76)` asserts nothing: the same paragraph says that it may be chance."""
-
-    def key(block: int, claim: Claim) -> tuple[object, ...]:
-        return block, claim.metric, claim.variant, str(claim.segment)
-
-    qualified = {key(block, claim) for block, said, claim in found if _admits_chance(said, alpha)}
-    for block, said, claim in found:
-        if said.statement.finding != "significant" and key(block, claim) in qualified:
-            claim.asserts_effect = False
-
-
-def _admits_chance(said: Said, alpha: float) -> bool:
-    statement, figures = said.statement, said.statement.figures
-    if statement.kind == "p_value":
-        return figures[0].value >= alpha and figures[0].hedge != "below"
-    if statement.kind in ("interval", "range"):
-        return figures[0].value * figures[1].value <= 0
-    return statement.finding in ("flat", "not_this_way", "within_margin")
 
 
 def _merged(parsed: list[Claim], supplied: Iterable[Claim]) -> list[Claim]:

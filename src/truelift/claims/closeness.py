@@ -1,7 +1,6 @@
 """How near a written figure is to a true one."""
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 from truelift import wording
@@ -20,11 +19,12 @@ class Tolerance(NamedTuple):
 
 def status_of(written: Quantity, truth: float, tolerance: Tolerance, *, leeway: float = 0) -> ClaimStatus:
     """`leeway` is a distance that is never more than imprecise."""
-    options = [written]
-    if written.other_value is not None and written.hedge not in ("above", "below"):
-        step = 1 if abs(written.other_value) > abs(written.value) else 0.001
-        options.append(replace(written, value=written.other_value, precision=step))
-    return min((_status(option, truth, tolerance, leeway) for option in options), key=RANKS.index)
+    status = _status(written, truth, tolerance, leeway)
+    if written.other_value is None or written.hedge in ("above", "below"):
+        return status
+    step = 1 if abs(written.other_value) > abs(written.value) else 0.001
+    other = written._replace(value=written.other_value, precision=step)
+    return min(status, _status(other, truth, tolerance, leeway), key=RANKS.index)
 
 
 def _status(written: Quantity, truth: float, tolerance: Tolerance, leeway: float) -> ClaimStatus:
@@ -35,7 +35,7 @@ def _status(written: Quantity, truth: float, tolerance: Tolerance, leeway: float
         return "imprecise" if off <= leeway / 2 else "contradicted"
     is_share = written.unit in ("percent", "points")
     is_near = off <= tolerance.share * abs(truth) * (1 + _SLACK) and (not is_share or off <= tolerance.points + _SLACK)
-    if is_hedged or (not is_share and abs(written.value) >= 100):
+    if is_hedged or (is_near and not is_share and abs(written.value) >= 100):
         steps = [step for step in _round_steps(written, is_hedged) if is_rounding(written.value, truth, step)]
         is_nearest = is_hedged and off <= _HEDGED_SHARE * abs(truth) and any(off <= step / 2 for step in steps)
         if is_nearest or (steps and is_near):

@@ -15,7 +15,7 @@ from truelift.claims.reading import Reading, read
 from truelift.claims.recommendations import Recommendation, recommendations
 from truelift.claims.records import Claim
 from truelift.claims.supplied import SuppliedClaim
-from truelift.claims.tracing import copied_from, leftovers
+from truelift.claims.tracing import copied_from, with_leftovers
 from truelift.results import Check, Comparison, Record, Results
 
 RULES = {
@@ -74,8 +74,8 @@ Fault = tuple[int | None, str]  # a line, and what is wrong there
 def check_commentary(text: str, results: Results, extra: Sequence[SuppliedClaim] = ()) -> Checked:
     readings, evidence = read(text, results), Evidence(results, Tolerance())
     own, copied = copied_from(results, readings, text)
-    claims = claims_in(text, own, evidence, extra)
-    claims = sorted([*claims, *copied, *leftovers(text, own, claims, results)], key=lambda claim: claim.span)
+    claims = with_leftovers(text, own, claims_in(text, own, evidence, extra), results)
+    claims = sorted([*claims, *copied], key=lambda claim: claim.span)
     faults = {
         "traced": ((claim.line, claim.message) for claim in claims if claim.status != "verified"),
         "raw_numbers": _without_raw_numbers(claims, results),
@@ -119,9 +119,10 @@ def _name(row: Comparison, results: Results) -> str:
 
 def _without_raw_numbers(claims: list[Claim], results: Results) -> Iterator[Fault]:
     given = {
-        (claim.metric, str(claim.segment), claim.variant if claim.side == "treatment" else None)
+        (claim.metric, str(claim.segment), claim.variant if side == "treatment" else None)
         for claim in claims
         if claim.side and claim.status == "verified"
+        for side in (("control", "treatment") if claim.kind == "range" else (claim.side,))
     }
     for claim, row in _asserted(claims, results):
         has_values = row.control.value is not None and row.treatment.value is not None

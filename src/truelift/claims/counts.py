@@ -4,7 +4,7 @@ from truelift.claims.numerals import Numeral
 from truelift.claims.statements import Statement
 
 _RATES = ("day", "daily", "week", "weekly", "month", "monthly")
-_THIS_TEST = ("test", "tested", "experiment", "this test", "this experiment")
+_THIS_TEST = ("test", "tested", "experiment", "this test", "this experiment", "analysis", "study", "dataset")
 _BARE = ("number", "people", "comma", "open", "colon", "break", "group", "place", "versus")
 _NEAR = 4  # in tokens
 

@@ -53,9 +53,8 @@ def _document(name: str, content: bytes) -> Document:
 
 
 def _decoded(name: str, content: bytes) -> str:
-    encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
     try:
-        text = io.TextIOWrapper(io.BytesIO(content), encoding=encoding).read()
+        text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
     except UnicodeError:
         raise TrueliftError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
     if "\0" in text:

@@ -1,6 +1,8 @@
 """What each number in a sentence stands for: a change, an arm's value, a statistic, a count or a setting."""
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from truelift.claims import counts
@@ -25,9 +27,20 @@ def figures(sentence: Sentence, frame: Frame) -> Figures:
     numbers = [Numeral(sentence, token, frame) for token in sentence.every("number")]
     settings = list(filter(is_setting, numbers))
     statements = list(_statements([number for number in numbers if number not in settings]))
+    for earlier, later in pairwise(statements):
+        _go_on(sentence, earlier, later)
     absorbed = {word for number in numbers for word in number.hedge_words}
     absorbed.update(word for statement in statements for word in statement.absorbed)
     return Figures(statements, [number.token for number in settings], absorbed)
+
+
+def _go_on(sentence: Sentence, earlier: Statement, later: Statement) -> None:
+    """A figure is of the kind of the one before in `$300 in total for A, $400 for B` and `p = 0.02, adjusted 0.06`."""
+    if earlier.side and later.side:
+        later.cues |= earlier.cues & {"total", "counted"}
+    is_fraction = later.kind == "figure" and later.figures[0].unit == "plain" and 0 < later.figures[0].value <= 1
+    if earlier.kind == "p_value" and is_fraction and re.search("(?i)adj|correct|holm", sentence.text):
+        later.kind = "p_value"
 
 
 def _statements(numbers: list[Numeral]) -> Iterator[Statement]:
@@ -46,7 +59,9 @@ def _single(number: Numeral, *, is_first: bool, is_only: bool) -> Statement:
     if counts.is_of_people(number):
         return counts.head_count(number)
     statement = _change(number) or _level_reached(number) or _framed_change(number, is_first) or _bare(number)
-    if _is_of_something_else(number, statement):
+    if statement.side and counts.is_whole(number) and number.next.has("metric"):  # `22 crashes in control`
+        statement.cues.add("counted")
+    elif _is_of_something_else(number, statement):
         statement.doubt(is_faint=True)
     is_baseline = number.before("plain", "article", "metric", *LINKS).text == "baseline"  # perhaps from before the test
     statement.is_doubtful |= (is_baseline and is_only and not number.frame.is_cell) or _is_unclear(number, statement)
@@ -100,9 +115,13 @@ def _bare(number: Numeral) -> Statement:
 def _is_of_something_else(number: Numeral, statement: Statement) -> bool:
     """As in `60% of orders`, `a 15% coupon`, `3 markets` and `20%, not 35%`."""
     sentence, quantity, following = number.sentence, number.quantity, number.next
-    if following.has("of") and quantity.unit != "multiple":
+    if following.has("of") and quantity.unit not in ("multiple", "points"):
         whose = sentence.after(following, "article", "arm", "plain", "segment", "sample", "each")
+        if whose.has("metric") and whose.text.startswith(("users ", "players ")):  # `19% of players came back`
+            return False
         return not (whose.has("people") and any(metric.at > whose.at for metric in number.beside("metric")))
+    if quantity.unit == "multiple" and following.has("article") and number.after("article").has("change"):
+        return True  # `twice the lift on desktop`
     if number.previous.text == "not" or (statement.kind == "figure" and following.has("word", "topic", "scope")):
         return True
     is_count = quantity.unit in ("plain", "time") and quantity.precision >= 1 and statement.kind != "change"

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -49,7 +48,7 @@ def best(grades: Iterable[Grade]) -> Grade:
 def grade_p_value(written: Quantity, values: dict[str, float], alpha: float) -> Grade:
     """Another sound test gives another p, so only one on the other side of alpha from them all is wrong."""
     if written.unit == "percent":
-        written = replace(written, value=written.value / 100, precision=written.precision / 100)
+        written = written._replace(value=written.value / 100, precision=written.precision / 100)
     for path, p in values.items():
         if holds_as_bound(written, p) or (
             written.hedge in (None, "about") and is_rounding(written.value, p, written.precision)
@@ -74,7 +73,7 @@ def grade_p_value(written: Quantity, values: dict[str, float], alpha: float) -> 
 
 def _with_sign(written: Quantity, sign: int) -> Quantity:
     other = written.other_value and sign * abs(written.other_value)
-    return replace(written, value=sign * abs(written.value), other_value=other)
+    return written._replace(value=sign * abs(written.value), other_value=other)
 
 
 class Grader:
@@ -104,17 +103,15 @@ class Grader:
         if statement.kind == "chance_to_win":
             return best(self._chances(written))
         grade = best(self._figures(Truths(row, self._metric, written, statement.cues)))
-        is_unbounded = written.unit in ("money", "plain", "time") and statement.kind in ("change", "level", "figure")
-        return (
-            NO_FIGURE
-            if is_unbounded and grade.status == "contradicted" and self._is_out_of_scale(grade, written)
-            else grade
-        )
+        return NO_FIGURE if grade.status == "contradicted" and self._is_out_of_scale(grade, written) else grade
 
     def _is_out_of_scale(self, grade: Grade, written: Quantity) -> bool:
+        kind, is_per_unit = self._statement.kind, "per_unit" in self._statement.cues
+        if written.unit not in ("money", "plain", "time") or grade.distance <= math.log(_OTHER_QUANTITY):
+            return False
         scale = max(abs(self._row.control.value or 0), abs(self._row.treatment.value or 0))
-        is_large = abs(written.value) > scale and self._statement.kind == "change"
-        return grade.distance > math.log(_OTHER_QUANTITY) and (is_large or self._statement.kind != "change")
+        is_large = kind == "level" or (kind == "change" and abs(written.value) > scale)
+        return kind == "figure" or (is_large and not (is_per_unit and written.unit == "money"))
 
     def _figures(self, truths: Truths) -> Iterator[Grade]:
         statement, kind = self._statement, self._statement.kind
@@ -132,9 +129,12 @@ class Grader:
         if kind == "interval_end":
             others = [*truths.changes(), *truths.levels(None)] if statement.is_doubtful else []  # `up to 12%`
             yield from self._changes([*truths.ends(), *(truth._replace(is_remote=True) for truth in others)])
-        if kind in ("spread", "events", "expected_loss"):
-            found = {"spread": truths.spreads(critical), "events": truths.events(statement.side)}
-            yield from self._plain(found.get(kind) or truths.losses())
+        if kind == "spread":
+            yield from self._plain(truths.spreads(critical))
+        if kind == "events":
+            yield from self._plain(truths.events(statement.side))
+        if kind == "expected_loss":
+            yield from self._plain(truths.losses())
 
     def _held(self, written: Quantity, truth: Truth, *, signed: bool = False) -> Iterator[Grade]:
         (value,) = truth.values
@@ -144,10 +144,8 @@ class Grader:
         if written.unit == "multiple" and (written.value - 1) * (value - 1) < 0:
             status = "contradicted"
         is_cut_short = not written.hedge and abs(value) - abs(written.value) > written.precision * 0.501
-        if (
-            truth.is_second and is_cut_short and status == "verified"
-        ):  # or a posterior of 39.9% would verify 39% for 40%
-            status = "imprecise"
+        if truth.is_second and is_cut_short and status == "verified":
+            status = "imprecise"  # or a posterior of 39.9% would verify 39% for 40%
         if truth.is_remote and status != "verified" and not truth.is_misnamed:
             return
         is_flipped = signed and written.value * value < 0
@@ -155,7 +153,7 @@ class Grader:
         distance = abs(math.log((abs(written.value) or 1e-9) / (abs(value) or 1e-9)))
         text = shown(
             value,
-            replace(written, unit="points") if truth.is_misnamed and truth.name != "the lift" else written,
+            written._replace(unit="points") if truth.is_misnamed and truth.name != "the lift" else written,
             signed=signed,
         )
         yield from self._named(Grade(status, text, truth.name, truth.path, remark, distance, truth.side), truth)
@@ -178,17 +176,16 @@ class Grader:
         options = [_with_sign(written, sign) for sign in sorted(self._allowed_signs(written))]
         for truth in truths:
             if written.unit == "multiple":
-                is_inverse = self._signs == {-1} and written.value > 1  # `2x faster`
-                if self._is_reversed:
-                    yield from self._held(
-                        written, truth._replace(values=(1 / (truth.values[0] or 1e-9),), is_remote=True)
-                    )
-                yield from self._held(
-                    written, truth._replace(values=(1 / (truth.values[0] or 1e-9),)) if is_inverse else truth
-                )
-                continue
-            for option in options:
-                yield from self._held(option, truth, signed=True)
+                yield from self._multiples(written, truth)
+            else:
+                yield from (grade for option in options for grade in self._held(option, truth, signed=True))
+
+    def _multiples(self, written: Quantity, truth: Truth) -> Iterator[Grade]:
+        inverse = truth._replace(values=(1 / (truth.values[0] or 1e-9),))
+        if self._is_reversed:
+            yield from self._held(written, inverse._replace(is_remote=True))
+        is_inverse = self._signs == {-1} and written.value > 1  # `2x faster`
+        yield from self._held(written, inverse if is_inverse else truth)
 
     def _allowed_signs(self, written: Quantity) -> set[int]:
         if written.signed:
@@ -200,14 +197,13 @@ class Grader:
 
     def _intervals(self, truths: Iterable[Truth]) -> Iterator[Grade]:
         figures = [
-            replace(figure, hedge=figure.hedge if figure.hedge == "about" else None)
+            figure._replace(hedge=figure.hedge if figure.hedge == "about" else None)
             for figure in self._statement.figures
         ]
         options = [sorted(figures, key=lambda figure: figure.value)]
-        if self._is_reversed or not (
-            any(figure.signed for figure in figures) or self._signs == {1}
-        ):  # `fell 4% (CI 2% to 6%)`
-            options.append([replace(figure, value=-figure.value) for figure in reversed(options[0])])
+        has_sign = any(figure.signed for figure in figures) or self._signs == {1}  # `fell 4% (CI 2% to 6%)` has none
+        if self._is_reversed or not has_sign:
+            options.append([figure._replace(value=-figure.value) for figure in reversed(options[0])])
         for truth in truths:
             width = truth.values[1] - truth.values[0]
             for option in options:
@@ -215,7 +211,7 @@ class Grader:
                 statuses = [
                     status_of(figure, end, self._tolerance, leeway=_INTERVAL_LEEWAY * width) for figure, end in pairs
                 ]
-                unit = replace(figures[0], unit="points") if truth.is_misnamed else figures[0]
+                unit = figures[0]._replace(unit="points") if truth.is_misnamed else figures[0]
                 text = " to ".join(shown(end, unit, signed=True) for end in truth.values)
                 distance = sum(abs(figure.value - end) for figure, end in pairs) / (width or 1)
                 yield from self._named(
@@ -242,9 +238,9 @@ class Grader:
     def _chances(self, written: Quantity) -> Iterator[Grade]:
         chance = self._row.chance_to_win
         if written.unit == "plain" and written.value <= 1:
-            written = replace(written, value=100 * written.value, precision=100 * written.precision)
+            written = written._replace(value=100 * written.value, precision=100 * written.precision)
         for value in [] if chance is None else [chance, *[1 - chance] * ("either_way" in self._statement.cues)]:
-            status = status_of(replace(written, unit="percent"), 100 * value, self._tolerance)
+            status = status_of(written._replace(unit="percent"), 100 * value, self._tolerance)
             yield Grade(
                 status,
                 wording.chance(value),

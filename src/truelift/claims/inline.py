@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 Span = tuple[int, int]
@@ -55,10 +55,12 @@ class Plain(NamedTuple):
         return Plain(self.text[start:end], self.offsets[start:end])
 
 
-def plain(source: str, spans: Iterable[Span]) -> Plain:
+def plain(source: str, spans: Sequence[Span]) -> Plain:
     """The stretches of `source` at `spans`, joined by spaces, with no markup and nothing that is struck out."""
-    places = [place for start, end in spans for place in (*range(start, end), -end - 1)]
-    raw = "".join(source[place] if place >= 0 else " " for place in places).translate(_SAME_LOOKING)
+    places: list[int] = []
+    for start, end in spans:
+        places += (*range(start, end), end - 1)
+    raw = "".join(f"{source[start:end]} " for start, end in spans).translate(_SAME_LOOKING)
     parts: list[str] = []
     kept: list[int] = []
     done = 0
@@ -68,8 +70,7 @@ def plain(source: str, spans: Iterable[Span]) -> Plain:
         kept += [*places[done : match.start()], *places[origin : origin + len(shown)]]
         done = match.end()
     text = "".join(parts) + raw[done:]
-    offsets = [place if place >= 0 else -place - 2 for place in (*kept, *places[done:])]
-    return Plain(text, offsets).cut(0, len(text))
+    return Plain(text, kept + places[done:]).cut(0, len(text))
 
 
 def escaped(text: str) -> str:

@@ -8,7 +8,8 @@ from truelift.claims.tokens import DIRECTIONS, Token
 
 Mood = Literal["plan", "maybe", "earlier", "preamble"]
 _MOODS: tuple[Mood, ...] = ("earlier", "plan", "maybe")
-_UNREAL = ("would", "could", "will", "might", "may", "if", "usually", "typically", "often", "generally", "tends to")
+_HABITS = ("usually", "typically", "often", "generally", "tends to", "is worth")
+_UNREAL = ("would", "could", "will", "might", "may", "if", *_HABITS)
 _CONDITIONS = ("if", "whether", "unless", "once", "until", "suppose", "assuming", "verify", "confirm", "ensure")
 _BARE_VERBS = ("increase", "raise", "lift", "boost", "improve", "grow", "decrease", "reduce", "lower", "cut", "drop")
 _PLAN_REACH = 8  # in tokens

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from truelift.claims.atoms import spelled, stem
@@ -40,6 +41,14 @@ _SYNONYMS = (
     "nps, net promoter score",
     "support tickets, support contacts",
 )
+# These mean one thing only as a share of units: `purchases` may also be a count.
+_RATE_SYNONYMS = (
+    "conversion, purchase",
+    "ctr, click through, clickthrough, click",
+    "retention, users came back, players came back, users returned, players returned, players come back",
+)
+_COUNTED_AS = re.compile(r" ?\(\w+_(\w+)\)$")  # a platform adds how it counts: `add_to_cart (event_dau)`
+_DAY_NAMES = {"1": ["next"], "7": ["1", "week"], "14": ["2", "week"]}  # `next-day retention`, `week-1 retention`
 _SEGMENT_SYNONYMS = (
     "US, USA, United States",
     "UK, GB, United Kingdom",
@@ -84,16 +93,17 @@ class Names:
         self._add_arms()
         for segment in dict.fromkeys(tuple(row.segment.items()) for row in results.comparisons if row.segment):
             self._add_segment(segment)
+        self.find = cache(self._find)
         longest_first = sorted(self.literal, key=len, reverse=True)
         self.literals = re.compile(rf"(?<![\w.])(?:{'|'.join(map(re.escape, longest_first)) or '(?!)'})(?![\w%]|\.\d)")
 
     def may_hold(self, word: str) -> bool:
         return stem(word) in self._known
 
-    def find(self, words: Sequence[str]) -> list[Named]:
+    def _find(self, words: tuple[str, ...]) -> list[Named]:
         """What exactly these words name, of each kind."""
         stems = [stem(word) for word in words]
-        is_whole = stems[0] not in _CONNECTIVES and stems[-1] not in _CONNECTIVES
+        is_whole = stems[0] not in _CONNECTIVES and stems[-1] not in _CONNECTIVES and words[-1] not in ("p", "n")
         reduced = _reduced(stems) if is_whole else None
         short = frozenset(stems) if words[0] == "d" and len(words) == 2 else reduced
         found: dict[str, Named] = {}
@@ -127,17 +137,30 @@ class Names:
 
     def _add_metric(self, name: str, results: Results) -> None:
         declared = results.spec.get("metrics", {}).get(name) or {}
-        spellings = [name, *results.metrics[name].aliases]
+        metric = results.metrics[name]
+        spellings = list(dict.fromkeys([name, *(_COUNTED_AS.sub(end, name) for end in ("", r" \1")), *metric.aliases]))
+        is_share = metric.kind == "proportion"
+        if is_share and len(results.metrics) == 1:
+            spellings.append("conversion")
         if declared.get("numerator") and declared.get("denominator"):
             spellings.append(f"{declared['numerator']} per {declared['denominator']}")
         # A writer may add the quantile or the window: `p90 latency`, `7-day conversion`.
         days = re.findall(r"^(\d+)d$", str(declared.get("window") or results.spec.get("window")))
         numbers = [f"{100 * declared['q']:g}"] if declared.get("q") else days * (not re.search(r"\d", name))
+        if declared.get("q"):
+            self._put(0, f"p{numbers[0]}", "metric", name)
         for spelling in spellings:
             self._add("metric", name, spelling)
             stems = _stems(_uncamelled(spelling))
-            keys = [key.union(more) for key in _short_forms(stems) for more in ((), numbers)]
+            keys = [key.union(more) for key in _short_forms(stems, is_share=is_share) for more in ((), numbers)]
             keys += [frozenset([day, "day"]) for day in stems if day.isdigit() and "retain" in stems]  # `D7` alone
+            keys += [
+                key.difference([day]).union(_DAY_NAMES[day])
+                for key in keys
+                for day in key & _DAY_NAMES.keys()
+                if "retain" in key
+            ]
+            keys += [frozenset([part]) for part in _inner_nouns(spelling)]
             for key in keys:
                 self._known.update(key)
                 self._put(3, key, "metric", name)
@@ -151,11 +174,11 @@ class Names:
                     self._add("arm", arm, spelling)
             if len(numbers := re.findall(r"\d+", arm)) == 1 and not arm.isdigit():  # `level 30` for `gate_30`
                 self._add("arm", arm, f"level {numbers[0]}")
-        letters = len(arms) == 2 and not any(self.find([letter]) for letter in "ab")
+        letters = len(arms) == 2 and not any(self._find((letter,)) for letter in "ab")
         controls = [*_CONTROL_WORDS, *["a", "variant a", "group a", "arm a"] * letters]
         treatments = [*_TREATMENT_WORDS, *["b", "variant b", "group b", "arm b"] * letters]
         for spellings, meant in ((controls, arms[:1]), (treatments, arms[1:])):
-            for spelling in [spelling for spelling in spellings if not self.find(spelled(spelling))]:
+            for spelling in [spelling for spelling in spellings if not self._find(spelled(spelling))]:
                 for arm in meant:
                     self._add("arm", arm, spelling)
 
@@ -172,7 +195,23 @@ class Names:
             self._add("segment", segment, spelling)
 
 
-def _short_forms(stems: list[str]) -> Iterator[frozenset[str]]:
+def _inner_nouns(name: str) -> list[str]:
+    """`lessons` for `lessons_completed`, and `rounds` for `sum_gamerounds`."""
+    words = [word for word in spelled(name) if stem(word) not in _FILLER]
+    if len(words) == 2 and words[0].endswith("s") and words[1].endswith("ed"):
+        nouns = words[:1]
+    else:
+        nouns = re.findall(r"^(?:game|page|app|video|song)(\w{4,})$", words[0]) if len(words) == 1 else []
+    return [stem(noun) for noun in nouns if stem(noun) not in _TOO_COMMON]
+
+
+@cache
+def _synonyms(groups: tuple[str, ...]) -> dict[frozenset[str], list[frozenset[str]]]:
+    forms = [[_reduced(_stems(name)) for name in group.split(", ")] for group in groups]
+    return {form: group for group in forms for form in group}
+
+
+def _short_forms(stems: list[str], *, is_share: bool) -> Iterator[frozenset[str]]:
     """`retention` for `retention_7`, `tickets` for `support_tickets`, `AOV` for `order_value`."""
     whole = _reduced(stems)
     numbers = frozenset(part for part in whole if part.isdigit() or part in _TIME_WORDS)
@@ -183,7 +222,7 @@ def _short_forms(stems: list[str]) -> Iterator[frozenset[str]]:
         else [core[start:] for start in range(len(core))]
     )
     for tail in map(frozenset, tails):
-        groups = [[_reduced(_stems(name)) for name in group.split(", ")] for group in _SYNONYMS]
-        for form in next((group for group in groups if tail in group), [tail]):
+        is_whole_share = is_share and len(tail) == len(core)
+        for form in _synonyms(_SYNONYMS + _RATE_SYNONYMS * is_whole_share).get(tail, [tail]):
             if form - _TOO_COMMON or len(form) > 1:
                 yield from (form, form | numbers)

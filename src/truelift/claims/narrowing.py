@@ -4,7 +4,7 @@ from itertools import pairwise, takewhile
 
 from truelift.claims.atoms import spelled
 from truelift.claims.sentence import ENDS_CLAUSE, PREDICATES, Sentence
-from truelift.claims.tokens import Token
+from truelift.claims.tokens import DIRECTIONS, Token
 
 _PERIODS = spelled("day days week weeks wk w month phase wave")
 _OCCASIONS = spelled(
@@ -30,6 +30,8 @@ def _place_pairs(sentence: Sentence) -> bool:
     for token, following in pairwise(sentence.tokens):
         if token.has("former") and _is_of_another_test(sentence, token):
             token.tags.add("earlier")
+        elif token.text == "statistically" and following.has(*DIRECTIONS, "change"):
+            token.tags = {"significant"}
         elif token.has("per") and following.has("metric"):
             following.tags = {"word"}
         elif _is_a_slice_of_time(token, following):
@@ -48,9 +50,10 @@ def _place_people(sentence: Sentence) -> bool:
 
 
 def _place_words(sentence: Sentence) -> bool:
-    for word in sentence.every("word"):
+    words = sentence.every("word", "topic")
+    for word in words:
         word.tags = _as_design(sentence, word) or _in_phrase(sentence, word) or word.tags
-    return not all(word.has("word") for word in sentence.every("word"))
+    return not all(word.has("word", "topic") for word in words)
 
 
 def _mark_altered(sentence: Sentence) -> bool:
@@ -105,7 +108,7 @@ def _as_design(sentence: Sentence, word: Token) -> set[str] | None:
 def _in_phrase(sentence: Sentence, word: Token) -> set[str] | None:
     """`with the banner` is the treatment, but `for gift cards` and `in Spain` are parts of the population."""
     head = sentence.before(word, *_IN_A_PHRASE)
-    if head.clause != word.clause or not head.has("place"):
+    if head.clause != word.clause or not head.has("place") or word.has("topic"):
         return None
     is_measured = head.text in ("in", "on", "for") and sentence.before(head).has("change", "number", *PREDICATES)
     if is_measured and not sentence.beside(word, "metric"):  # `a rise in basket size`

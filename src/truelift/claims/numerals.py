@@ -14,6 +14,7 @@ from truelift.claims.tokens import DIRECTIONS, Token
 SOFT = ("plain", "article", "tentative", "relative", "absolute", "uncorrected", "significant", "not", "now")
 LINKS = ("is", "of", "colon")
 _OBJECTS = (*SOFT, "metric", "arm", "segment", "group", "topic", "word", "place", "versus", "people", "per")
+_AFTER_AN_ARM = (*LINKS, "group", "metric", "plain", "article", "people", "shown", "sample")
 _HEDGE_WORDS = ("over", "under", "above", "below", "than", "more", "less", "fewer", "greater", "at", "within", "most")
 _WAYS_OF_PLACES = {"above": {"up"}, "below": {"down"}, "ahead of": {"up", "good"}}
 _CUES = frozenset(("absolute", "relative", "left_out", "total", "each", "apiece"))
@@ -44,8 +45,10 @@ class Numeral:
             self._start = sentence[self._start.at - 1]
             self.hedge_words.append(self._start)
         self.quantity = self.written
-        if self.written.unit == "plain" and frame.unit:
-            self.quantity = replace(self.written, unit=frame.unit, time_unit=frame.time_unit)
+        if self.written.unit == "plain" and self.previous.text == "a factor of":
+            self.quantity = self.written._replace(unit="multiple")
+        elif self.written.unit == "plain" and frame.unit:
+            self.quantity = self.written._replace(unit=frame.unit, time_unit=frame.time_unit)
 
     def before(self, *skipped: str) -> Token:
         """Past the words of its hedge, such as `more than`."""
@@ -70,13 +73,17 @@ class Numeral:
             return self.quantity
         worth = 0.01 if "bp" in partner.token.text else 1
         value, precision = self.written.value * worth, self.written.precision * worth
-        return replace(partner.written, value=value, precision=precision, signed=self.written.signed, other_value=None)
+        return partner.written._replace(value=value, precision=precision, signed=self.written.signed, other_value=None)
 
     def statement(self, kind: Kind) -> Statement:
-        near = {tag for token in self.sentence.clauses[self.token.clause] for tag in token.tags} | self.frame.tags
-        return Statement(
-            kind, (self.token,), (self.quantity,), cues=(near & _CUES) | ({"cell"} if self.frame.is_cell else set())
-        )
+        cues = (self.sentence.clause_tags[self.token.clause] | self.frame.tags) & _CUES
+        holds = {
+            "cell": self.frame.is_cell,
+            "pooled": self.frame.is_cell or self.sentence.has("overall", "total", "each"),
+            "per_unit": any(" per " in metric.text or metric.text == "arpu" for metric in self.beside("metric")),
+        }
+        cues.update(cue for cue, is_so in holds.items() if is_so)
+        return Statement(kind, (self.token,), (self.quantity,), cues=cues)
 
     @cached_property
     def way_word(self) -> Token | None:
@@ -96,7 +103,7 @@ class Numeral:
         return word if word.has(*DIRECTIONS) and (word.has("change") or not is_of_next) and not is_level else None
 
     def _way_before(self) -> Token | None:
-        lead = word = self.before(*SOFT)
+        lead = word = self.before(*SOFT, "between")
         skipped = (*_OBJECTS, "by", *LINKS, "overall", "scope", "each", "safe") if lead.has("by", *LINKS) else _OBJECTS
         if word.has(*skipped) and not word.has(*DIRECTIONS):
             word = self.sentence.before(word, *skipped, unless=DIRECTIONS)
@@ -136,7 +143,13 @@ class Numeral:
     def side_before(self) -> Side | None:
         """As in `control: 10%` and `conversion in control was 10%`."""
         sentence = self.sentence
-        arm = self.before(*LINKS, "group", "metric", "plain", "article", "people", "shown", "sample")
+        arm = self.before(*_AFTER_AN_ARM)
+        if arm.has("close") and arm is not self.previous:  # `control (n = 500) converted at 10%`
+            opening = next((one for one in reversed(sentence.every("open")) if one.at < arm.at), arm)
+            arm = sentence.before(opening, "group")
+        elif arm is self.previous and arm.has("open") and self.next.has("close"):  # `control (10%)`
+            arm = sentence.before(arm, "group", "metric", "plain")
+            arm = NOWHERE if sentence.beside(arm, *DIRECTIONS, "change") else arm
         lead = sentence.before(arm, "article", "place")
         follows_figure = sentence.before(lead, "place", "arm", "article", "close", "group").has("number")
         is_yardstick = lead.has("versus", "from") and not follows_figure

@@ -1,8 +1,7 @@
 """The numbers in plain text, as people write them. Dates, versions, tickets and names such as D7 are not numbers."""
 
 import re
-from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Unit = Literal["percent", "points", "money", "multiple", "time", "plain"]
 Hedge = Literal["about", "above", "below"]
@@ -85,7 +84,7 @@ _NUMBER = re.compile(
                       |(?:\ \d{{3}}){{1,2}}(?=\ (?:users|visitors|units|customers|per)))(?!\d)
                     |\d{{1,15}}(?:\.\d{{1,20}}|,\d{{1,4}}(?![.,]?\d))?|\.\d{{1,20}})
           (?:(?:e|\ ?[x×]\ ?10\^)(?P<exponent>[-+]?\d\d?)(?!\d))?
-        | (?P<word>{"|".join(map(re.escape, _WORDS))})(?=[ -]))
+        | (?P<word>{"|".join(map(re.escape, _WORDS))})(?=[ -]) | (?P<one>a)(?=\ (?:dollar|euro|percentage\ point)\b))
       (?:(?P<scale>k|mm?|mn|bn?|\ (?:thousand|million|billion|bn|k|(?-i:M)))\b)?
       (?:[ \u202f-]?(?:{"|".join(f"(?P<{name}>{written})" for name, (written, _, _) in _ENDINGS.items())}))?
       (?:(?<=[%×€£¢])|(?!\w))
@@ -101,11 +100,11 @@ _HEDGE = re.compile(
        )\ ?(?:an?\ )?$""",
     re.VERBOSE | re.IGNORECASE,
 )
+_SMALL_COUNT = 12
 _SUPERSCRIPT = re.compile(r" ?[x×] ?10⁻([⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2})")
 
 
-@dataclass(frozen=True)
-class Quantity:
+class Quantity(NamedTuple):
     """`-4.1%` has the value -4.1, `$2k` 2000, `50 bps` 0.5 points, and `14 days` 14 with the time unit `day`."""
 
     value: float
@@ -117,6 +116,11 @@ class Quantity:
     time_unit: str | None = None  # a key of SECONDS
     other_value: float | None = None  # 1,250 may be 1.25 where the comma is the decimal mark, and 1.250 may be 1250
 
+    @property
+    def is_small_count(self) -> bool:
+        """`two arms` and `3 things to note` are not results."""
+        return self.unit == "plain" and self.precision == 1 and not self.signed and self.value <= _SMALL_COUNT
+
 
 def quantities(text: str) -> list[Quantity]:
     found: list[Quantity] = []
@@ -124,7 +128,7 @@ def quantities(text: str) -> list[Quantity]:
         if (not found or match.start() >= found[-1].span[1]) and (quantity := _quantity(match)):
             start = quantity.span[0]
             hedge = _HEDGE.search(text, max(start - 20, 0), start)
-            found.append(replace(quantity, hedge=_hedge(hedge)) if hedge else quantity)
+            found.append(quantity._replace(hedge=_hedge(hedge)) if hedge else quantity)
     return found
 
 
@@ -148,7 +152,7 @@ def _quantity(match: re.Match[str]) -> Quantity | None:
         return None
     if match["symbol"]:
         unit, worth = "money", 1
-    value, precision, other = _digits(match["digits"]) if match["digits"] else _spelled(match["word"])
+    value, precision, other = _digits(match["digits"]) if match["digits"] else _spelled(match["word"] or "one")
     worth *= _SCALES.get((match["scale"] or "").strip().casefold(), 1) * 10.0 ** int(match["exponent"] or 0)
     end, sign = match.end(), (match["sign"] or match["late_sign"] or "").strip()
     if tiny := _SUPERSCRIPT.match(match.string, match.end("digits")) if match["digits"] else None:

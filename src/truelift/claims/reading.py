@@ -50,8 +50,9 @@ def read(text: str, results: Results) -> list[Reading]:
     title = next((one.text for one in found[:_TITLE_WITHIN] if one.kind == "heading"), "")
     title = title if parser.is_title(title) else ""
     parser.topic |= {stem(word) for word in spelled(title)}
-    surroundings = Surroundings(results, cache(parser.sentence), title)
-    return [_reading(passage, parser.sentence(passage.text), surroundings, results) for passage in found]
+    parsed = cache(parser.sentence)  # labels and cells repeat
+    surroundings = Surroundings(results, parsed, title)
+    return [_reading(passage, parsed(passage.text), surroundings, results) for passage in found]
 
 
 def _reading(passage: Passage, sentence: Sentence, surroundings: Surroundings, results: Results) -> Reading:
@@ -73,6 +74,8 @@ class _Parser:
         declared = results.spec.get("metrics") or {}
         sources = [str(metric.get(key) or "") for metric in declared.values() for key in ("source", "value")]
         self.topic = {stem(word) for word in spelled(" ".join([results.id, _EVERY_TOPIC, *sources]))}
+        numbered = [words for words in map(spelled, results.arms) if len(words) == 2 and words[1].isdigit()]
+        self._arm_numbers = {number: f"{noun} from" for noun, number in numbered}
         start = results.dates.first_exposure
         self._year = start.year if start else None
         months = [(start.month - back - 1) % 12 + 1 for back in range(1, _MONTHS_BACK + 1)] if start else []
@@ -92,9 +95,20 @@ class _Parser:
                 token.tags = {"earlier"}
             elif token.text in ("guardrail", "guardrails", "primary"):
                 self._name_role(token, found[max(at - 2, 0) : at + _NEAR], found[at + 1 : at + 2])
+            elif token.text in self._arm_numbers and self._arm_numbers[token.text] in text.lower():
+                token.tags, token.quantity = {"plain"}, None  # `moving the gate from 30 to 40`
             elif token.has("word", "scope") and stem(token.text) in self.topic:  # the experiment's own subject
                 token.tags = {"topic"}
+        self._name_revenue(found)
         return narrowed(Sentence(text, found))
+
+    def _name_revenue(self, found: list[Token]) -> None:
+        """`It earned $3.50 per user` is of revenue, if nothing else is named."""
+        for amount, per, people in zip(found, found[1:], found[2:], strict=False):
+            is_money = amount.quantity and amount.quantity.unit == "money" and per.has("per") and people.has("people")
+            if is_money and not any(token.has("metric", "word") for token in found):
+                for revenue in self._names.find(("revenue",)):
+                    people.tags, people.members, per.tags = {revenue.kind}, [revenue.choices], {"plain"}
 
     def _is_earlier(self, word: str) -> bool:
         is_year = len(word) == 4 and word.isdecimal() and word.startswith(("19", "20"))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from truelift.claims.binding import Hold
 from truelift.claims.reading import Reading
 
 Advice = Literal["ship", "do_not_ship", "keep_running", "inconclusive", "invalid"]
@@ -22,7 +23,7 @@ _START = r"(?:^\W*|[:;,—–] |\bso )"
 _IS = r"\b(?:test|experiment|decision|verdict)(?: is| was|:)"
 # Where two overlap, the earlier one counts.
 _PATTERNS: tuple[tuple[Advice, str], ...] = (
-    ("do_not_ship", rf"{_NOT}{_LINK}{_SHIPPED}|\bno[- ](?:ship|go)\b"),
+    ("do_not_ship", rf"{_NOT}{_LINK}{_SHIPPED}|\bno[- ](?:ship|go)\b|(?:recommendation|decision): hold\b"),
     ("do_not_ship", rf"(?:{_URGED}{_LINK}|{_START}){_UNDO}"),
     ("keep_running", r"\b(?:keep|continue|leave)(?:ing)?(?: it| the test| the experiment)? running\b"),
     ("keep_running", rf"(?:{_URGED}{_LINK}|{_START})(?:extend|continu)(?:e|ing)? the (?:test|experiment)\b"),
@@ -32,6 +33,13 @@ _PATTERNS: tuple[tuple[Advice, str], ...] = (
     ("invalid", rf"{_IS} invalid\b"),
 )
 _COMPILED = [(advice, re.compile(pattern, re.IGNORECASE)) for advice, pattern in _PATTERNS]
+_VERBS = r"(?:keep|(?:stick|stay|go|proceed)(?: ahead)? with|(?:switch|move(?: the \w+)?) to|choose|green light for)"
+_GERUNDS = r"(?:keeping|(?:sticking|staying|going|proceeding)(?: ahead)? with|(?:switching|moving(?: the \w+)?) to)"
+_CHOICE = re.compile(
+    rf"(?P<denial>{_NOT} )?(?:{_URGED}{_LINK}(?:{_VERBS}|{_GERUNDS})|{_START}{_VERBS}|\brecommend)"
+    r"(?: the(?: \w+ at)?)? ",
+    re.IGNORECASE,
+)
 _CONDITION = re.compile(r"(?i)\b(?:if|whether|unless|once|until|when|only after|would|before|no reason|nothing)\b|\?$")
 
 
@@ -48,12 +56,31 @@ def recommendations(readings: list[Reading]) -> Iterator[Recommendation]:
         text = reading.passage.text
         if reading.mood in ("earlier", "plan") or _CONDITION.search(text):
             continue
+        yield from _choices(reading)
         taken: list[tuple[int, int]] = []
         for advice, pattern in _COMPILED:
             for match in pattern.finditer(text):
-                if not any(start < match.end() and match.start() < end for start, end in taken):
+                # Beside a metric, `Verdict: inconclusive` is that metric's.
+                is_of_metric = match[0].lower().startswith("verdict: inc") and reading.context.hold == Hold.FIRM
+                if not is_of_metric and not any(start < match.end() and match.start() < end for start, end in taken):
                     taken.append(match.span())
                     yield Recommendation(advice, _arms(reading, match.end()), reading.passage.line, text)
+
+
+def _choices(reading: Reading) -> Iterator[Recommendation]:
+    """Advice that only names an arm: `go with B`, `keep the old page`."""
+    sentence, passage = reading.sentence, reading.passage
+    for match in _CHOICE.finditer(passage.text) if sentence.has("arm") else ():
+        for arm in sentence.every("arm"):
+            rest = [token for token in sentence.clauses[arm.clause] if token.at > arm.at]
+            is_whole = len(rest) < 2 and not any(token.text.endswith("ing") for token in rest) and arm.text != "holdout"
+            if not (arm.span[0] <= match.end() < arm.span[1] and is_whole):
+                continue
+            if arm.has("treatment"):
+                advice: Advice = "do_not_ship" if match["denial"] else "ship"
+                yield Recommendation(advice, tuple(map(str, arm.choices)), passage.line, passage.text)
+            elif not match["denial"]:
+                yield Recommendation("do_not_ship", (), passage.line, passage.text)
 
 
 def _arms(reading: Reading, end: int) -> tuple[str, ...]:

@@ -20,29 +20,25 @@ class Sentence:
         for at, token in enumerate(self.tokens):
             token.at = at
         self._split()
-        self._resume_subjects()
         self.index()
+        self._resume_subjects()
 
     def __getitem__(self, at: int) -> Token:
         return self.tokens[at] if 0 <= at < len(self.tokens) else NOWHERE
 
     def index(self) -> None:
         """To be called again whenever tags have changed."""
-        self._tagged: dict[tuple[str, int | None], list[Token]] = {}
-        for token in self.tokens:
-            for tag in token.tags:
-                self._tagged.setdefault((tag, None), []).append(token)
-                self._tagged.setdefault((tag, token.clause), []).append(token)
-        self.tags = {tag for tag, _ in self._tagged}
+        self.clause_tags = [{tag for token in clause for tag in token.tags} for clause in self.clauses]
+        self.tags = set().union(*self.clause_tags)
 
     def has(self, *tags: str) -> bool:
         return not self.tags.isdisjoint(tags)
 
     def every(self, *tags: str, clause: int | None = None) -> list[Token]:
-        if len(tags) == 1:
-            return self._tagged.get((tags[0], clause), [])
-        found = {token for tag in tags for token in self._tagged.get((tag, clause), ())}
-        return sorted(found, key=lambda token: token.at)
+        if self.tags.isdisjoint(tags) or (clause is not None and clause < 0):
+            return []
+        among = self.tokens if clause is None else self.clauses[clause]
+        return [token for token in among if not token.tags.isdisjoint(tags)]
 
     def beside(self, token: Token, *tags: str) -> list[Token]:
         """The tokens of its clause that have any of the tags."""
@@ -50,12 +46,16 @@ class Sentence:
 
     def before(self, token: Token, *skipped: str, unless: tuple[str, ...] = ()) -> Token:
         """The nearest token before it that has none of the skipped tags."""
-        nearby = reversed(self.tokens[max(token.at - _REACH, 0) : token.at])
-        return next((other for other in nearby if not other.has(*skipped) or other.has(*unless)), NOWHERE)
+        for other in reversed(self.tokens[max(token.at - _REACH, 0) : token.at]):
+            if other.tags.isdisjoint(skipped) or not other.tags.isdisjoint(unless):
+                return other
+        return NOWHERE
 
     def after(self, token: Token, *skipped: str) -> Token:
-        nearby = self.tokens[token.at + 1 : token.at + _REACH] if token is not NOWHERE else []
-        return next((other for other in nearby if not other.has(*skipped)), NOWHERE)
+        for other in self.tokens[token.at + 1 : token.at + _REACH] if token is not NOWHERE else ():
+            if other.tags.isdisjoint(skipped):
+                return other
+        return NOWHERE
 
     def is_of_health(self, token: Token) -> bool:
         """Whether it stands in talk of a health check. `No SRM` ends at the next metric; `pre-period` does not."""
@@ -93,7 +93,7 @@ class Sentence:
             opens_with_verb = len(clause) > 1 and clause[0].has("comma", "turn") and clause[1].has("past", "is")
             if waiting is not None and opens_with_verb:
                 self.parents[number], waiting = waiting, None
-            elif any(token.has(*PREDICATES) for token in clause):
+            elif not self.clause_tags[number].isdisjoint(PREDICATES):
                 waiting = None
             elif waiting is None and clause and clause[-1].has("metric"):
                 waiting = number
@@ -127,7 +127,7 @@ def _with_lists(tokens: list[Token]) -> list[Token]:
     kept: list[Token] = []
     at = 0
     while at < len(tokens):
-        token, members = tokens[at], _listed(tokens, at)
+        token, members = tokens[at], _listed(tokens, at) if tokens[at].members else []
         if len(members) > 1 and not _is_two_clauses(kept, tokens[members[-1] + 1 : members[-1] + 3]):
             token.members = list(dict.fromkeys(member for n in members for member in tokens[n].members))
             token.tags = token.tags.union(*(tokens[n].tags for n in members))
@@ -138,14 +138,15 @@ def _with_lists(tokens: list[Token]) -> list[Token]:
 
 
 def _listed(tokens: list[Token], at: int) -> list[int]:
-    kind = next((kind for kind in NAMES if tokens[at].has(kind)), None)
+    kind = next(kind for kind in NAMES if tokens[at].has(kind))
     members, is_joined = [at], False
-    for n in range(at + 1, min(len(tokens), at + 5 * _REACH) if kind else 0):
+    is_yardstick = any(token.has("versus") for token in tokens[max(at - 2, 0) : at])  # `Against control, B rose`
+    for n in range(at + 1, min(len(tokens), at + 5 * _REACH)):
         token = tokens[n]
-        if kind and token.has(kind) and (is_joined or token.members == tokens[members[-1]].members):
+        if token.has(kind) and (is_joined or token.members == tokens[members[-1]].members):
             members.append(n)
             is_joined = False
-        elif token.has("and", "comma", "slash"):
+        elif token.has("and", "slash") or (token.has("comma") and not (is_yardstick and kind == "arm")):
             is_joined = True
         elif not (is_joined and token.has("article")):
             break

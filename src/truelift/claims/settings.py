@@ -20,6 +20,11 @@ def is_duration(number: Numeral) -> bool:
     )
 
 
+def is_certainty(number: Numeral) -> bool:
+    """`97% sure that it wins` is a chance, where `95% confident` goes with an interval."""
+    return number.next.text in ("confident", "sure", "certain") and number.quantity.value not in (90, 95, 99)
+
+
 def _is_period(number: Numeral) -> bool:
     """Days are a period, except in `the test ran 14 days` and `time to first order went from 3.2 days to 2.9 days`."""
     is_measured = number.quantity.precision < 1 or number.quantity.signed or number.way_word
@@ -28,7 +33,7 @@ def _is_period(number: Numeral) -> bool:
 
 def _is_confidence_level(number: Numeral) -> bool:
     sentence, quantity = number.sentence, number.quantity
-    if quantity.signed or quantity.unit != "percent":
+    if quantity.signed or quantity.unit != "percent" or is_certainty(number):
         return False
     if number.next.has("confidence") and (quantity.value >= _LEVELS[0] or number.next.text.endswith("level")):
         return True
@@ -56,7 +61,9 @@ def _is_alpha(number: Numeral) -> bool:
 
 
 def _is_count_of_parts(number: Numeral) -> bool:
-    """As in `3 arms` and `and 12 more`."""
+    """As in `3 arms`, `and 12 more` and `per 1,000`."""
+    if number.previous.text in ("per", "every") and number.quantity.value in (100, 1000, 10_000, 100_000):
+        return True
     is_rest = number.previous.has("and") and number.next.text == "more" and number.after("up").has("edge")
     return number.quantity.unit == "plain" and number.quantity.precision == 1 and (number.next.has("group") or is_rest)
 

@@ -3,6 +3,7 @@
 from truelift.claims.numerals import LINKS, SOFT, Numeral
 from truelift.claims.records import Kind
 from truelift.claims.sentence import Sentence
+from truelift.claims.settings import is_certainty
 from truelift.claims.statements import Statement
 from truelift.claims.tokens import DIRECTIONS, Token
 
@@ -18,14 +19,20 @@ _LONGEST_EVENT = 8  # in tokens, between the brackets of P(B > A)
 
 def statistic(number: Numeral) -> Statement | None:
     if number.before("plain", "article", "tentative").has("spread"):
-        return number.statement("spread")
+        statement = number.statement("spread")
+        centre = number.before("plain", "article", "tentative", "spread", "open")
+        if centre.quantity and (centre.quantity.signed or Numeral(number.sentence, centre, number.frame).way_word):
+            statement.cues.add("of_change")
+        return statement
     if not (kind := _kind_in_words(number) or _kind_in_frame(number)):
         return None
     statement = number.statement(kind)
     if kind == "spread":  # it may be a standard deviation, or a test statistic
         statement.doubt(is_faint=True)
     elif kind == "interval_end":
-        statement.is_doubtful = not number.frame.has("end")
+        statement.is_doubtful = not number.frame.has("end") and not any(
+            token.has("end") and token.text.endswith((" bound", " end", " limit")) for token in number.leading
+        )
         statement.absorbed += filter(None, [number.way_word])
     elif kind == "chance_to_win" and _may_be_of_losing(number):
         statement.cues.add("either_way")
@@ -46,7 +53,9 @@ def _kind_in_words(number: Numeral) -> Kind | None:
     if is_fraction and any(token.has("p") for token in (*number.leading, *outside)):
         return "p_value"
     is_unbounded = any(sentence[number.token.at + step].text == "∞" for step in (-2, 2, 3))
-    if (is_unbounded or _is_an_end(sentence, number.token)) and not number.frame.has("p"):
+    is_apposed = number.previous.has("comma") and bool(sentence.every("end", clause=number.token.clause - 1))
+    is_apposed &= number.next.has("comma")  # `the low end, +2%, is a gain`
+    if (is_unbounded or is_apposed or _is_an_end(sentence, number.token)) and not number.frame.has("p"):
         return "interval_end"
     if number.is_led_by("loss"):
         return "expected_loss"
@@ -76,7 +85,7 @@ def _is_an_end(sentence: Sentence, token: Token) -> bool:
 def _is_chance(number: Numeral) -> bool:
     """As in `a 97% chance`, `the chance that B is better is 97%` and `P(B > A) = 97%`."""
     sentence = number.sentence
-    if number.after("plain").has("chance"):
+    if number.after("plain").has("chance") or is_certainty(number):
         return True
     if number.before("by", *SOFT).has(*DIRECTIONS):
         return False

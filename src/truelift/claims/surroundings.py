@@ -47,7 +47,7 @@ class Surroundings:
         """The title names the experiment, and says nothing of one statement in it."""
         self._label, self._title = label, title
         primary = tuple(name for name, metric in results.metrics.items() if metric.role == "primary")
-        self._default = Subject(primary, hold=Hold.DOUBTFUL if len(results.metrics) > 1 else Hold.LOOSE)
+        self._default = Subject(primary, hold=Hold.LOOSE, is_sole=True) if len(primary) == 1 else Subject(primary)
         self._treatments = tuple(results.decision)
         self._previous: Previous | None = None
         self._inherited = cache(self._from_above)
@@ -68,6 +68,8 @@ class Surroundings:
         unit = _UNIT_IN_LABEL.search(passage.column) or _UNIT_IN_LABEL.search(passage.row)
         if not unit or not tags.isdisjoint(("p", "sample", "people")):
             return frame
+        if unit[0] == "%" and any(label.has("metric") and "%" in label.text for label in (column, row)):
+            frame = frame._replace(tags=tags | {"absolute", "relative"})  # the sign is of the metric, not of its change
         (example,) = quantities(f"{unit[0]}1" if unit[0] in "$€£" else f"1 {unit[0]}")
         return frame._replace(unit=example.unit, time_unit=example.time_unit)
 
@@ -89,12 +91,15 @@ class Surroundings:
         return mood
 
     def subject(self, passage: Passage, sentence: Sentence) -> Subject:
-        subject = self._inherited(passage.headings, passage.parents)
+        self._note_names(sentence, self._label(passage.row), self._label(passage.column))
+        is_open = self._default.is_sole and _may_be_of_others(passage, sentence)
+        default = Subject(self._default.metrics) if is_open else self._default
+        subject = self._inherited(default, passage.headings, passage.parents)
         previous = self._previous if self._previous and self._previous.passage.headings == passage.headings else None
         if passage.kind == "cell":
             if subject.hold < Hold.FIRM and previous and previous.subject.is_named:  # a table under a sentence
-                subject = replace(
-                    subject, metrics=previous.subject.metrics, hold=min(previous.subject.hold, Hold.LOOSE)
+                subject = subject._replace(
+                    metrics=previous.subject.metrics, hold=min(previous.subject.hold, Hold.LOOSE)
                 )
             return self._of_cell(subject, passage)
         if passage.kind == "heading" or not previous:
@@ -102,22 +107,30 @@ class Surroundings:
         if previous.passage.block == passage.block:
             return self._going_on(subject, previous.subject, sentence)
         is_left_open = subject.hold < Hold.FIRM and previous.subject.hold > Hold.DOUBTFUL
-        return replace(subject, metrics=previous.subject.metrics, hold=Hold.LOOSE) if is_left_open else subject
+        return subject._replace(metrics=previous.subject.metrics, hold=Hold.LOOSE) if is_left_open else subject
 
-    def _from_above(self, headings: tuple[str, ...], parents: tuple[str, ...]) -> Subject:
-        subject = self._default
+    def _note_names(self, *sentences: Sentence) -> None:
+        """Once another metric has come up, `the lift` may be of either."""
+        if self._default.is_sole and any(set(_choices(one, "metric")) - {*self._default.metrics} for one in sentences):
+            self._default = Subject(self._default.metrics)
+
+    def _from_above(self, subject: Subject, headings: tuple[str, ...], parents: tuple[str, ...]) -> Subject:
         for text in (*headings, *parents):
             if text != self._title:
                 subject = _under(subject, self._label(text), is_heading=text in headings)
         return subject
 
     def remember(self, passage: Passage, sentence: Sentence, last: Subject, mood: Mood | None) -> None:
+        if last.hold == Hold.FOREIGN and sentence.has("number") and sentence.has(*DIRECTIONS):
+            self._default = Subject(self._default.metrics)
         if passage.kind == "cell":
             return
+        if sentence.has("role") and self._previous:  # `No guardrail was harmed` is an aside
+            last = last._replace(metrics=_joined(last.metrics, self._previous.subject.metrics))
         if len(named := _choices(sentence, "metric")) > 1:
-            last = replace(last, metrics=named[::-1])
+            last = last._replace(metrics=named[::-1])
         if last.is_narrowed:
-            last = replace(last, hold=min(last.hold, Hold.DOUBTFUL))
+            last = last._replace(hold=min(last.hold, Hold.DOUBTFUL))
         opening = sentence.clauses[0] or sentence.tokens
         if any(token.has("earlier") for token in opening) and not sentence.has("now", "like", "versus"):
             mood = "earlier"
@@ -130,14 +143,14 @@ class Surroundings:
     def _going_on(self, subject: Subject, last: Subject, sentence: Sentence) -> Subject:
         """Within a paragraph, a sentence that names nothing is about what the last one was."""
         if last.hold == Hold.FOREIGN:
-            subject = replace(subject, hold=Hold.FOREIGN)
+            subject = subject._replace(hold=Hold.FOREIGN)
         elif subject.hold == Hold.FIRM:
-            subject = replace(subject, metrics=_joined(last.metrics, subject.metrics))
+            subject = subject._replace(metrics=_joined(last.metrics, subject.metrics))
         else:
-            subject = replace(subject, metrics=last.metrics, hold=last.hold)
+            subject = subject._replace(metrics=last.metrics, hold=last.hold)
         may_move_on = sentence.has("word", "topic", "win", "rest", "group", "each") or not last.arms
         arms = _joined(last.arms, subject.arms or self._treatments * may_move_on)
-        return replace(subject, arms=arms, segments=_joined(last.segments, subject.segments))
+        return subject._replace(arms=arms, segments=_joined(last.segments, subject.segments))
 
     def _of_cell(self, subject: Subject, passage: Passage) -> Subject:
         column, row = self._label(passage.column), self._label(passage.row)
@@ -162,13 +175,18 @@ class Surroundings:
         is_column_known = (
             not column.has("word") or column.has(*NAMES, *_OF_FIGURES) or _says(column, (*_REMARKS, *_SIDE_WORDS))
         )
-        return replace(
-            subject,
+        return subject._replace(
             is_named=any(label.has("metric") for label in labels),
             is_narrowed=subject.is_narrowed or not (is_row_known and is_column_known),
             is_broken_down=(subject.is_broken_down or self._label(passage.header[0]).has("breakdown"))
             and not is_placed,
         )
+
+
+def _may_be_of_others(passage: Passage, sentence: Sentence) -> bool:
+    """As in `11% faster`, `secondary metrics were flat`, and `Flat:` above a list."""
+    is_label = (passage.kind == "heading" or passage.text.endswith(":")) and not sentence.has("number")
+    return is_label or sentence.has("speed", "rest") or _says(sentence, ("secondary", "metrics", "kpis", "else"))
 
 
 def _only_metric(label: Sentence) -> Sentence:
@@ -205,26 +223,26 @@ def _under(subject: Subject, label: Sentence, *, is_heading: bool = False) -> Su
     if metrics := _choices(label, "metric"):
         is_altered = all(token.has("altered") for token in label.every("metric"))
         hold = Hold.FOREIGN if is_altered else Hold.LOOSE if label.has("role") and len(metrics) > 1 else Hold.FIRM
-        subject = replace(subject, metrics=metrics, hold=hold)
+        subject = subject._replace(metrics=metrics, hold=hold)
     elif label.has("word") and not label.has("arm", "segment"):
-        subject = replace(subject, hold=min(subject.hold, Hold.DOUBTFUL))
+        subject = subject._replace(hold=min(subject.hold, Hold.DOUBTFUL))
     if arms := _choices(label, "treatment"):
         is_between_treatments = label.has("versus") and len(label.every("treatment")) > 1 and not label.has("control")
-        subject = replace(subject, arms=arms, is_narrowed=subject.is_narrowed or is_between_treatments)
+        subject = subject._replace(arms=arms, is_narrowed=subject.is_narrowed or is_between_treatments)
     if any(
         label[arm.at + 1].text in ("-", "–", "minus") and label[arm.at + 2].has("treatment")
         for arm in label.every("control")
     ):
-        subject = replace(subject, viewpoints=(True, False))
+        subject = subject._replace(viewpoints=(True, False))
     if label.has("overall") and not label.has("segment"):
-        return replace(subject, segments=EVERYONE, is_broken_down=False, is_narrowed=False)
+        return subject._replace(segments=EVERYONE, is_broken_down=False, is_narrowed=False)
     # `Results in Detail` is no part of the population.
     is_narrowed = any(not (is_heading and token.has("inferred")) for token in label.every("scope"))
-    subject = replace(subject, is_narrowed=subject.is_narrowed or is_narrowed)
+    subject = subject._replace(is_narrowed=subject.is_narrowed or is_narrowed)
     if segments := _choices(label, "segment"):
         is_prose = label.has("number", "overall") or len(label.tokens) > _LONGEST_NAME + 1
-        return replace(subject, segments=segments + EVERYONE * is_prose, is_broken_down=False)
-    return replace(subject, is_broken_down=subject.is_broken_down or label.has("breakdown"))
+        return subject._replace(segments=segments + EVERYONE * is_prose, is_broken_down=False)
+    return subject._replace(is_broken_down=subject.is_broken_down or label.has("breakdown"))
 
 
 def _side(label: Sentence) -> Side | None:

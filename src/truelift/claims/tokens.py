@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from truelift.claims.atoms import Atom, spelled, stem, words
 from truelift.claims.names import LONGEST_NAME, Named, Names
@@ -31,7 +32,7 @@ _CUES = _cues()
 _LONGEST_CUES = {phrase[0]: len(phrase) for phrase in sorted(_CUES, key=len)}  # by first word
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Token:
     text: str  # in lower case
     span: tuple[int, int]
@@ -62,7 +63,8 @@ def tokens(text: str, names: Names) -> list[Token]:
 def _between(text: str, start: int, end: int, names: Names) -> Iterator[Token]:
     atoms, at = list(_atoms(text, start, end)), 0
     while at < len(atoms):
-        name_length, named = _longest_name(text, atoms, at, names)
+        may_name = atoms[at].quantity or names.may_hold(atoms[at].word)
+        name_length, named = _longest_name(text, atoms, at, names) if may_name else (0, None)
         cue_length, tags = _longest_cue(atoms, at)
         length = max(name_length, cue_length, 1)
         span = atoms[at].span[0], atoms[at + length - 1].span[1]
@@ -97,6 +99,7 @@ def _atoms(text: str, start: int, end: int) -> Iterator[Atom]:
     yield from words(text, done, end)
 
 
+@lru_cache(maxsize=20_000)
 def _unknown(word: str) -> str:
     if word[0].isdigit():
         return "digits"
@@ -104,8 +107,8 @@ def _unknown(word: str) -> str:
 
 
 def _longest_cue(atoms: Sequence[Atom], at: int) -> tuple[int, set[str]]:
-    if atoms[at].quantity is None:
-        phrase = tuple(atom.word for atom in atoms[at : at + _LONGEST_CUES.get(atoms[at].word, 0)])
+    if atoms[at].quantity is None and (longest := _LONGEST_CUES.get(atoms[at].word)):
+        phrase = tuple([atom.word for atom in atoms[at : at + longest]])
         for length in range(len(phrase), 0, -1):
             if tags := _CUES.get(phrase[:length]):
                 return length, tags
@@ -114,10 +117,10 @@ def _longest_cue(atoms: Sequence[Atom], at: int) -> tuple[int, set[str]]:
 
 def _longest_name(text: str, atoms: Sequence[Atom], at: int, names: Names) -> tuple[int, Named | None]:
     best: tuple[int, Named | None] = 0, None
-    phrase: list[str] = []
+    phrase: tuple[str, ...] = ()
     for length, atom in enumerate(atoms[at : at + LONGEST_NAME], 1):
         parts = _as_name(atom)
-        if length == 1 and (day := _lone_day(atoms, at)) and (dated := names.find(["d", day])):
+        if length == 1 and (day := _lone_day(atoms, at)) and (dated := names.find(("d", day))):
             best = (1 if atom.quantity else 2), dated[0]
         if not parts or not names.may_hold(parts[0]):
             break

@@ -15,7 +15,6 @@ from truelift.claims.tokens import Token
 from truelift.results import Results
 
 _OF_FACTS = ("health", "left_out", "setting", "sample", "error", "passed", "failed")
-_SMALL_COUNT = 12  # `two arms` and `3 things to note` are not results
 
 
 def copied_from(results: Results, readings: list[Reading], text: str) -> tuple[list[Reading], list[Claim]]:
@@ -30,31 +29,40 @@ def copied_from(results: Results, readings: list[Reading], text: str) -> tuple[l
     return own, claims
 
 
-def leftovers(text: str, readings: list[Reading], claims: list[Claim], results: Results) -> Iterator[Claim]:
-    """A claim for each number that is in none yet. Settings and plans are no results, so they need no source."""
+def with_leftovers(text: str, readings: list[Reading], claims: list[Claim], results: Results) -> list[Claim]:
+    """The claims, and one more for each number that is in none yet."""
     lines, facts = Lines(text), list(_facts(results))
     covered = {
         place for claim in claims if claim.kind not in ("significance", "direction") for place in range(*claim.span)
     }
+    untied = {claim.span for claim in claims if claim.status == "unverified" and claim.metric is None}
+    found: dict[tuple[int, int], Claim] = {}
     for reading in readings:
-        planned = {token for said in reading.said if said.mood == "plan" for token in said.statement.tokens}
-        for token in reading.sentence.every("number"):
-            assert token.quantity
-            if token in planned or token in reading.settings or reading.mood == "plan" or _is_trivial(token.quantity):
-                continue
-            if reading.passage.span(*token.span)[0] not in covered:
-                # Two digits match something by chance, unless the sentence is about such things.
-                is_telling = (
-                    abs(token.quantity.value) >= 100 * token.quantity.precision
-                    or reading.sentence.has(*_OF_FACTS)
-                    or "guardrail" in reading.passage.text
-                )
-                origin = next((path for path, value in facts if is_telling and _gives(token.quantity, value)), None)
-                yield _claim(reading, token, lines, origin)
+        for token in _needing_a_source(reading):
+            span = reading.passage.span(*token.span)
+            is_of_design = span in untied and reading.sentence.has("health", "sample")  # `50.4% are in B, an SRM`
+            if span[0] not in covered or is_of_design:
+                origin = _origin(reading, token, facts)
+                if origin or not is_of_design:
+                    found[span] = _claim(reading, token, lines, origin)
+    return [*(claim for claim in claims if claim.span not in found), *found.values()]
 
 
-def _is_trivial(written: Quantity) -> bool:
-    return written.unit == "plain" and written.precision == 1 and not written.signed and written.value <= _SMALL_COUNT
+def _needing_a_source(reading: Reading) -> list[Token]:
+    """Settings and plans are no results."""
+    planned = [token for said in reading.said if said.mood == "plan" for token in said.statement.tokens]
+    numbers = [] if reading.mood == "plan" else reading.sentence.every("number")
+    exempt = {*planned, *reading.settings}
+    return [token for token in numbers if token not in exempt and token.quantity and not token.quantity.is_small_count]
+
+
+def _origin(reading: Reading, token: Token, facts: list[tuple[str, float]]) -> str | None:
+    """Two digits match something by chance, unless the sentence is about such things."""
+    written = token.quantity
+    assert written
+    is_exact = abs(written.value) >= 100 * written.precision
+    is_telling = is_exact or reading.sentence.has(*_OF_FACTS) or "guardrail" in reading.passage.text
+    return next((path for path, value in facts if is_telling and _gives(written, value)), None)
 
 
 def _gives(written: Quantity, value: float) -> bool:
@@ -97,6 +105,7 @@ def _facts(results: Results) -> Iterator[tuple[str, float]]:
             yield pointer("comparisons", n, "variance_reduction"), row.variance_reduction
     total = sum(results.arms.values())
     yield from ((pointer("arms", arm), size / total) for arm, size in results.arms.items() if total)
+    yield from ((pointer("arms", arm), abs(size - results.arms[results.control])) for arm, size in results.arms.items())
 
 
 def _numbers(value: Any, *path: object) -> Iterator[tuple[str, float]]:

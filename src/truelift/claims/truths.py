@@ -13,6 +13,7 @@ _OF_TIME = re.compile(
     r"(?i)\b(?:ms|millis\w*|secs?|seconds|mins?|minutes|hours|time|latency|load|duration|length|wait|delay|dwell|speed"
     r"|ttfb|ttf\w|lcp|fcp|inp|days)\b"
 )
+_FAR_APART = 0.1
 _CLOCKS = ("ms", "s", "min", "h", "day")
 
 
@@ -41,7 +42,7 @@ class Truths:
         self._is_in_percent = bool(re.search("(?i)pct|percent|rate|share|%", row.metric))
         about = " ".join([row.metric, *metric.aliases, *metric.definition.split(",")[:1]])
         self._is_time = bool(_OF_TIME.search(about.replace("_", " ")))
-        self._is_total = "total" in cues and "paired" in cues and metric.kind == "mean" and metric.cap is None
+        self._is_total = "total" in cues and metric.kind == "mean" and metric.cap is None
         self._is_proportion = metric.kind == "proportion"
         self._is_rate = self._is_proportion or (bool(values) and all(0 <= value <= 1 for value in values))
 
@@ -54,10 +55,15 @@ class Truths:
             for scale in self._own_scales(is_level=True):
                 yield Truth((arm.value * scale.factor,), label, path, scale.is_misnamed, scale.is_remote, name)
             if self._written.unit in ("plain", "money"):
-                yield Truth((arm.value * arm.n,), f"the total in {name}", path, is_remote=not self._is_total, side=name)
+                is_meant = self._is_total or ("counted" in self._cues and self._is_proportion)
+                is_meant &= bool(side or "paired" in self._cues)
+                yield Truth((arm.value * arm.n,), f"the total in {name}", path, is_remote=not is_meant, side=name)
 
     def pooled(self) -> Iterator[Truth]:
-        arms = (self._row.control, self._row.treatment)
+        """Where the arms are far apart, a figure between them is of everyone only if the words say so."""
+        arms, lift = (self._row.control, self._row.treatment), self._row.lift
+        if lift and abs(lift.estimate) > _FAR_APART and "pooled" not in self._cues:
+            return
         if (size := sum(arm.n for arm in arms)) and all(arm.value is not None for arm in arms):
             mean = sum(arm.n * (arm.value or 0) for arm in arms) / size
             for scale in self._own_scales(is_level=True):
@@ -123,13 +129,18 @@ class Truths:
                             )
 
     def spreads(self, critical: float) -> Iterator[Truth]:
-        """Half an interval, or a standard error, of the change or of an arm."""
+        """Half an interval, a standard error or a test statistic, of the change or of an arm."""
         for truth in self.intervals():
             yield truth._replace(values=((truth.values[1] - truth.values[0]) / 2,), name="half the interval")
             yield truth._replace(
                 values=((truth.values[1] - truth.values[0]) / 2 / critical,), name="the standard error", is_remote=True
             )
-        for name in _SIDES:
+        if self._row.diff and self._row.standard_error and self._written.unit == "plain":
+            score = self._row.diff.estimate / self._row.standard_error
+            yield from (
+                Truth((way * score,), "the test statistic", "standard_error", is_remote=True) for way in (1, -1)
+            )
+        for name in () if "of_change" in self._cues else _SIDES:
             for scale in self._own_scales(is_level=True) if (error := getattr(self._row, name).standard_error) else ():
                 for width in (error, error * critical):
                     yield Truth(

@@ -14,15 +14,19 @@ CUES = {
         dipped""",
     "up good past": "gained",
     "down bad past": "lost",
-    "good past": "improved, sped up, got better, enhanced, strengthened, benefited",
+    "good past": "improved, helped, sped up, got better, enhanced, strengthened, benefited",
     "good past versus": "outperformed, beat, beats, outperforms, outpaced",
     "bad past": """worsened, regressed, degraded, deteriorated, hurt, harmed, suffered, slowed, slowed down,
         got worse, weakened, damaged""",
     "bad past versus": "underperformed, underperforms, trailed, trails, lagged, lost to",
     "up": "up, higher, rises, increases, grows, climbs, raises, boosts, lifts, ↑, ▲, ⬆, ↗, 📈, 🔺, 🔼",
     "down": "down, lower, falls, decreases, declines, drops, reduces, lowers, cuts, cut, ↓, ▼, ⬇, ↘, 📉, 🔻, 🔽",
-    "good": "better, faster, improves, quicker",
-    "bad": "worse, slower, worsens, regresses, degrades, hurts, harms, slows",
+    "weak up": "more often, more frequently",
+    "weak down": "less often, less frequently",
+    "good": "better, improves",
+    "good speed": "faster, quicker",
+    "bad speed": "slower",
+    "bad": "worse, worsens, regresses, degrades, hurts, harms, slows",
     "up weak": "more, greater, longer, larger, bigger, extra, additional, added, adds, plus, upward, upwards",
     "down weak": "less, fewer, shorter, smaller, minus, downward, downwards, saved, saves, dropping, falling",
     "up weak change": """increase, rise, growth, jump, spike, bump, uptick, surge, increasing, rising, raising,
@@ -49,7 +53,9 @@ CUES = {
         excludes zero, excluded zero, statistically distinguishable, statistically real, outside the noise,
         outside noise, outside of noise, beyond noise, beyond the noise, clears significance, cleared significance,
         clears the significance bar, cleared the significance bar, clears the significance threshold,
-        cleared the significance threshold""",
+        cleared the significance threshold, reject the null, reject the null hypothesis, rejected the null,
+        rejected the null hypothesis, can reject the null, can reject the null hypothesis, reject h 0, reject h₀,
+        exclude zero, does not include zero, does not cross zero, does not contain zero""",
     "flat": """flat, neutral, n s, ns, nss, insignificant, insignificantly, inconclusive, indistinguishable,
         unaffected, unmoved, held flat, within noise, within the noise, in the noise, noise, a wash, on par,
         at parity, null result, includes zero, included zero, crosses zero, crossed zero, spans zero, contains zero,
@@ -59,9 +65,9 @@ CUES = {
         down to chance, stayed put, a coin toss, a coin flip""",
     "safe": "held, held up, holds, safe, healthy, intact, unharmed, all clear",
     "within_margin": "within margin, within its margin, within their margins, within the margin",
-    "not": """not, no, never, without, neither, nor, none, non, nothing, cannot, failed to, fails to, fail to,
-        lack of, lacks, short of, fell short of, falls short of, missed, misses, no longer, zero, nowhere near,
-        far from, unlikely""",
+    "not": """not, no, never, without, neither, nor, none, non, nothing, cannot, can not, could not, failed to,
+        fails to, fail to, lack of, lacks, short of, fell short of, falls short of, missed, misses, no longer, zero,
+        nowhere near, far from, unlikely""",
     "tentative": """directional, directionally, trend, trends, trending, trended, slight, slightly, numerically,
         appears, appeared, seems, seemed, suggests, suggestive, hint, hints, possibly, perhaps, maybe, apparent,
         leaning, leans, leaned, marginally, marginal, borderline, nearly, almost, approaching, approached, close to,
@@ -95,7 +101,7 @@ CUES = {
         riders, guests, installs, searchers, drivers, hosts, sellers, students, viewers, listeners, households,
         individuals, observations""",
     "each": "each, both, all, every, either",
-    "total": "total, in total, altogether, combined, totals, totaling, totalling",
+    "total": "total, in total, altogether, combined, totals, totaling, totalling, totaled, totalled",
     "left_out": """excluded, left out, removed, filtered, filtered out, bots, spammers, spammer, outliers, duplicates,
         eligible, missing, leave out, outlier, removing, including bots, including spammers, bot""",
     "ran": """ran, lasted, run for, running for, duration, runtime, run time, live for, ran for, lasted for,
@@ -112,7 +118,7 @@ CUES = {
     "between": "between",
     "of": "of, out of",
     "is": """was, is, were, are, at, reached, hit, averaged, came in at, landed at, stood at, sits at, sat at,
-        ended at""",
+        ended at, amounts to, amounted to, comes to, translates to, corresponds to, equates to, works out to""",
     "shown": """saw, see, showed, shows, show, delivered, drove, caused, produced, led to, resulted in, found, had,
         got, has, have, gave, gives, yielded, yields, generated, achieved, delivers, drives, produces, brought,
         posted, recorded, sees, observed""",
@@ -160,7 +166,7 @@ CUES = {
     "maybe": """would, could, should, will, might, may, can, if, unless, expect, expects, ll, once, until, monitor,
         watch, risk, risks, potential, potentially, investigate, ensure, make sure, verify, confirm, suppose,
         typically, usually, often, generally, tends to, tend to, in theory, for every, for each extra, imagine,
-        hypothetically, scenario""",
+        hypothetically, scenario, is worth""",
     "maybe forecast": """projected, projection, projections, project, forecast, forecasts, annualized, annualised,
         annually, annual, per year, a year, yearly, per month, a month, per quarter, run rate, arr, extrapolated,
         extrapolating, extrapolates, full rollout, full launch, at scale, opportunity, / yr, / year, / month, / mo""",
@@ -207,7 +213,8 @@ CUES = {
         more importantly, once again, more so, no wonder, no surprise, no less, head over, more likely than not,
         hypothesis test, hypothesis tests, hypothesis testing, target metric, target metrics, goal metric,
         success metric, success metrics, our platform, the platform, in may, of may, breakdown, breakdowns,
-        mann whitney, u test, call to action, looks like, look like, seems like, sounds like, feels like""",
+        mann whitney, u test, call to action, looks like, look like, seems like, sounds like, feels like, a
+        factor of""",
 }
 
 # Words that name nothing which could be measured, so a clause made of these alone is still about the last metric.
@@ -233,5 +240,5 @@ PLAIN_WORDS = """
     sided tailed correction adjustment multiple comparisons testing e g ie eg etc btw fyi imo tho w re yep yes okay
     news thing side end start case fact way line course time top plausible possible anywhere somewhere enough
     important worth january february march april june july august september october november december jan feb mar apr
-    jun jul aug sep sept oct nov dec ship shipping shipped recommend st nd rd th x s adj est pct ms sec usd eur gbp
+    jun jul aug sep sept oct nov dec ship shipping shipped recommend st nd rd th x s m adj est pct ms sec usd eur gbp
 """

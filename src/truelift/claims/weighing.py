@@ -18,13 +18,14 @@ _MEASURES = ("change", "level", "figure", "interval")
 # Digits that must match before chance is no explanation: of the metric at hand, and of any metric.
 _DIGITS_OF_THIS, _DIGITS_OF_ANY = 3, 4
 _LEAST_SAMPLE = 100
+_OUTCOMES = ("difference", "effect", "impact")
 
 
 def weighed(reading: Reading, evidence: Evidence) -> Iterator[tuple[Said, Grade, Row | None]]:
     anchors = _anchors(reading, evidence) if any(map(_is_adrift, reading.said)) else ()
     for said in reading.said:
-        if anchors and _is_adrift(said):
-            said = said._replace(subject=replace(said.subject, metrics=anchors, hold=Hold.DOUBTFUL))
+        if anchors and _is_adrift(said) and not (_rests_on_sole(said) and said.subject.metrics[0] in anchors):
+            said = said._replace(subject=said.subject._replace(metrics=anchors, hold=Hold.DOUBTFUL))
         grade, row = _graded(reading, said, evidence)
         if grade.status == "unverified" and (counted := _as_count(said, evidence)):
             said, grade = counted
@@ -33,19 +34,26 @@ def weighed(reading: Reading, evidence: Evidence) -> Iterator[tuple[Said, Grade,
 
 
 def _is_adrift(said: Said) -> bool:
-    return said.subject.hold == Hold.FOREIGN or (said.subject.hold == Hold.DOUBTFUL and not said.subject.is_named)
+    is_unsure = said.subject.hold == Hold.DOUBTFUL and not said.subject.is_named
+    return said.subject.hold == Hold.FOREIGN or is_unsure or _rests_on_sole(said)
+
+
+def _rests_on_sole(said: Said) -> bool:
+    return said.subject.is_sole and said.subject.hold == Hold.LOOSE
 
 
 def _anchors(reading: Reading, evidence: Evidence) -> Choices:
     """Words that the results lack are taken for the metric whose figures they have, if too exact for chance."""
     adrift = [said for said in reading.said if _is_adrift(said) and said.statement.kind in _MEASURES and not said.mood]
     at_hand = {metric for said in adrift for metric in said.subject.metrics}
-    least = _DIGITS_OF_ANY if reading.sentence.has("word", "topic") else _DIGITS_OF_THIS
+    least = (
+        _DIGITS_OF_ANY if reading.sentence.has("word", "topic") or any(map(_rests_on_sole, adrift)) else _DIGITS_OF_THIS
+    )
     needs = {metric: _DIGITS_OF_THIS if metric in at_hand else least for metric in evidence.results.metrics}
     total = sum(_digits(said) for said in adrift)
     digits: Counter[str] = Counter()
     for said, metric in product(adrift, [metric for metric, needed in needs.items() if needed <= total]):
-        subject = replace(said.subject, metrics=(metric,), hold=Hold.FIRM)
+        subject = said.subject._replace(metrics=(metric,), hold=Hold.FIRM)
         digits[metric] += _digits(said) * (judge(said.statement, subject, evidence)[0].status == "verified")
     return tuple(metric for metric, count in digits.most_common() if count >= needs[metric])
 
@@ -74,7 +82,7 @@ def _graded(reading: Reading, said: Said, evidence: Evidence) -> tuple[Grade, Ro
             return grade, None
     grade, row = judge(statement, subject, evidence)
     if grade.status != "verified" and sentence.has("left_out") and evidence.results.with_spammers:
-        unfiltered, unfiltered_row = judge(statement, replace(subject, keeps_spammers=True), evidence)
+        unfiltered, unfiltered_row = judge(statement, subject._replace(keeps_spammers=True), evidence)
         grade, row = (unfiltered, unfiltered_row) if unfiltered.status == "verified" else (grade, row)
     return (grade, row) if grade.status == "verified" or _is_sure(reading, said, evidence) else (NO_FIGURE, None)
 
@@ -92,12 +100,12 @@ def _is_sure(reading: Reading, said: Said, evidence: Evidence) -> bool:
         return False
     if subject.hold <= Hold.DOUBTFUL or _leans_on_context(reading, said) or _has_other_level(reading, said, evidence):
         return False
-    anywhere = replace(subject, metrics=tuple(evidence.results.metrics))
-    return (
-        subject.hold == Hold.FIRM
-        or not statement.figures
-        or judge(statement, anywhere, evidence)[0].status != "verified"
-    )
+    if _rests_on_sole(said) and statement.kind == "figure" and not statement.side:
+        return reading.passage.kind == "cell" or reading.sentence.has("change")
+    if subject.hold == Hold.FIRM or subject.is_sole or not statement.figures:
+        return True
+    anywhere = subject._replace(metrics=tuple(evidence.results.metrics))
+    return judge(statement, anywhere, evidence)[0].status != "verified"
 
 
 def _leans_on_context(reading: Reading, said: Said) -> bool:
@@ -106,8 +114,10 @@ def _leans_on_context(reading: Reading, said: Said) -> bool:
     if statement.figures or said.subject.is_named:
         return False
     if statement.kind == "direction" or statement.finding == "not_this_way" or statement.first.has("win"):
-        return sentence[0].text not in ("it", "this") and len(sentence.tokens) > 4
-    return said.subject.hold < Hold.FIRM
+        is_of_an_arm = said.subject.is_sole and sentence[0].has("arm") and not sentence.has("word", "topic")
+        return sentence[0].text not in ("it", "this") and len(sentence.tokens) > 4 and not is_of_an_arm
+    is_of_a_test = statement.first.has("significant", "flat") or statement.first.text in _OUTCOMES
+    return said.subject.hold < Hold.FIRM and not (said.subject.is_sole and is_of_a_test and not sentence.has("alike"))
 
 
 def _has_other_level(reading: Reading, said: Said, evidence: Evidence) -> bool:
@@ -140,6 +150,8 @@ def _reads_as_result(reading: Reading, said: Said) -> bool:
     if said.mood or reading.mood or statement.is_faint or statement.kind in ("health", "duration"):
         return False
     if statement.figures:
+        if said.subject.hold == Hold.FOREIGN and statement.kind != "change" and statement.figures[0].is_small_count:
+            return False  # `from 4 steps to 1`
         return (
             statement.kind != "figure"
             or said.subject.is_named

@@ -59,6 +59,7 @@ def _yes_or_no(sentence: Sentence, frame: Frame) -> Iterator[Statement]:
         )
         if (answer.has("yes", "nay") or answer.text == "no") and not goes_on:
             statement = Statement("significance", (answer,), finding="significant" if answer.has("yes") else "flat")
+            statement.is_assertive = answer.has("yes")
             if answer.has("nay") and not answer.text.isalpha():  # a cross may also mean significantly worse
                 statement.doubt(is_faint=True)
             yield statement
@@ -177,6 +178,9 @@ class _Clause:
         """`We saw a drop` and `impact: negative` report one, where `a drop in orders` may only be feared."""
         lead = self._sentence.before(word, "article", "plain", "tentative")
         is_answer = word.text in _SIGNS and lead.has("colon", "is", "edge")
+        if word.text in ("more", "fewer", "less") and self._sentence[word.at + 1].has("metric"):
+            is_reported = lead.has("shown") or lead.text.endswith("ed")  # `it caused more crashes`
+            return is_reported and self._tokens[0].at == 0 and not self._says(("who", "that"))
         return is_answer or (word.has("change") and (lead.has("shown") or bool(self._every("tentative"))))
 
     def _is_of_the_effect(self, word: Token) -> bool:

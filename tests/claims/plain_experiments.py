@@ -26,7 +26,7 @@ def _shop():
 
 def _game():
     """Day-7 retention 19.02% to 18.20% (p 0.0016); day-1 retention 44.82% to 44.23% (p 0.074); rounds flat."""
-    arms = (("gate_30", 44_700, 20_034, 8_502, 52.456), ("gate_40", 45_489, 20_119, 8_279, 51.299))
+    arms = (("gate_30", 44_700, 20_034, 8_502, 52.456), ("gate_40", 45_489, 20_119, 8_279, 51.295))
     rows = [
         {"arm": arm, "first": int(n < first), "seventh": int(n < seventh), "played": rounds + 196 * (-1) ** n}
         for arm, size, first, seventh, rounds in arms

@@ -50,6 +50,7 @@ def words(text: str, start: int = 0, end: int | None = None) -> Iterator[Atom]:
         )
 
 
+@lru_cache(maxsize=2_000)
 def spelled(text: str) -> tuple[str, ...]:
     return tuple(atom.word for atom in words(text))
 

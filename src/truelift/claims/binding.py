@@ -14,8 +14,9 @@ _STRANGE = ("word", "topic")
 _OF_A_SUBJECT = (*NAMES, *_STRANGE, *DIRECTIONS, "overall", "breakdown", "scope")
 _OF_THE_SAMPLE = ("sample_size", "duration", "health")
 _OF_AN_EFFECT = ("change", "figure", "direction", "significance", "range", "interval")
-_MEASURES = ("change", "level", "figure")
+MEASURES = ("change", "level", "figure")
 _CAUSING = ("drove", "drives", "caused", "led to", "resulted in", "gave", "gives", "produced", "delivered")
+_AMOUNTS = ("time", "size", "value")
 _VARIANTS = ("variant", "variants", "treatment", "treatments")
 _TESTS = ("p_value", "chance_to_win", "interval", "expected_loss", "spread")
 
@@ -148,11 +149,7 @@ class Binder:
 
     def _is_another_measure(self, token: Token) -> bool:
         """Known words can be measured too: `traffic fell 8%`."""
-        is_noun = token.has("setting", "people", "sample", "error", "left_out") or token.text in (
-            "time",
-            "size",
-            "value",
-        )
+        is_noun = token.has("setting", "people", "sample", "error", "left_out") or token.text in _AMOUNTS
         verb = self._sentence.after(token, "is") if is_noun else token
         return is_noun and verb.has(*DIRECTIONS) and not verb.has("weak")
 
@@ -216,13 +213,10 @@ class Binder:
             return subject._replace(hold=min(subject.hold, Hold.DOUBTFUL if is_own else Hold.FOREIGN))
         later = next((token for token in sentence.every("metric") if token.at > first.at), None)
         if later and not subject.is_named and (subject.hold < Hold.FIRM or later.clause not in self._busy):
-            if (
-                sentence[later.at - 1].has("colon")
-                and later.clause == first.clause + 1
-                and later.clause not in self._busy
-            ):
+            is_idle = later.clause not in self._busy
+            if is_idle and sentence[later.at - 1].has("colon") and later.clause == first.clause + 1:
                 return subject._replace(metrics=later.choices, hold=Hold.FIRM, is_named=True)  # `Flat: orders, revenue`
-            is_idle = later.clause not in self._busy and not later.has("altered")
+            is_idle &= not later.has("altered")
             return subject._replace(
                 metrics=later.choices + subject.metrics, hold=Hold.LOOSE if is_idle else Hold.DOUBTFUL
             )
@@ -283,30 +277,15 @@ class Binder:
     def _viewpoints(self, statement: Statement) -> tuple[bool, ...]:
         """`Control had higher retention` is reversed, and `keeping the old page` may be."""
         sentence, first = self._sentence, statement.first
-        controls = [token for token in sentence.every("control", "status_quo") if not token.has("treatment")]
-        controls = [
-            token
-            for token in controls
-            if not (
-                token.has("not")
-                and sentence.beside(token, "metric", *PREDICATES)
-                and token.clause != 0
-                and sentence.after(token, "article", "plain").has("metric", "change", *PREDICATES)
-            )
-        ]
+        controls = [token for token in sentence.every("control", "status_quo") if _means_control(sentence, token)]
         leads = [token for token in controls if not self._is_yardstick(token) and not self._gives_level(token)]
-        if any(
-            sentence[lead.at + 1].text in ("-", "–", "minus") and sentence[lead.at + 2].has("treatment")
-            for lead in leads
-        ):
+        if any(is_minuend(sentence, lead) for lead in leads):
             return True, False
-        if statement.kind in ("interval", "figure") or not all(
-            map(self._is_yardstick, sentence.beside(first, "treatment"))
-        ):
+        is_of_treatment = not all(map(self._is_yardstick, sentence.beside(first, "treatment")))
+        if statement.kind in ("interval", "figure") or is_of_treatment:
             return ()
-        if any(lead.has("control") and lead.clause == first.clause for lead in leads) and not sentence.beside(
-            first, "from", "to"
-        ):
+        is_subject = any(lead.has("control") and lead.clause == first.clause for lead in leads)
+        if is_subject and not sentence.beside(first, "from", "to"):
             return (True,)
         if any(self._is_circumstance(lead, first) for lead in leads):
             return (True,)
@@ -349,11 +328,22 @@ class Binder:
         alike = [
             other
             for other in self._statements
-            if other.figures and (other.kind == statement.kind or {other.kind, statement.kind} <= set(_MEASURES))
+            if other.figures and (other.kind == statement.kind or {other.kind, statement.kind} <= set(MEASURES))
         ]
         if self._sentence.has("respectively") and statement in alike and len(alike) == len(listed.members):
             return listed.members[alike.index(statement)]
         return listed.choices
+
+
+def is_minuend(sentence: Sentence, control: Token) -> bool:
+    """As in `control - treatment`."""
+    return sentence[control.at + 1].text in ("-", "–", "minus") and sentence[control.at + 2].has("treatment")
+
+
+def _means_control(sentence: Sentence, token: Token) -> bool:
+    """`without the banner` does, and `rose without hurting revenue` does not."""
+    is_denial = token.has("not") and sentence.after(token, "article", "plain").has("metric", "change", *PREDICATES)
+    return not token.has("treatment") and not (is_denial and token.clause > 0)
 
 
 def _is_verb(token: Token) -> bool:

@@ -15,6 +15,7 @@ from truelift.claims.statistics import statistic
 from truelift.claims.tokens import DIRECTIONS, Token
 
 _SHORT_CLAUSE = 5  # in tokens
+_DEGREES = ("likely", "many", "much", "high", "large", "big", "great", "often", "well", "good", "fast", "long")
 
 
 class Figures(NamedTuple):
@@ -105,7 +106,8 @@ def _framed_change(number: Numeral, is_first: bool) -> Statement | None:
 def _bare(number: Numeral) -> Statement:
     """An arm's value where words or a header say so, and else a figure that may be anything of its metric."""
     side = number.side
-    is_stated = number.before("plain", "article", "tentative").has("is") and number.beside("metric", "arm")
+    is_stated = number.before("plain", "article", "tentative").has("is") and bool(number.beside("metric", "arm"))
+    is_stated |= number.next.has("of") and _is_share_of_units(number)
     is_level = (is_stated or side == "control" or number.frame.side) and number.quantity.unit != "points"
     statement = number.statement("level" if is_level and not number.beside("change") else "figure")
     statement.side = side
@@ -114,12 +116,14 @@ def _bare(number: Numeral) -> Statement:
 
 def _is_of_something_else(number: Numeral, statement: Statement) -> bool:
     """As in `60% of orders`, `a 15% coupon`, `3 markets` and `20%, not 35%`."""
-    sentence, quantity, following = number.sentence, number.quantity, number.next
+    quantity, following = number.quantity, number.next
     if following.has("of") and quantity.unit not in ("multiple", "points"):
-        whose = sentence.after(following, "article", "arm", "plain", "segment", "sample", "each")
-        if whose.has("metric") and whose.text.startswith(("users ", "players ")):  # `19% of players came back`
-            return False
-        return not (whose.has("people") and any(metric.at > whose.at for metric in number.beside("metric")))
+        is_loss = bool(statement.ways) and number.sentence.after(following, "article").has(
+            "metric"
+        )  # `lost 4% of revenue`
+        return not (is_loss or _is_share_of_units(number))
+    if quantity.unit == "multiple" and following.text == "as":
+        return number.sentence[following.at + 1].text not in _DEGREES
     if quantity.unit == "multiple" and following.has("article") and number.after("article").has("change"):
         return True  # `twice the lift on desktop`
     if number.previous.text == "not" or (statement.kind == "figure" and following.has("word", "topic", "scope")):
@@ -128,6 +132,16 @@ def _is_of_something_else(number: Numeral, statement: Statement) -> bool:
     is_value = statement.side or number.before("plain").has("is", "to", "from")
     is_counted = following.has("word", "plain", "group", "metric", "breakdown")
     return is_count and not number.frame.is_cell and (is_counted or not is_value)
+
+
+def _is_share_of_units(number: Numeral) -> bool:
+    """As in `10% of users converted`, `it converts 10% of users` and `19% of players came back`."""
+    whose = number.sentence.after(number.next, "article", "arm", "plain", "segment", "sample", "each")
+    if not whose.has("people"):
+        return whose.has("metric") and whose.text.startswith(("users ", "players "))
+    verb = number.before("place")
+    is_object = verb.has("metric") and verb.text.endswith(("ed", "converts", "retains"))
+    return is_object or any(metric.at > whose.at for metric in number.beside("metric"))
 
 
 def _is_unclear(number: Numeral, statement: Statement) -> bool:

@@ -102,8 +102,18 @@ class Grader:
             return grade_p_value(written, {path: p for path, p in values.items() if p is not None}, self._results.alpha)
         if statement.kind == "chance_to_win":
             return best(self._chances(written))
-        grade = best(self._figures(Truths(row, self._metric, written, statement.cues)))
+        truths = Truths(row, self._metric, written, statement.cues)
+        grade = best(self._figures(truths))
+        if grade.status == "imprecise" and self._is_swapped(truths):
+            return grade._replace(status="contradicted", remark="That is the other arm's value.")
         return NO_FIGURE if grade.status == "contradicted" and self._is_out_of_scale(grade, written) else grade
+
+    def _is_swapped(self, truths: Truths) -> bool:
+        """However close the arms are, giving one the other's value turns the sign of the effect."""
+        side = self._statement.side if self._statement.kind in ("level", "figure") else None
+        others = truths.levels("control" if side == "treatment" else "treatment") if side else ()
+        written = self._statement.figures[0]
+        return any(abs(written.value - truth.values[0]) <= written.precision / 2 for truth in others)
 
     def _is_out_of_scale(self, grade: Grade, written: Quantity) -> bool:
         kind, is_per_unit = self._statement.kind, "per_unit" in self._statement.cues

@@ -137,30 +137,18 @@ class Names:
 
     def _add_metric(self, name: str, results: Results) -> None:
         declared = results.spec.get("metrics", {}).get(name) or {}
-        metric = results.metrics[name]
-        spellings = list(dict.fromkeys([name, *(_COUNTED_AS.sub(end, name) for end in ("", r" \1")), *metric.aliases]))
-        is_share = metric.kind == "proportion"
-        if is_share and len(results.metrics) == 1:
-            spellings.append("conversion")
-        if declared.get("numerator") and declared.get("denominator"):
-            spellings.append(f"{declared['numerator']} per {declared['denominator']}")
         # A writer may add the quantile or the window: `p90 latency`, `7-day conversion`.
         days = re.findall(r"^(\d+)d$", str(declared.get("window") or results.spec.get("window")))
         numbers = [f"{100 * declared['q']:g}"] if declared.get("q") else days * (not re.search(r"\d", name))
         if declared.get("q"):
             self._put(0, f"p{numbers[0]}", "metric", name)
-        for spelling in spellings:
+        is_share = results.metrics[name].kind == "proportion"
+        may_convert = is_share and not any("convert" in _stems(other) for other in results.metrics)
+        for spelling in _spellings(name, results):
             self._add("metric", name, spelling)
-            stems = _stems(_uncamelled(spelling))
-            keys = [key.union(more) for key in _short_forms(stems, is_share=is_share) for more in ((), numbers)]
-            keys += [frozenset([day, "day"]) for day in stems if day.isdigit() and "retain" in stems]  # `D7` alone
-            keys += [
-                key.difference([day]).union(_DAY_NAMES[day])
-                for key in keys
-                for day in key & _DAY_NAMES.keys()
-                if "retain" in key
-            ]
-            keys += [frozenset([part]) for part in _inner_nouns(spelling)]
+            keys = _loose_keys(spelling, numbers, is_share=is_share)
+            if may_convert:  # `sign-up conversion`, and `conversion` where there is no other metric
+                keys += [key | {"convert"} for key in (*keys, *[frozenset[str]()] * (len(results.metrics) == 1))]
             for key in keys:
                 self._known.update(key)
                 self._put(3, key, "metric", name)
@@ -193,6 +181,23 @@ class Names:
             spellings = next((group for group in groups if text.upper() in map(str.upper, group)), [])
         for spelling in (text, f"{column} {text}", f"{column} = {text}", *spellings):
             self._add("segment", segment, spelling)
+
+
+def _spellings(name: str, results: Results) -> list[str]:
+    declared = results.spec.get("metrics", {}).get(name) or {}
+    spellings = [name, _COUNTED_AS.sub("", name), _COUNTED_AS.sub(r" \1", name), *results.metrics[name].aliases]
+    if declared.get("numerator") and declared.get("denominator"):
+        spellings.append(f"{declared['numerator']} per {declared['denominator']}")
+    return list(dict.fromkeys(spellings))
+
+
+def _loose_keys(spelling: str, numbers: list[str], *, is_share: bool) -> list[frozenset[str]]:
+    stems = _stems(_uncamelled(spelling))
+    keys = [key.union(more) for key in _short_forms(stems, is_share=is_share) for more in ((), numbers)]
+    for day in filter(str.isdigit, stems if "retain" in stems else ()):
+        keys += [(key - {day}).union(_DAY_NAMES[day]) for key in keys if day in key and day in _DAY_NAMES]
+        keys.append(frozenset([day, "day"]))  # `D7` alone
+    return keys + [frozenset([noun]) for noun in _inner_nouns(spelling)]
 
 
 def _inner_nouns(name: str) -> list[str]:

@@ -32,6 +32,10 @@ def _place_pairs(sentence: Sentence) -> bool:
             token.tags.add("earlier")
         elif token.text == "statistically" and following.has(*DIRECTIONS, "change"):
             token.tags = {"significant"}
+        elif token.text.startswith("chi") and token.has("health") and not _may_be_of_the_split(sentence):
+            token.tags = {"plain"}
+        elif following.text == "who" and sentence[token.at - 1].has("among") and not sentence.beside(token, "arm"):
+            following.tags = {"scope", "guess"}
         elif token.has("per") and following.has("metric"):
             following.tags = {"word"}
         elif _is_a_slice_of_time(token, following):
@@ -68,6 +72,13 @@ def _is_of_another_test(sentence: Sentence, former: Token) -> bool:
     following = (sentence[former.at + step] for step in (1, 2, 3))
     phrase = takewhile(lambda token: not token.has("of", "place", *ENDS_CLAUSE), following)
     return any(token.text in _OCCASIONS for token in phrase)
+
+
+def _may_be_of_the_split(sentence: Sentence) -> bool:
+    """A chi-square test may be of the arms' sizes, or of a metric."""
+    return sentence.has("balance") or (
+        not sentence.has("metric") and sentence.has("setting", "sample", "people", "word")
+    )
 
 
 def _is_a_slice_of_time(token: Token, following: Token) -> bool:
@@ -125,7 +136,8 @@ def _is_altered(sentence: Sentence, metric: Token) -> bool:
     before, after = sentence[metric.at - 1], sentence[metric.at + 1]
     is_period = bool(before.quantity and before.quantity.time_unit in ("day", "week", "month"))
     is_dated = (before.has("digits") or is_period) and not sentence.before(before).has("place", "versus", "break")
-    is_compound = any(word.has("word") and not word.text.endswith(("s", "ing")) for word in (before, after))
+    is_gloss = sentence.text[: metric.span[0]].endswith("(")  # `stability (crash rate)`
+    is_compound = not is_gloss and any(t.has("word") and not t.text.endswith(("s", "ing")) for t in (before, after))
     is_owned = before.has("of") and sentence[metric.at - 2].has("word", "error")
     is_divided = after.has("per") and not sentence[metric.at + 2].has("people", "plain", "sample")
     return is_dated or is_compound or is_owned or is_divided or after.has("digits") or after.text in ("time", "size")

@@ -36,7 +36,11 @@ class Pair:
         if ((is_range or is_listed) and self._is_interval()) or (is_bracketed and one.previous.text == "["):
             return [self._both("interval")]
         if link.has("arrow") or (link.has("to") and lead.has("from")):
-            return self._levels(("control", "treatment"))
+            is_undone = any(
+                arm.at < one.token.at and self._sentence.before(arm, "article").has("to")
+                for arm in one.beside("control")
+            )
+            return self._levels((None, None) if is_undone else ("control", "treatment"))  # as in `going back to A`
         if link.has("versus") and not (one.way_word or any(figure.signed for figure in self._figures)):
             return self._levels((None, None))
         is_move = link.has("to") and one.written.unit != "plain" and one.way_word  # `fell 4% to 18%`

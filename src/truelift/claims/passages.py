@@ -152,9 +152,8 @@ class _Reader:
         header, first = tuple(cell.text[:_LONGEST_LABEL] for cell in rows[0]), ""
         for cells in rows:
             self._block += 1
-            first = (
-                "" if cells is rows[0] else cells[0].text[:_LONGEST_LABEL] or first
-            )  # an empty cell repeats the one above
+            # An empty cell repeats the one above.
+            first = "" if cells is rows[0] else cells[0].text[:_LONGEST_LABEL] or first
             others = [cell.text[:_LONGEST_LABEL] for cell in cells[1:_MOST_LABELS] if not _has_figure(cell.text)]
             labels = (first, *filter(None, others)) if first else ()
             for position, cell in enumerate(cells):

@@ -19,7 +19,7 @@ from truelift.claims.tokens import Token, tokens
 from truelift.claims.wordings import wordings
 from truelift.results import Results
 
-_EVERY_TOPIC = "purchase order checkout site page product"  # before a metric's name these do not make it another
+_EVERY_TOPIC = "purchase order checkout site page product app performance"  # these do not alter a metric's name
 _MONTHS_BACK = 8
 _TITLE_WITHIN = 3  # passages
 _NEAR = 6  # in tokens
@@ -49,9 +49,14 @@ def read(text: str, results: Results) -> list[Reading]:
     found, parser = passages(text), _Parser(results)
     title = next((one.text for one in found[:_TITLE_WITHIN] if one.kind == "heading"), "")
     title = title if parser.is_title(title) else ""
+    may_be_a_metric = (
+        parser.sentence(title).tags - {"plain", "metric"} == {"word"} and f"# {title}" not in text.splitlines()
+    )
     parser.topic |= {stem(word) for word in spelled(title)}
     parsed = cache(parser.sentence)  # labels and cells repeat
     surroundings = Surroundings(results, parsed, title)
+    if may_be_a_metric:  # `## Refunds`
+        surroundings.note_another_metric()
     return [_reading(passage, parsed(passage.text), surroundings, results) for passage in found]
 
 

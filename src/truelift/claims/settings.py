@@ -73,6 +73,8 @@ def _is_labelled(number: Numeral) -> bool:
     quantity, lead = number.quantity, number.before(*SOFT, *LINKS, "to")
     if number.after("plain", "relative", "absolute", "of", "article").has("setting") and not quantity.signed:
         return not number.before("by", *SOFT).has(*DIRECTIONS)
+    if quantity.value == 100 and number.previous.text in ("×", "x"):  # in a formula
+        return True
     is_limit = number.previous.has("colon") and number.is_led_by("limit")
     is_everyone = quantity.value == 100 and quantity.unit == "percent" and lead.has("word")  # `flip it to 100%`
     return is_limit or is_everyone or lead.has("setting") or number.frame.has("setting")

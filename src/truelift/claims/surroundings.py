@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from truelift.claims.binding import EVERYONE, Choices, Hold, Subject
+from truelift.claims.binding import EVERYONE, Choices, Hold, Subject, is_minuend
 from truelift.claims.moods import Mood, mood_of_label
 from truelift.claims.numerals import Frame
 from truelift.claims.passages import Passage
@@ -20,11 +20,13 @@ _UNIT_IN_LABEL = re.compile(
     r"(?<!\d )(?<!\d)[%$€£]|\b(?:pp|ppt|pts|points|ms|usd|eur|gbp)\b|(?<=\()(?:s|secs?|seconds|min|minutes)(?=\))",
     re.IGNORECASE,
 )
+_CHANCE_IN_LABEL = re.compile(r"(?i)pr? ?\((?:[\w ]*\b(?:win|better|best|beat)|\w[\w ]*>)")  # as in P(B > A)
 _OF_FIGURES = frozenset(("p", "interval", "end", "chance", "loss", "error", "change", "relative", "absolute"))
 _OF_COUNTS = frozenset(("sample", "people", "left_out", "total", "apiece"))
 _OF_HEALTH = frozenset(("health", "srm"))
 _FRAME_TAGS = _OF_FIGURES | _OF_COUNTS | _OF_HEALTH | {"significant", "setting", "metric", "ran"}
 _REMARKS = ("note", "notes", "comment", "comments", "remarks", "interpretation", "why", "takeaway", "read", "verdict")
+_OF_OTHERS = ("secondary", "metrics", "kpis", "else", "size", "sizes", "split", "traffic")
 _DEFINITIONS = ("definition", "description", "formula", "source", "owner")
 _SIDE_WORDS: dict[str, Side] = {
     **dict.fromkeys(("old", "before", "current", "original", "existing"), "control"),
@@ -109,10 +111,13 @@ class Surroundings:
         is_left_open = subject.hold < Hold.FIRM and previous.subject.hold > Hold.DOUBTFUL
         return subject._replace(metrics=previous.subject.metrics, hold=Hold.LOOSE) if is_left_open else subject
 
+    def note_another_metric(self) -> None:
+        """From here on, `the lift` may be of either."""
+        self._default = Subject(self._default.metrics)
+
     def _note_names(self, *sentences: Sentence) -> None:
-        """Once another metric has come up, `the lift` may be of either."""
         if self._default.is_sole and any(set(_choices(one, "metric")) - {*self._default.metrics} for one in sentences):
-            self._default = Subject(self._default.metrics)
+            self.note_another_metric()
 
     def _from_above(self, subject: Subject, headings: tuple[str, ...], parents: tuple[str, ...]) -> Subject:
         for text in (*headings, *parents):
@@ -121,8 +126,9 @@ class Surroundings:
         return subject
 
     def remember(self, passage: Passage, sentence: Sentence, last: Subject, mood: Mood | None) -> None:
-        if last.hold == Hold.FOREIGN and sentence.has("number") and sentence.has(*DIRECTIONS):
-            self._default = Subject(self._default.metrics)
+        is_measured = sentence.has("flat", "significant") or (sentence.has("number") and sentence.has(*DIRECTIONS))
+        if last.hold == Hold.FOREIGN and is_measured:
+            self.note_another_metric()
         if passage.kind == "cell":
             return
         if sentence.has("role") and self._previous:  # `No guardrail was harmed` is an aside
@@ -186,7 +192,8 @@ class Surroundings:
 def _may_be_of_others(passage: Passage, sentence: Sentence) -> bool:
     """As in `11% faster`, `secondary metrics were flat`, and `Flat:` above a list."""
     is_label = (passage.kind == "heading" or passage.text.endswith(":")) and not sentence.has("number")
-    return is_label or sentence.has("speed", "rest") or _says(sentence, ("secondary", "metrics", "kpis", "else"))
+    is_legend = _says(sentence, ("=", "means")) and not sentence.has("number")
+    return is_label or is_legend or sentence.has("speed", "rest") or _says(sentence, _OF_OTHERS)
 
 
 def _only_metric(label: Sentence) -> Sentence:
@@ -206,6 +213,8 @@ def _frame_tags(column: Sentence, row: Sentence) -> frozenset[str]:
         or (column.has("versus") and not column.has("treatment"))
     ):
         tags.add("change")
+    if _CHANCE_IN_LABEL.match(column.text) or _CHANCE_IN_LABEL.match(row.text):
+        tags = tags - {"p", "change"} | {"chance"}
     is_end = column.text.lower().rstrip(" %") in ("lower", "upper", "low", "high")
     return frozenset(tags | {"end"} if is_end else tags)
 
@@ -229,10 +238,7 @@ def _under(subject: Subject, label: Sentence, *, is_heading: bool = False) -> Su
     if arms := _choices(label, "treatment"):
         is_between_treatments = label.has("versus") and len(label.every("treatment")) > 1 and not label.has("control")
         subject = subject._replace(arms=arms, is_narrowed=subject.is_narrowed or is_between_treatments)
-    if any(
-        label[arm.at + 1].text in ("-", "–", "minus") and label[arm.at + 2].has("treatment")
-        for arm in label.every("control")
-    ):
+    if any(is_minuend(label, arm) for arm in label.every("control")):
         subject = subject._replace(viewpoints=(True, False))
     if label.has("overall") and not label.has("segment"):
         return subject._replace(segments=EVERYONE, is_broken_down=False, is_narrowed=False)

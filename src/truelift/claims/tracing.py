@@ -62,7 +62,8 @@ def _origin(reading: Reading, token: Token, facts: list[tuple[str, float]]) -> s
     assert written
     is_exact = abs(written.value) >= 100 * written.precision
     is_telling = is_exact or reading.sentence.has(*_OF_FACTS) or "guardrail" in reading.passage.text
-    return next((path for path, value in facts if is_telling and _gives(written, value)), None)
+    known = "/" if is_telling else "/arms/" if reading.sentence.has("arm") else None  # `control: 50%`
+    return next((path for path, value in facts if known and path.startswith(known) and _gives(written, value)), None)
 
 
 def _gives(written: Quantity, value: float) -> bool:

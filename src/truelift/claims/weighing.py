@@ -1,12 +1,13 @@
 """How much a mismatch proves, and which statements are worth reporting. A false flag costs as much as a miss."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from truelift.claims.binding import Choices, Hold
+from truelift.claims.binding import MEASURES, Choices, Hold
 from truelift.claims.evidence import Evidence, Row
 from truelift.claims.grading import NO_FIGURE, Grade
 from truelift.claims.judging import judge
@@ -14,10 +15,11 @@ from truelift.claims.reading import Reading, Said
 
 _LEVEL = re.compile(r"(?i)\b(\d\d?(?:\.\d)?) ?% ?(?:CI|CrI|conf|cred|interval|level|significance)")
 _OF_THE_SAMPLE = ("sample_size", "duration")
-_MEASURES = ("change", "level", "figure", "interval")
+_MEASURES = (*MEASURES, "interval")
 # Digits that must match before chance is no explanation: of the metric at hand, and of any metric.
 _DIGITS_OF_THIS, _DIGITS_OF_ANY = 3, 4
 _LEAST_SAMPLE = 100
+_AVERAGES = ("median", "mean", "average")
 _OUTCOMES = ("difference", "effect", "impact")
 
 
@@ -84,7 +86,32 @@ def _graded(reading: Reading, said: Said, evidence: Evidence) -> tuple[Grade, Ro
     if grade.status != "verified" and sentence.has("left_out") and evidence.results.with_spammers:
         unfiltered, unfiltered_row = judge(statement, subject._replace(keeps_spammers=True), evidence)
         grade, row = (unfiltered, unfiltered_row) if unfiltered.status == "verified" else (grade, row)
-    return (grade, row) if grade.status == "verified" or _is_sure(reading, said, evidence) else (NO_FIGURE, None)
+    if grade.status == "verified" or (
+        _is_sure(reading, said, evidence) and not _is_another_figure(reading, said, grade, evidence)
+    ):
+        return grade, row
+    return NO_FIGURE, None
+
+
+def _is_another_figure(reading: Reading, said: Said, grade: Grade, evidence: Evidence) -> bool:
+    """A median is no mean. With no metric named, `control: 50%` is the split, and a far-off value may be anything."""
+    statement, subject = said.statement, said.subject
+    averages = [t.text for t in reading.sentence.tokens if t.clause <= statement.first.clause and t.text in _AVERAGES]
+    if statement.figures and averages[-1:] == ["median"]:
+        return all(evidence.results.metrics[str(name)].kind != "quantile" for name in subject.metrics)
+    if statement.kind not in ("level", "figure") or subject.is_named:
+        return False
+    return _is_split(said, evidence) or (_rests_on_sole(said) and grade.distance > math.log(2))
+
+
+def _is_split(said: Said, evidence: Evidence) -> bool:
+    written, sizes = said.statement.figures[0], evidence.results.arms.values()
+    shares = [100 * size / sum(sizes) for size in sizes if size]
+    return (
+        written.unit == "percent"
+        and bool(said.statement.side)
+        and any(abs(written.value - share) < 1 for share in shares)
+    )
 
 
 def _is_sure(reading: Reading, said: Said, evidence: Evidence) -> bool:

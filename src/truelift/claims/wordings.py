@@ -14,6 +14,7 @@ _SIGNS = ("positive", "negative")
 _ASKING = (":", "?", "=")
 _REACHED = ("reached", "hit", "achieved", "with", "reaching", "reaches")
 _DEGREES = ("much", "big", "large", "huge", "major", "material")
+_HOLDS_ALWAYS = ("is", "are", "means", "mean", "drives", "leads", "equals", "implies")
 _OPINIONS = ("that", "think", "believe", "say", "sure")
 _NOT_A_TEST = ("hold", "explain", "matter", "necessarily", "mean", "prove", "worth", "enough", "rule")
 
@@ -171,6 +172,7 @@ class _Clause:
             statement = self._said(word, "significant" if word.has("win") else None, _ways_of(word))
             is_weak = word.has("weak") and not (is_firm or self._is_reported(word))
             statement.is_faint |= is_weak or self._is_of_the_effect(word) or self._is_of_the_whole(word)
+            statement.is_faint |= self._is_a_maxim(word)
             statement.is_assertive = word.text.isascii()
             yield statement
 
@@ -182,6 +184,11 @@ class _Clause:
             is_reported = lead.has("shown") or lead.text.endswith("ed")  # `it caused more crashes`
             return is_reported and self._tokens[0].at == 0 and not self._says(("who", "that"))
         return is_answer or (word.has("change") and (lead.has("shown") or bool(self._every("tentative"))))
+
+    def _is_a_maxim(self, word: Token) -> bool:
+        """As in `higher retention means more revenue`."""
+        metric, verb = self._sentence[word.at + 1], self._sentence[word.at + 2]
+        return word.text in ("higher", "lower", "better") and metric.has("metric") and verb.text in _HOLDS_ALWAYS
 
     def _is_of_the_effect(self, word: Token) -> bool:
         """`The lift fell` and `a smaller drop` speak of the effect, not of the metric."""

@@ -222,7 +222,8 @@ def test_copies_are_counted_in_a_source_with_no_id(tmp_path):
     del experiment.spec["sources"]["orders"]["id"]
     experiment.orders = pd.concat([experiment.orders.head(900), experiment.orders])
     (check,) = [check for check in experiment.analyzed(tmp_path).problems if check.id == "duplicates"]
-    copies = experiment.orders.head(20_000).duplicated(["id", "ts", "amount"]).sum()
+    in_dates = experiment.orders.query("'2026-03-01' <= ts < '2026-03-22'")
+    copies = in_dates.head(20_000).duplicated(["id", "ts", "amount"]).sum()
     assert check.values["copies_in_first_rows"] == {"orders": copies}
 
 

@@ -128,8 +128,8 @@ def filled_columns(engine: Engine, table: Relation) -> frozenset[Sql]:
     return frozenset(Sql(name) for gaps in counted for name, count in gaps.items() if not count)
 
 
-def count_copies(engine: Engine, table: Relation) -> Copies:
-    sql = engine.render("copies", table=table, limit=_ROWS_FOR_COPIES)
+def count_copies(engine: Engine, table: Relation, start: datetime | None, stop: datetime | None) -> Copies:
+    sql = engine.render("copies", table=table, start=start, stop=stop, limit=_ROWS_FOR_COPIES)
     rows = engine.rows(f"Looking for copied rows in {table.label}", sql)
     by_gap = {int(gap): int(n) for gap, n, _ in rows}
     nearest = min((gap for gap in by_gap if gap > 0), default=1)

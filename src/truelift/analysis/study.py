@@ -86,7 +86,9 @@ def study_from(engine: Engine, inputs: Inputs, look: FirstLook) -> Study:
     segments = find_segments(engine, inputs, timeline.start, timeline.stop)
     has_plain_rows = not (spec.cluster or spec.exposures.count)
     filled = filled_columns(engine, inputs.exposures) if has_plain_rows else frozenset()
-    copies = {name: count_copies(engine, look.sources[name].table) for name in _may_hide_copies(spec, look)}
+    first_day = min((row.day for row in enrolled(look.exposures, timeline) if row.day), default=None)
+    dates = spec.first_instant(first_day) if first_day else timeline.start, timeline.cutoff
+    copies = {name: count_copies(engine, inputs.sources[name], *dates) for name in _may_hide_copies(spec, look)}
     return Study(engine, inputs, look.exposures, look.sources, timeline, arms, segments, repeating, filled, copies)
 
 

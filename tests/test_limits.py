@@ -73,6 +73,7 @@ def test_the_pages_numbers_are_the_codes():
         ({"control": "nobody"}, "`arms` lacks 'nobody'"),
         ({"comparisons": []}, "no comparisons"),
         ({"spec": {"exposures": 1}}, "spec in .* is damaged"),
+        ({"arms": {"control": -1, "b": 1}}, "count of units"),
         ({"alpha": 0}, "`alpha`"),
         ({"arms": {"control": 10**400, "b": 1}}, "out of range"),
     ],

@@ -16,6 +16,7 @@ MAX_BYTES = 1_000_000
 MAX_JSON_BYTES = 500_000_000
 MAX_DEPTH = 30
 MAX_VALUES = 100_000
+_MOST_DIGITS = 300  # any more and no float holds it
 _TEXT_TAG = "tag:yaml.org,2002:str"
 _SLIPS = {
     r"\t": "Use spaces, not tabs.",
@@ -97,7 +98,7 @@ def validated_part(
 def parse_json(text: str, source: object) -> Any:
     """Half of a character, which JSON can spell but no file can hold, becomes a question mark."""
     try:
-        document = json.loads(text)
+        document = json.loads(text, parse_int=_whole_number)
         if re.search(r"\\u[dD][89a-fA-F]", text):
             return json.loads(json.dumps(document, ensure_ascii=False).encode(errors="replace"))
         return document
@@ -105,6 +106,12 @@ def parse_json(text: str, source: object) -> Any:
         raise TrueliftError(f"{source} is not valid JSON: {error}.") from None
     except RecursionError:
         raise TrueliftError(f"{source} is JSON that is nested too deeply to read.") from None
+
+
+def _whole_number(digits: str) -> int:
+    if len(digits) > _MOST_DIGITS:
+        raise ValueError(f"the number {quoted(digits)} is out of range")
+    return int(digits)
 
 
 def read_json(path: Path, *, max_bytes: int = MAX_JSON_BYTES) -> Any:

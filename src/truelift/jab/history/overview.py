@@ -14,7 +14,7 @@ from truelift.jab.grading.classes import Class
 from truelift.jab.history import grids
 from truelift.jab.history.log import read_sittings
 from truelift.jab.history.records import Kept, Range, Sitting, Trial, worst
-from truelift.jab.pipeline import TABLE_SUFFIXES
+from truelift.jab.inputs import TABLE_SUFFIXES
 from truelift.jab.rounds import all_rounds
 from truelift.jab.skill import FORMAT, Fingerprint, Skill
 from truelift.jab.status import status, unsettled_stones

@@ -17,9 +17,7 @@ from truelift.warehouse.engine import Answer, Engine
 from truelift.warehouse.relations import Column, OpenTable, Relation, RowFilter, Rows
 from truelift.warehouse.templates import Sql, literal, preceded_by
 
-_ABOUT_COPIES = (
-    "-- A path under <scratch> was a plain UTF-8 copy of a table. To run this, fill in such a copy.\n"
-)
+_ABOUT_COPIES = "-- A path under <scratch> was a plain UTF-8 copy of a table. To run this, fill in such a copy.\n"
 
 
 class Embedded(Engine):

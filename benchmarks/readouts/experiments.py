@@ -1,4 +1,4 @@
-"""The data behind each spec in specs/. The first six serve the tuning readouts, and the rest the held-out ones."""
+"""The data behind each spec in specs/. The last six serve the held-out readouts, and the rest the tuning ones."""
 
 import numpy as np
 
@@ -160,8 +160,92 @@ def edge_cache():
     return users | {"requests": c.timings(480, 310)}
 
 
+def job_alerts():
+    c = Cohort(13, {"weekly": 16_480, "daily": 16_395, "instant": 16_522}, "2026-03-09", 21, allocation=0.4)
+    c.segment("seniority", junior=55, senior=45)
+    applied = c.happens(0.184, 0.207, 0.188)
+    return c.tables(
+        applied=applied,
+        applications=applied * (1 + c.count(1.3)),
+        viewed=c.count(8.4, 9.6, 9.1, times=c.amount(1)),
+        interviewed=c.happens(0.0312, 0.0368, 0.0318),
+        complained=c.happens(0.0092, 0.0097, 0.0104),
+    )
+
+
+def refill():
+    c = Cohort(14, {"control": 13_562, "reminder": 13_498}, "2026-04-13", 35)
+    older = c.segment("age_group", adults=60, seniors=40) == 1
+    need = c.amount(1, spread=0.4)
+    users = c.tables(
+        refilled=c.happens(0.436, times=np.where((c.arm == 1) & older, 1.24, 1)),
+        spend=c.amount(31.4, 33.3, spread=0.6) * need,
+        past_spend=c.amount(31.4, spread=0.3) * need,
+        d30=c.happens(0.612, 0.641),
+        calls=c.count(0.84, 0.69),
+        opted_out=c.happens(0.0261, 0.0274),
+    )
+    return users | {"eligible": c.activity()}
+
+
+def seat_map():
+    c = Cohort(15, {"control": 28_133, "preview": 12_019}, "2026-06-08", 28, allocation=0.5)
+    c.segment("channel", app=40, web=60)
+    booked = c.happens(0.342, 0.339)
+    chose = c.happens(0.143, 0.176)
+    users = c.tables(
+        booked=booked,
+        chose=chose,
+        extras=chose * c.amount(27, 28.5),
+        bagged=c.happens(0.221, 0.224),
+        d7=c.happens(0.118, 0.131),
+    )
+    renders = c.timings(760, 690)
+    renders["at"][c.size :] += np.timedelta64(9, "D")  # so that the table runs up to the spec's as_of
+    return users | {"renders": renders}
+
+
+def help_bot():
+    c = Cohort(16, {"control": 7_846, "bot": 7_902}, "2026-08-10", 11, allocation=0.3)
+    c.segment("topic", billing=45, technical=55)
+    return c.tables(
+        deflected=c.happens(0.226, 0.348),
+        resolved=c.happens(0.714, 0.668),
+        wait=c.amount(14.6, 9.2, spread=0.8),
+        rating=1 + c.random.binomial(4, c.by_arm(0.80, 0.755)),
+        cost=c.amount(6.4, 5.3),
+        reopened=c.happens(0.083, 0.087),
+    )
+
+
+def courier_signup():
+    c = Cohort(17, {"control": 1_934, "checklist": 1_961}, "2026-09-14", 24)
+    users = c.tables(
+        uploaded=c.happens(0.482, 0.563),
+        drove=c.happens(0.271, 0.289),
+        hours=c.amount(52, 41),
+        d14=c.happens(0.186, 0.224),
+        rejected=c.happens(0.094, 0.088),
+    )
+    return users | {"eligible": c.sign_ups(exposed=np.array([0.99] * 9 + [0.7] * 15))}
+
+
+def price_hint():
+    c = Cohort(18, {"control": 10_944, "hint": 10_187}, "2026-10-12", 18)
+    c.segment("category", fashion=50, electronics=30, furniture=20)
+    sold = c.happens(0.318, 0.362)
+    return c.tables(
+        sold=sold,
+        fees=sold * c.amount(7.9, 7.5),
+        listings=1 + c.count(2.1, 2.12),
+        offers=c.with_gaps(c.count(1.62, 1.91), 0.36),
+        disputed=c.happens(0.0174, 0.0166),
+    )
+
+
 TUNING = (checkout, tutorial, ranker, paywall, ad_load, digest)
-HELD_OUT = (delivery_fee, streaks, pricing_page, autoplay, id_check, edge_cache)
+TUNING += (delivery_fee, streaks, pricing_page, autoplay, id_check, edge_cache)
+HELD_OUT = (job_alerts, refill, seat_map, help_bot, courier_signup, price_hint)
 EXPERIMENTS = {make.__name__: make for make in TUNING + HELD_OUT}
 
 # What a review should raise whatever the readout says. `fail`, `warn` and `open` are as in a readout's front matter.
@@ -172,4 +256,7 @@ FAULTS = {
     "autoplay": {"fail": ["health", "guardrails"], "warn": ["direction"]},
     "id_check": {"fail": ["duration", "sample_size", "exposure_reconciliation"]},
     "edge_cache": {"fail": ["metric_sources"], "warn": ["health"]},
+    "help_bot": {"fail": ["duration", "guardrails"], "warn": ["direction"]},
+    "courier_signup": {"fail": ["sample_size", "exposure_reconciliation"]},
+    "price_hint": {"fail": ["health", "metric_sources"]},
 }

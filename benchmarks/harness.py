@@ -22,9 +22,13 @@ class Cost:
         return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
 
 
-def side_by_side(commands: Mapping[str, Sequence[object]], repeats: int) -> dict[str, Cost]:
+def side_by_side(
+    commands: Mapping[str, Sequence[object]], repeats: int, exit_codes: Mapping[str, int] = {}
+) -> dict[str, Cost]:
     """Each command's median. They take turns, after one round that warms the file cache."""
-    rounds = [{name: run(command) for name, command in commands.items()} for _ in range(repeats + 1)][1:]
+    rounds = [
+        {name: run(command, exit_codes.get(name, 0)) for name, command in commands.items()} for _ in range(repeats + 1)
+    ][1:]
     return {
         name: Cost(
             median(costs[name].seconds for costs in rounds),

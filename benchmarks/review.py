@@ -3,7 +3,6 @@
 python -m benchmarks.review
 """
 
-import sys
 import tempfile
 from pathlib import Path
 
@@ -28,18 +27,16 @@ def write_up(pages):
 def main():
     results = evidence_folder("checkout")
     with tempfile.TemporaryDirectory() as scratch:
-        commands = {"Bare Python": [sys.executable, "-c", "pass"]}
+        commands = {}
         for pages in PAGES:
             file = Path(scratch, f"{pages}.md")
             file.write_text(write_up(pages), encoding="utf-8")
-            # These write-ups have faults, so a review that ran exits with 1.
-            run = f"'{TRUELIFT}' review '{file}' --results '{results}' --out '{scratch}' 2>/dev/null; test $? = 1"
-            commands[f"{pages} pages"] = ["sh", "-c", run]
-        costs = side_by_side(commands, repeats=3)
+            commands[f"{pages} pages"] = [TRUELIFT, "review", file, "--results", results, "--out", scratch]
+        costs = side_by_side(commands, 3, dict.fromkeys(commands, 1))  # the write-ups have faults
     print_row("Write-up", "Whole process", "Against 20 pages")
     print_row("---", "---", "---")
     for name, cost in costs.items():
-        print_row(name, cost, f"{cost.seconds / costs['20 pages'].seconds:.2f}x")
+        print_row(name, f"{cost.seconds:.2f} s", f"{cost.seconds / costs['20 pages'].seconds:.2f}x")
 
 
 if __name__ == "__main__":

@@ -41,6 +41,7 @@ class Truths:
         self._is_in_percent = bool(re.search("(?i)pct|percent|rate|share|%", row.metric))
         about = " ".join([row.metric, *metric.aliases, *metric.definition.split(",")[:1]])
         self._is_time = bool(_OF_TIME.search(about.replace("_", " ")))
+        self._is_total = "total" in cues and "paired" in cues and metric.kind == "mean" and metric.cap is None
         self._is_proportion = metric.kind == "proportion"
         self._is_rate = self._is_proportion or (bool(values) and all(0 <= value <= 1 for value in values))
 
@@ -53,7 +54,7 @@ class Truths:
             for scale in self._own_scales(is_level=True):
                 yield Truth((arm.value * scale.factor,), label, path, scale.is_misnamed, scale.is_remote, name)
             if self._written.unit in ("plain", "money"):
-                yield Truth((arm.value * arm.n,), f"the total in {name}", path, is_remote=True, side=name)
+                yield Truth((arm.value * arm.n,), f"the total in {name}", path, is_remote=not self._is_total, side=name)
 
     def pooled(self) -> Iterator[Truth]:
         arms = (self._row.control, self._row.treatment)
@@ -194,7 +195,12 @@ class Truths:
         if unit == "points":
             return [_Scale(100)] * self._is_rate + [_Scale(1)] * (not self._is_proportion)
         if unit == "plain":
-            return [_Scale(1), *[_Scale(100)] * self._is_proportion, *[_Scale(1000, is_remote=True)] * self._is_rate]
+            is_count = self._written.precision >= 1 and "cell" not in cues  # a rate in prose has its % sign
+            return [
+                _Scale(1, is_remote=is_count and self._is_proportion),
+                *[_Scale(100, is_remote=is_count)] * self._is_proportion,
+                *[_Scale(1000, is_remote=True)] * self._is_rate,
+            ]
         if self._is_proportion or unit == "multiple":
             return []
         if unit == "money":

@@ -20,7 +20,7 @@ from truelift.spec.review import Declared, Policy, Term
 
 _BEST_FIRST = ("verified", "imprecise", "contradicted", "unverified")
 _DATA_CHECKS = (
-    *("duplicates", "empty_values", "unmatched_units", "missing_days", "stale_data"),
+    *("duplicates", "empty_values", "unmatched_units", "missing_days", "stale_data", "late_data", "clock_shift"),
     *("has_event_metrics", "has_pulse_metrics", "user_metrics_exist", "has_data_gaps", "has_dag_failures"),
 )
 
@@ -126,7 +126,7 @@ class Desk:
             **dict(self._shared),
             text=text,
             claims=self.claims,
-            mentions=mentions(text, self._nameable),
+            mentions=mentions(text, self._readings, self._nameable),
             projections=find_projections([reading.passage for reading in self._readings]),
             recommendations=[*recommendations(self._readings)],
             allocation=mean_allocation(steps, self.period) if steps else (platform and platform.allocation) or None,

@@ -16,7 +16,9 @@ REPEATS = 30
 
 
 def milliseconds(script: str, project: Path, tool: str) -> float:
-    event = json.dumps({"cwd": str(project), "tool_name": tool, "tool_input": {"command": "make test"}}).encode()
+    event = json.dumps(
+        {"cwd": str(project), "tool_name": tool, "tool_input": {"command": "pytest test_other.py"}}
+    ).encode()
     variables, times = os.environ | {"CLAUDE_PROJECT_DIR": str(project)}, []
     for _ in range(REPEATS):
         started = time.perf_counter()

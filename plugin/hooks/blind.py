@@ -47,7 +47,7 @@ class View:
             raise Refused(f"{given} is closed to you. Work from the project's own code and data.")
         if with_contents and path.is_dir() and not self._is_open_throughout(path):
             names = sorted(entry.name + "/" * entry.is_dir() for entry in path.iterdir() if entry.name[0] != ".")
-            raise Refused(f"{given} holds files that are closed to you. Name one file or subfolder: {names[:40]}")
+            raise Refused(f"{given} holds files that are closed to you. Set `path` to one of {names[:40]}")
 
     def _is_open(self, path: Path) -> bool:
         if not path.is_relative_to(self.project) or path.is_relative_to(self._transcripts):

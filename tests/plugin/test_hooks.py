@@ -161,6 +161,22 @@ def test_a_command_that_runs_no_pipeline_gets_no_warning(tmp_path, command):
     assert warning(tmp_path, command) == ""
 
 
+def test_a_namesake_of_a_script_is_left_alone(tmp_path):
+    project(tmp_path, files={"other/fit.awk": ""})
+    assert warning(tmp_path, "awk -f other/fit.awk") == ""
+    assert warning(tmp_path, "uv run ruff check fit.awk") == ""
+    assert "not jabbed" in warning(tmp_path, "uv run awk -f other/../fit.awk")
+
+
+def test_a_command_that_names_no_file_does_not_wait_for_python(tmp_path, without_python):
+    project(tmp_path)
+    stand_in = lay(tmp_path / "bin", {"python3": "#!/bin/sh\necho started"}) / "python3"
+    stand_in.chmod(0o755)
+    for command, printed in (("git status && make", ""), ("awk -f fit.awk", "started\n")):
+        event = tool_call(tmp_path, None, "Bash", {"command": command})
+        assert hook("unjabbed.sh", tmp_path, event, without_python).stdout == printed
+
+
 def test_without_the_engine_only_its_commands_say_so(tmp_path, without_python):
     project(tmp_path)
     assert warning(tmp_path, "awk -f fit.awk", without_python) == ""

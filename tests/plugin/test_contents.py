@@ -88,11 +88,13 @@ def test_the_five_rules_are_the_engines():
 
 
 def test_the_forms_are_valid(tmp_path):
-    pipeline, spec = re.findall(r"```yaml\n(.*?)```", (PLUGIN / "skills/build/forms.md").read_text(), re.DOTALL)[:2]
+    pipeline, spec, logs = re.findall(r"```yaml\n(.*?)```", (PLUGIN / "skills/build/forms.md").read_text(), re.DOTALL)
     (tmp_path / "pipeline.yaml").write_text(pipeline)
     (tmp_path / "spec.yaml").write_text(spec)
     assert [stage.id for stage in Pipeline(tmp_path / "pipeline.yaml").stages] == ["clean", "fit"]
     assert read_spec(tmp_path / "spec.yaml").target_n == 200_000
+    (tmp_path / "logs.yaml").write_text(logs)
+    assert read_spec(tmp_path / "logs.yaml").generator == "experiment_logs"
 
 
 def test_the_manual_names_every_tool_and_only_real_commands():

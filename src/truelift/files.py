@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
+from truelift.cancelling import raise_if_cancelled
 from truelift.console import progress
 from truelift.errors import DISK_IS_FULL, TrueliftError, quoted
 
@@ -168,7 +169,10 @@ def locked(path: Path, *, on_wait: Callable[[], None]) -> Iterator[None]:
             lock.acquire(timeout=2)
         except Timeout:
             on_wait()
-            lock.acquire()
+            while not lock.is_locked:
+                raise_if_cancelled()
+                with suppress(Timeout):
+                    lock.acquire(timeout=0.2)
     except OSError as error:
         raise _unwritable(path.parent, error) from None
     try:

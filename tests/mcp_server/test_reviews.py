@@ -14,10 +14,12 @@ def test_an_agents_classification_lets_exposures_be_reconciled(tmp_path):
     write_logs(lay(tmp_path, {"spec.yaml": SPEC + ELIGIBLE, "readout.md": "Conversion rose 50%."}))
     first = answer("review", document="readout.md", experiment="spec.yaml", out="out")
     assert "exposure_reconciliation" not in first["passed"]
+    answer("review", document="out/bundle.json")  # adding to a bundle keeps its spec
     answer("submit_classification", folder="out", type="onboarding", evidence=["signup.py:3: in sign-up"])
     assert "exposure_reconciliation" in answer("read_review", folder="out")["passed"]
-    days = answer("read_slice", folder="out", reviewer="data_engineer")["reconciliation"]["days"]
-    assert days[-1]["cumulative_exposed"] == 2000
+    given = answer("read_slice", folder="out", reviewer="data_engineer")
+    assert given["reconciliation"]["days"][-1]["cumulative_exposed"] == 2000
+    assert given["classification"]["evidence"]["type"] == ["signup.py:3: in sign-up", "An agent says onboarding."]
     assert "unknown key" in refusal("review", document="out/bundle.json", options={"post": True})
     assert "Notion" in refusal("post_review", folder="out")
 
@@ -40,7 +42,7 @@ def test_a_team_can_run_the_reconciliation_through_its_own_connection(tmp_path):
 
 
 def test_a_long_document_comes_in_pages_with_nothing_lost(tmp_path):
-    lines = [f"Remark {'abcdefghij'[n % 10]} is " + "a" * 900 + " long." for n in range(60)]
+    lines = [f"Remark {'abcdefghij'[n % 10]} is " + "数" * 900 + " long." for n in range(20)]
     write_logs(lay(tmp_path, {"spec.yaml": SPEC, "readout.md": "\n".join(lines)}))
     answer("review", document="readout.md", experiment="spec.yaml", out="out")
     asked = {"folder": "out", "reviewer": "statistician", "part": "document"}
@@ -59,3 +61,33 @@ def test_no_reading_of_a_false_claim_overturns_its_finding(tmp_path):
     answer("submit_review", folder="out", reviewer="business_analyst", claims=[as_a_level], advice=["It is fine."])
     after = answer("read_review", folder="out")
     assert (after["verdict"], after["claims"]["contradicted"]) == ("needs_changes", 1)
+
+
+def test_advice_may_hold_only_figures_that_the_reviewer_was_given(tmp_path):
+    write_logs(lay(tmp_path, {"spec.yaml": SPEC + "window: 7d", "readout.md": "Conversion rose 31.7%."}))
+    answer("review", document="readout.md", experiment="spec.yaml", out="out")
+    own = {"folder": "out", "reviewer": "business_analyst"}
+    assert "'43.21%', '$2M'" in refusal("submit_review", **own, advice=["Expect 43.21% more, or $2M a year."])
+    assert answer("read_review", folder="out")["advice"] == {}
+    change = answer("read_slice", **own)["comparisons"][0]["change"]
+    advice = [f"Write {change} for 31.7%, and look again in 6 weeks."]
+    answer("submit_review", **own, advice=advice)
+    assert answer("read_review", folder="out")["advice"] == {"business_analyst": advice}
+
+
+def test_a_sentence_of_several_true_figures_is_listed_once(tmp_path):
+    write_logs(lay(tmp_path, {"spec.yaml": SPEC + "window: 7d"}))
+    row = answer("read_results", readout=answer("analyze", source="spec.yaml", out="out")["readout"])["comparisons"][0]
+    lay(tmp_path, {"readout.md": "Conversion rose {change}, from {control} to {treatment}.".format(**row)})
+    assert answer("review", document="readout.md", results="out", out="out")["claims"] == {"verified": 3}
+    assert len(answer("read_slice", folder="out", reviewer="statistician", part="claims")["claims"]) == 1
+
+
+def test_a_reviewer_gets_the_deciding_metrics_first(tmp_path):
+    rows = "".join(f"{'ab'[n % 2]},{n % 3},{n % 5}\n" for n in range(60))
+    lay(tmp_path, {"users.csv": "arm,clicks,spend\n" + rows, "readout.md": "Ship it."})
+    options = {"variant": "arm", "control": "a", "metrics": ["clicks", "spend"], "primary": ["spend"]}
+    answer("analyze", source="users.csv", out="out", options=options)
+    answer("review", document="readout.md", results="out", out="out")
+    given = answer("read_slice", folder="out", reviewer="statistician")["comparisons"]
+    assert [row["metric"] for row in given] == ["spend", "clicks"]

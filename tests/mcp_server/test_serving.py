@@ -12,6 +12,7 @@ from mcp.client.stdio import stdio_client
 from tests.jab.projects import PATH, eventually, has_ended, project
 from tests.mcp_server.client import SERVER, answer, refusal
 from truelift.cancelling import cancelled_by
+from truelift.files import locked
 from truelift.mcp_server.serving import Effect, Server
 from truelift.workflows.init import connect_without_spec
 from truelift.workflows.init.tables import InitOptions
@@ -42,22 +43,26 @@ def test_bad_input_gets_a_message_to_act_on():
     assert "Did you mean 'control'?" in refusal("analyze", source="x.yaml", options={"contrl": "a"})
     assert "x.yaml does not exist" in refusal("analyze", source="x.yaml")
     assert "not a skill folder" in refusal("new_round", skill="nowhere")
+    Path("experiment.yaml").touch()
+    assert refusal("write_spec", tables=["x.csv"]).endswith("name another file as `out`.")
 
 
 def test_a_secret_that_a_stage_prints_is_not_returned(tmp_path, monkeypatch):
     monkeypatch.setenv("NOTION_TOKEN", "ntn_do_not_tell")
-    project(tmp_path, clean='echo "refused $NOTION_TOKEN" >&2; exit 3')
+    monkeypatch.setenv("DATABASE_URL", "postgres://ana:also_do_not_tell@localhost/db")
+    project(tmp_path, clean='echo "refused $NOTION_TOKEN at $DATABASE_URL" >&2; exit 3')
     shown = [str(answer("baseline", skill="skill")), refusal("sweep", skill="skill", stone="outliers")]
-    assert all("refused [secret]" in text and "ntn_do_not_tell" not in text for text in shown)
+    assert all("refused [secret]" in text and "do_not_tell" not in text for text in shown)
 
 
 def test_a_huge_answer_is_cut_and_says_so():
     def everything() -> dict:
-        return {"rows": ["a row of some length"] * 100_000}
+        return {"rows": ["a row of some length"] * 100_000, "columns": {f"rs{n}": "number" for n in range(9000)}}
 
     server = Server("test")
     server.offer(everything, Effect.READS)
-    rows = anyio.run(server.call_tool, "everything", {}).structured_content["rows"]
+    rows, columns = anyio.run(server.call_tool, "everything", {}).structured_content.values()
+    assert (len(columns), columns["…"]) == (101, "(8,900 more are left out)")
     assert (len(rows), rows[-1]) == (101, "(99,900 more are left out)")
 
 
@@ -73,6 +78,39 @@ def test_a_cancelled_call_ends_its_stage(tmp_path, tool, more):
 
     anyio.run(give_up)
     assert has_ended(int((tmp_path / "pid").read_text()))
+
+
+def test_a_call_that_is_slow_to_cancel_holds_up_no_other():
+    started, freed, was_freed = threading.Event(), threading.Event(), []
+
+    def stubborn() -> dict:
+        started.set()
+        was_freed.append(freed.wait(10))
+        return {}
+
+    server = Server("test")
+    server.offer(stubborn, Effect.READS)
+
+    async def free_it_later():
+        with anyio.CancelScope(shield=True):
+            await anyio.sleep(0.1)
+            freed.set()
+
+    async def give_up():
+        async with anyio.create_task_group() as group:
+            group.start_soon(server.call_tool, "stubborn", {})
+            await anyio.to_thread.run_sync(started.wait)
+            group.start_soon(free_it_later)
+            group.cancel_scope.cancel()
+
+    anyio.run(give_up)
+    assert was_freed == [True]
+
+
+def test_a_cancelled_call_stops_waiting_for_a_lock(tmp_path):
+    cancel, lock = threading.Event(), tmp_path / "lock"
+    with locked(lock, on_wait=print), cancelled_by(cancel), pytest.raises(KeyboardInterrupt):
+        locked(lock, on_wait=cancel.set).__enter__()
 
 
 def test_a_cancelled_call_ends_its_query(tmp_path):

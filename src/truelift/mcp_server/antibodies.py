@@ -65,12 +65,16 @@ def list_antibodies(skill: SkillFolder) -> Answer:
     return {"antibodies": [*map(_in_brief, list_antibodies(open_skill(skill)))]}
 
 
-def try_stock_checkers(skill: SkillFolder, budget: Budget = IMPROVE_BUDGET) -> Answer:
+def try_stock_checkers(
+    skill: SkillFolder,
+    strict: Annotated[bool, Field(description="Also stop real data that is distributed unlike the miniature.")] = False,
+    budget: Budget = IMPROVE_BUDGET,
+) -> Answer:
     """Try a stock checker for each silent stone, keep those that are proved, and crash-test again. Says which stones no
     look at the data can reveal."""
     from truelift.workflows.improve import improve
 
-    result = improve(expanded(skill), effort(budget))
+    result = improve(expanded(skill), effort(budget), strict=strict)
     return result | {key: [*map(_in_brief, result[key])] for key in ("added", "proved_again")}
 
 

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from truelift.errors import TrueliftError
 from truelift.files import expanded
 from truelift.mcp_server.serving import Answer, Effect, given, page
 
@@ -30,8 +31,6 @@ InitOptions = Annotated[
         " (['orders.unit=buyer']), max_events ('orders=100', which marks spammers)."
     ),
 ]
-
-_ROWS_A_PAGE = 40
 
 
 def look_at_tables(tables: Tables, options: InitOptions = None) -> Answer:
@@ -61,6 +60,8 @@ def write_spec(
     """Write a spec from the tables and the user's answers. It is tried first, and never replaces a file."""
     from truelift.workflows.init import init
 
+    if expanded(out).exists():  # the command's message offers --force, which this tool lacks on purpose
+        raise TrueliftError(f"{out} already exists. Use it, or name another file as `out`.")
     answers = (options or {}) | given(window=window, spammers=spammers, segments=segments)
     init(tables, expanded(out), answers, force=False, prompt=None)
     return {"spec": out}
@@ -99,7 +100,7 @@ def read_results(
     results = Results.load(expanded(readout))
     if part == "overview":
         return digest.overview(results)
-    rows, more = page(digest.rows(results, part, metric), offset, _ROWS_A_PAGE)
+    rows, more = page(digest.rows(results, part, metric), offset)
     return {part: rows} | more | digest.how_to_read(results, part)
 
 

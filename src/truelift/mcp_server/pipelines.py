@@ -6,7 +6,7 @@ from pydantic import Field
 
 from truelift.errors import TrueliftError
 from truelift.files import expanded
-from truelift.jab import BUDGET
+from truelift.jab import BUDGET, REPLICATES
 from truelift.jab.inputs import RealData
 from truelift.mcp_server.serving import Answer, Effect, optional_path
 
@@ -17,8 +17,15 @@ if TYPE_CHECKING:
 SkillFolder = Annotated[str, Field(description="The skill folder, such as .claude/skills/NAME.")]
 RoundNumber = Annotated[int | None, Field(ge=1, description="Default: the latest round.")]
 Budget = Annotated[float, Field(gt=0, description="Seconds to spend. What is unclear by then is inconclusive.")]
+Replicates = Annotated[int, Field(ge=4, le=10_000, description="The most paired runs for one verdict.")]
 AfterStage = Annotated[str | None, Field(description="Land on this stage's output. Default: on the input.")]
-Like = Annotated[RealData | None, Field(description="Real tables to model the miniature on. No row is copied.")]
+Like = Annotated[
+    RealData | None,
+    Field(
+        description="Real tables to model the miniature on; no row is copied. `files` is [FILE], or NAME=FILE for each"
+        " of the pipeline's inputs. `outcome` is the column that the analysis explains."
+    ),
+]
 
 _VERDICT_KEYS = ("stone", "level", "dose", "after_stage", "class", "message", "checks_fired", "failure", "accepted")
 
@@ -29,10 +36,10 @@ def open_skill(folder: str) -> "Skill":
     return Skill(expanded(folder))
 
 
-def effort(budget: float) -> "Effort":
+def effort(budget: float, replicates: int = REPLICATES) -> "Effort":
     from truelift.jab.session import Effort
 
-    return Effort(budget)
+    return Effort(budget, replicates)
 
 
 def in_brief(verdict: Answer) -> Answer:
@@ -77,11 +84,13 @@ def crash_test(
     like: Like = None,
     skill: Annotated[str | None, Field(description="Keeps the record. Without it nothing is stored.")] = None,
     budget: Budget = BUDGET,
+    replicates: Replicates = REPLICATES,
 ) -> Answer:
     """Run the baseline and then every stone, and class each: silent, caught, harmless, crashed or inconclusive."""
     from truelift.workflows.crash_test import crash_test
 
-    result = crash_test(expanded(pipeline), optional_path(spec), optional_path(skill), effort(budget), like=like)
+    allowed = effort(budget, replicates)
+    result = crash_test(expanded(pipeline), optional_path(spec), optional_path(skill), allowed, like=like)
     return result | {"baseline": _with_forecast(result["baseline"]), "stones": [*map(in_brief, result["stones"])]}
 
 
@@ -133,11 +142,13 @@ def run_blind(skill: SkillFolder, round: RoundNumber = None, budget: Budget = BU
     return run_blind(open_skill(skill), round, effort(budget))
 
 
-def run_round(skill: SkillFolder, round: RoundNumber = None, budget: Budget = BUDGET) -> Answer:
+def run_round(
+    skill: SkillFolder, round: RoundNumber = None, budget: Budget = BUDGET, replicates: Replicates = REPLICATES
+) -> Answer:
     """Run a round and grade it. Not for a blind agent: an error may name a stone."""
     from truelift.jab.round_run import run_round
 
-    result = run_round(open_skill(skill), round, effort(budget))
+    result = run_round(open_skill(skill), round, effort(budget, replicates))
     return in_brief(result) | {key: result[key] for key in ("round", "classes", "bad_checkers", "notes")}
 
 
@@ -173,7 +184,7 @@ def _with_forecast(baseline: Answer) -> Answer:
 
 
 TOOLS = (
-    (init_skill, Effect.WRITES),
+    (init_skill, Effect.RUNS_COMMANDS),
     (baseline, Effect.RUNS_COMMANDS),
     (crash_test, Effect.RUNS_COMMANDS),
     (status, Effect.READS),

@@ -22,8 +22,6 @@ Options = Annotated[
     ),
 ]
 
-_PAGE_SIZES = {"document": 40, "claims": 100}
-
 
 def review(
     document: Document,
@@ -80,7 +78,7 @@ def read_slice(
     items = (
         review_agents.numbered_text(done) if part == "document" else review_agents.claims_in_brief(done.review.claims)
     )
-    shown, more = page(items, offset, _PAGE_SIZES[part])
+    shown, more = page(items, offset)
     return {part: shown} | more
 
 
@@ -90,8 +88,8 @@ def submit_review(
     claims: Annotated[list[SuppliedClaim], Field(description="Those that the parser missed.")] = [],  # noqa: B006
     advice: Annotated[list[Annotated[str, Field(max_length=600)]], Field(max_length=3)] = [],  # noqa: B006
 ) -> Answer:
-    """Add one reviewer's claims, which the engine grades, and its advice, which changes no finding. If a claim is
-    refused, nothing is stored."""
+    """Add one reviewer's claims, which the engine grades, and its advice, which changes no finding and may hold only
+    figures from its slice. If anything is refused, nothing is stored."""
     from truelift.workflows import review_agents
 
     return review_agents.add_opinion(expanded(folder), reviewer, claims, advice)

@@ -9,6 +9,7 @@ import signal
 import threading
 from collections.abc import Callable
 from enum import Enum
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -19,7 +20,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from truelift.cancelling import cancelled_by
 from truelift.console import overheard
-from truelift.errors import TrueliftError, quoted, suggestion
+from truelift.errors import TrueliftError, explained, quoted, suggestion
 from truelift.files import expanded
 
 Answer = dict[str, Any]
@@ -27,9 +28,12 @@ Answer = dict[str, Any]
 _NAMES_A_SECRET = re.compile(
     r"TOKEN(?!S)|SECRET|PASSWORD|PASSPHRASE|PASSWD|CREDENTIAL|_KEY(_PWD)?$|_JWT$", re.IGNORECASE
 )
+_PASSWORD_IN_AN_ADDRESS = re.compile(r"://[^\s:/@]*:([^\s/]+)@")
 _SHORTEST_SECRET = 6  # a shorter value, such as `true`, would blot out ordinary text
 _DIGITS = 6
-_MOST_CHARACTERS = 60_000  # Claude Code takes about 25,000 tokens from a tool
+_MOST_BYTES = 50_000  # Claude Code takes 25,000 tokens from a tool, and figures or Chinese come near two bytes a token
+_BYTES_A_PAGE = 30_000
+_MOST_KEYS = 100  # more than any record has, so only a table of names is ever cut
 _SECONDS_TO_WIND_UP = 15
 
 
@@ -59,7 +63,9 @@ class _Call:
         try:
             return await anyio.to_thread.run_sync(run, abandon_on_cancel=True)
         finally:
-            self.end()
+            self._cancel.set()
+            with anyio.CancelScope(shield=True):  # and off the event loop, which has other calls to serve
+                await anyio.to_thread.run_sync(self.end)
 
     def end(self) -> None:
         """Return once its queries and processes have ended."""
@@ -105,47 +111,59 @@ def optional_path(text: str | None) -> Path | None:
     return expanded(text) if text else None
 
 
-def page(items: list[Any], offset: int, size: int) -> tuple[list[Any], Answer]:
-    """Some of the items, and how to get the rest."""
-    end = offset + size
+def page(items: list[Any], offset: int) -> tuple[list[Any], Answer]:
+    """As many of the items as fit, and how to get the rest."""
+    sizes = accumulate(len(_text(item).encode()) for item in items[offset:])
+    end = offset + max(sum(size <= _BYTES_A_PAGE for size in sizes), 1)
     return items[offset:end], {"left_out": len(items) - end, "next_offset": end} if end < len(items) else {}
 
 
 def _answer(function: Callable[..., Answer], arguments: dict[str, Any]) -> CallToolResult:
     from truelift.jab.storage import to_json
 
+    secrets = _secrets()
     try:
         with overheard() as said:
             answer = function(**arguments)
     except TrueliftError as error:
-        raise ToolError(_without_secrets(str(error), _secrets())) from None
+        raise ToolError(_without_secrets(str(error), secrets)) from None
     except KeyboardInterrupt:
         raise ToolError("Cancelled.") from None
     except OSError as error:
-        raise ToolError(f"{error.filename or 'A file operation failed'}: {error.strerror}.") from None
+        raise ToolError(explained(error)) from None
     document = json.loads(to_json(answer | ({"said": said} if said else {})))
     for most_items in (None, 100, 30, 10, 3):
-        compact = _compact(document, most_items, _secrets())
-        text = json.dumps(compact, ensure_ascii=False, separators=(",", ":"))
-        if len(text) <= _MOST_CHARACTERS:
+        compact = _compact(document, most_items, secrets)
+        if len((text := _text(compact)).encode()) <= _MOST_BYTES:
             break
     return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=compact)
 
 
+def _text(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+
+
 def _compact(value: Any, most_items: int | None, secrets: list[str]) -> Any:
     if isinstance(value, dict):
-        return {_without_secrets(key, secrets): _compact(item, most_items, secrets) for key, item in value.items()}
+        entries = islice(value.items(), most_items and _MOST_KEYS)
+        shown = {_without_secrets(key, secrets): _compact(item, most_items, secrets) for key, item in entries}
+        return shown | ({"…": _left_out(len(value) - _MOST_KEYS)} if most_items and len(value) > _MOST_KEYS else {})
     if isinstance(value, list):
         kept = [_compact(item, most_items, secrets) for item in value[:most_items]]
-        return kept + [f"({len(value) - len(kept):,} more are left out)"] * (len(kept) < len(value))
+        return kept + [_left_out(len(value) - len(kept))] * (len(kept) < len(value))
     if isinstance(value, float) and abs(value) < 10**_DIGITS:
         return float(f"{value:.{_DIGITS}g}")
     return _without_secrets(value, secrets) if isinstance(value, str) else value
 
 
+def _left_out(count: int) -> str:
+    return f"({count:,} more are left out)"
+
+
 def _secrets() -> list[str]:
     """The engine keeps its own keys out of messages, but a user's stage or checker may print any."""
-    values = (value.strip() for name, value in os.environ.items() if _NAMES_A_SECRET.search(name))
+    values = [value.strip() for name, value in os.environ.items() if _NAMES_A_SECRET.search(name)]
+    values += _PASSWORD_IN_AN_ADDRESS.findall("\n".join(os.environ.values()))
     return sorted((value for value in values if len(value) >= _SHORTEST_SECRET), key=len, reverse=True)
 
 

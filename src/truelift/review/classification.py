@@ -1,6 +1,7 @@
 """Which platform and app version an experiment is for, and whether it runs during sign-up."""
 
 import re
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from truelift import wording
@@ -40,7 +41,10 @@ class _Reading(NamedTuple):
     reason: str
 
 
-def classify(declared: Declared | None, targeting: Targeting | None, scan: CodeScan | None) -> Classification:
+def classify(
+    declared: Declared | None, targeting: Targeting | None, scan: CodeScan | None, by_agent: Collection[str] = ()
+) -> Classification:
+    """`by_agent` names the declared answers that are an agent's, and not the spec's."""
     declared, rules = declared or Declared(), targeting or Targeting()
     no_rules = "The targeting rules do not say." if targeting else "There are no targeting rules to read."
     found = {
@@ -52,12 +56,13 @@ def classify(declared: Declared | None, targeting: Targeting | None, scan: CodeS
     for name, (value, reasons) in found.items():
         own, origin = getattr(declared, name), "the code" if name == "type" else "the targeting"
         answers[name] = own or value
+        source = "An agent says" if name in by_agent else "The spec declares"
         if not own:
             evidence[name] = reasons or [f"From {origin}."]
         elif not value or _same(own, value):
-            evidence[name] = [f"The spec declares {own}.", *(reasons if value else [])]
+            evidence[name] = [f"{source} {own}.", *(reasons if value else [])]
         else:
-            evidence[name] = [f"The spec declares {own}, which disagrees with {origin}: {value}.", *reasons]
+            evidence[name] = [f"{source} {own}, which disagrees with {origin}: {value}.", *reasons]
     is_as_targeted = answers["platform"] == rules.platform and _same(answers["version"] or "", rules.version or "")
     return Classification.model_validate(answers | {"evidence": evidence, "apps": rules.apps if is_as_targeted else {}})
 

@@ -200,8 +200,9 @@ def classification_of(bundle: Bundle) -> Classification:
     theirs = supplied.classification.model_dump(exclude_none=True) if supplied.classification else {}
     ours = declared.model_dump(exclude_none=True) if declared else {}
     targeting = bundle.platform.targeting if bundle.platform else None
-    found = classify(Declared(**theirs | ours), targeting, bundle.scan)
-    for answer in theirs.keys() - ours.keys():
+    by_agent = theirs.keys() - ours.keys()
+    found = classify(Declared(**theirs | ours), targeting, bundle.scan, by_agent)
+    for answer in by_agent:
         found.evidence[answer] = [*supplied.classification_evidence, *found.evidence.get(answer, ())]
     return found
 

@@ -1,5 +1,6 @@
 """A saved review as agents work on it: each reads a part of the bundle, and what it adds is graded like the rest."""
 
+import json
 import textwrap
 import threading
 from collections import Counter
@@ -7,9 +8,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from truelift.claims.quantities import quantities
 from truelift.claims.records import Claim
 from truelift.claims.supplied import SuppliedClaim
-from truelift.errors import TrueliftError
+from truelift.errors import TrueliftError, listing
 from truelift.files import expanded
 from truelift.report import digest
 from truelift.review import bundle
@@ -36,7 +38,8 @@ def begin(document: str, sources: dict[str, object], out: Path | None) -> Entry:
         done = compute(document, sources)
         folder = out or (expanded(document).parent if done.desk.bundle.is_saved else default_folder(done))
         written = deliver(done, document, folder, post=False)
-        _specs[folder.resolve()] = {key: sources[key] for key in _NAME_THE_SPEC if key in sources}
+        if not done.desk.bundle.is_saved or sources.keys() & {"experiment", "counts"}:  # else it is only added to
+            _specs[folder.resolve()] = {key: sources[key] for key in _NAME_THE_SPEC if key in sources}
     scan = done.desk.bundle.scan
     return {"folder": folder, "written": written, "call_sites": len(scan.sites) if scan else 0} | outcome(done.review)
 
@@ -64,7 +67,9 @@ def classify(folder: Path, audience: Audience, evidence: Sequence[str]) -> Entry
 
 def add_opinion(folder: Path, reviewer: Reviewer, claims: Sequence[SuppliedClaim], advice: Sequence[str]) -> Entry:
     with _ONE_WRITER:
-        known = reopen(folder).review.claims
+        before = reopen(folder)
+        _require_copied_figures(advice, before, reviewer)
+        known = before.review.claims
         done = reopen(folder, supplied={"claims": claims, "advice": {reviewer: advice}})
         deliver(done, _bundle_in(folder), folder, post=False)
     return {"newly_graded": claims_in_brief(claim for claim in done.review.claims if claim not in known)}
@@ -100,10 +105,11 @@ def evidence_for(done: Reviewed, reviewer: Reviewer) -> Entry:
         for finding in done.review.findings
         if finding.reviewer == reviewer
     ]
+    rows = digest.rows(given.results, "comparisons", None)
     return {
         "findings": own,
         "arms": given.results.arms,
-        "comparisons": digest.rows(given.results, "comparisons", None),
+        "comparisons": sorted(rows, key=lambda row: row["role"] == "other"),  # a long list loses its end
         **given.model_dump(mode="json", exclude=_NOT_FOR_READING, exclude_none=True),  # type: ignore[arg-type]
     }
 
@@ -117,7 +123,27 @@ def numbered_text(done: Reviewed) -> list[str]:
 
 def claims_in_brief(claims: Iterable[Claim]) -> list[Entry]:
     shown = {"quote", "line", "metric", "status"}
-    return [claim.model_dump(include=shown if claim.status == "verified" else {*shown, "message"}) for claim in claims]
+    briefs = (
+        claim.model_dump(include=shown if claim.status == "verified" else {*shown, "message"}) for claim in claims
+    )
+    return list({tuple(brief.values()): brief for brief in briefs}.values())  # a sentence once, not once a figure
+
+
+def _require_copied_figures(advice: Sequence[str], done: Reviewed, reviewer: Reviewer) -> None:
+    """Advice is posted with the review. A count or a duration may be the reviewer's own, but no result is."""
+    evidence = json.dumps([evidence_for(done, reviewer), claims_in_brief(done.review.claims)], ensure_ascii=False)
+    given = {(abs(seen.value), seen.unit) for seen in quantities(f"{evidence}\n{done.desk.bundle.document.text}")}
+    invented = [
+        text[slice(*figure.span)]
+        for text in advice
+        for figure in quantities(text)
+        if figure.unit in ("percent", "points", "money") and (abs(figure.value), figure.unit) not in given
+    ]
+    if invented:
+        raise TrueliftError(
+            f"The advice is refused: your slice and the document do not have {listing(invented)}. "
+            "Copy each figure exactly, or advise without it."
+        )
 
 
 def _bundle_in(folder: Path) -> Path:

@@ -52,6 +52,21 @@ def test_only_what_the_spec_leaves_open_is_asked(tmp_path, lines, unanswered):
     assert seen["viewport_columns"] == ["viewport"]
 
 
+def test_a_no_is_kept_in_the_spec_and_not_asked_again(tmp_path):
+    answer("write_spec", tables=write_logs(tmp_path)[:2], window="none", spammers="keep", segments=[])
+    seen = answer("look_at_spec", spec="experiment.yaml")
+    assert (seen["unanswered"], seen["window"], seen["segments"]) == ([], None, [])
+
+
+def test_a_count_of_empty_values_can_be_quoted(tmp_path):
+    rows = "".join(f"{'ab'[n % 2]},{n % 7 if n % 3 else ''}\n" for n in range(701))
+    (tmp_path / "users.csv").write_text("arm,spend\n" + rows)
+    answer("analyze", source="users.csv", out="out", options={"variant": "arm", "control": "a", "missing": "zero"})
+    (row,) = answer("read_results", readout="out")["comparisons"]
+    assert row["empty_values"] == {"control": 117, "treatment": 117}
+    assert answer("check_commentary", readout="out", text="In b, spend has 117 empty values.")["problems"] == []
+
+
 def test_a_column_of_people_is_not_listed_as_arms(tmp_path):
     seen = answer("look_at_tables", tables=write_logs(tmp_path), options={"variant": "user_id", "unit": "user_id"})
     assert "--variant" in seen["undecided"]

@@ -95,6 +95,9 @@ def _facts(results: Results) -> Iterator[tuple[str, float]]:
     for n, row in enumerate(results.comparisons):
         if row.segment is None and row.variance_reduction:
             yield pointer("comparisons", n, "variance_reduction"), row.variance_reduction
+        for side, arm in (("control", row.control), ("treatment", row.treatment)):
+            if row.segment is None and arm.missing:
+                yield pointer("comparisons", n, side, "missing"), arm.missing
     total = sum(results.arms.values())
     yield from ((pointer("arms", arm), size / total) for arm, size in results.arms.items() if total)
 

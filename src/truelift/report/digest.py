@@ -66,6 +66,7 @@ def faults(checked: "Checked") -> Entry:
 
 def _comparison(results: Results, row: Comparison) -> Entry:
     figures = display.Figures(results, row)
+    empty = {"control": row.control.missing, "treatment": row.treatment.missing}  # their sum is not in the results
     entry = {
         "metric": row.metric,
         "role": figures.metric.role,
@@ -75,7 +76,7 @@ def _comparison(results: Results, row: Comparison) -> Entry:
         "control": figures.value(row.control.value),
         "treatment": figures.value(row.treatment.value),
         "units": {"control": row.control.n, "treatment": row.treatment.n},
-        "empty_values": row.control.missing + row.treatment.missing,
+        "empty_values": empty if any(empty.values()) else None,
         "difference": figures.difference(row.diff.estimate if row.diff else None),
         "change": figures.change,
         "before_prior": figures.before_prior,

@@ -77,6 +77,6 @@ def _lines(key: str, note: str, value: Any, spare: Any) -> list[str]:
         return lines + [
             f"  # {flow(name)}: {flow(entry)}" for name, entry in (spare or {}).items() if name not in value
         ]
-    if value not in (None, [], {}):
+    if value not in (None, {}):
         return [f"{key}: {flow(value)}  # {note}"]
     return [f"# {key}: {flow(spare)}  # {note}"] if spare else []

@@ -12,7 +12,7 @@ from truelift.documents import validated
 from truelift.errors import TrueliftError
 from truelift.files import write_files
 from truelift.spec import Spec
-from truelift.spec.load import Document, is_spec_file, move_paths
+from truelift.spec.load import NO_WINDOW, Document, is_spec_file, move_paths
 from truelift.spec.write import commented, flow
 from truelift.warehouse.connect import connect
 from truelift.warehouse.engine import Engine
@@ -43,7 +43,7 @@ def init(
     if not engine.is_remote:
         _try(spec)
     _require_free(out, force=force)
-    write_files({out: commented(_as_saved(document, spec, out), interview.spare)})
+    write_files({out: commented(_as_saved(_declined(given) | document, spec, out), interview.spare)})
     _summarize(document)
     if spec.address and any(spec.address.secrets):
         say("The address is saved without its password or token. Put that in the environment.")
@@ -56,6 +56,13 @@ def connect_without_spec(given: InitOptions) -> AbstractContextManager[Engine]:
 
 def _settings(given: InitOptions) -> Document:
     return {key: getattr(given, key) for key in ("warehouse", "timeout", "timezone")}
+
+
+def _declined(given: InitOptions) -> Document:
+    """A no is an answer too. Left out of the spec, it would be asked for again."""
+    answers: Document = {"window": NO_WINDOW} if str(given.window).lower() == NO_WINDOW else {}
+    answers |= {"spammers": {"action": "keep"}} if given.spammers == "keep" else {}
+    return answers | ({"segments": []} if given.segments is not None else {})
 
 
 def _require_free(out: Path, *, force: bool) -> None:

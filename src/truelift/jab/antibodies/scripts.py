@@ -1,5 +1,6 @@
 """The checker scripts that truelift writes into a skill folder."""
 
+import compileall
 import hashlib
 import re
 from collections.abc import Sequence
@@ -69,6 +70,8 @@ def _write_library(skill: Skill) -> str:
     files[skill.folder / "checks" / name / ".gitignore"] = "__pycache__/\n"
     if absent := {file: text for file, text in files.items() if not file.exists()}:
         write_files(absent)
+    # Where Python is told to write no bytecode, compiling would be most of each check's time.
+    compileall.compile_dir(skill.folder / "checks" / name, quiet=2)
     return name
 
 

@@ -63,6 +63,23 @@ def test_no_rule_fires_on_healthy_data(shape, saved):
     assert {stone for stone, found in findings.items() if found} == expected
 
 
+@pytest.mark.parametrize("level", [0.35, 1])
+@pytest.mark.parametrize("stone", ["outliers", "unit_mix"])
+def test_a_rule_catches_its_stone_in_a_rating_from_one_to_five(stone, level, saved):
+    table, rung = DESIGN.miniature(size=5).table, RECIPES[stone].rungs[0]
+    table["x1"] = np.clip(table["x1"].round() + 3, 1, 5)
+    assert not finding(rung, saved(table))
+    assert "'x1'" in finding(rung, saved(table, stone, level, col="x1"))
+
+
+def test_square_feet_among_skewed_square_metres_are_found(saved):
+    rng, rung = np.random.default_rng(2), RECIPES["unit_mix"].rungs[0]
+    area = rng.lognormal(4, 0.6, 5_000)
+    table = {"x1": area * np.where(rng.random(5_000) < 0.25, 10.76, 1), "x2": rng.normal(size=5_000)}
+    assert "'x1'" in finding(rung, saved(table | {"y": area + rng.normal(0, 30, 5_000)}))
+    assert not finding(rung, saved(table | {"y": np.log(table["x1"]) + rng.normal(size=5_000)}))
+
+
 def test_a_leak_is_found_in_a_known_column_and_in_text(saved):
     table, leak = DESIGN.miniature().table, RECIPES["target_leakage"].rungs[0]
     assert "'x4'" in finding(leak, saved(table | {"x4": 3 - 2 * table["y"]}))

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from .measures import median, tail_bounds
 from .sample import Known, Sample
@@ -41,12 +42,14 @@ def _apart(distances: Sequence[float]) -> int:
         least_jump, least_surprise = _PILE if distances[0] < 1.1 * distances[count - 1] else _GROUP
         if jump < least_jump:
             continue
-        below = [math.log(distance) for distance in sorted(set(distances[count:]) - {0}, reverse=True)[: _TAIL + 1]]
-        if len(below) < _FEWEST_BELOW:
+        nearer = sorted(set(distances[count:]) - {0}, reverse=True)[: _TAIL + 1]
+        # A few values say nothing of a tail, unless they are a count's or a rating's, with no step left out.
+        if len(nearer) < _FEWEST_BELOW and (len(nearer) < 2 or nearer != list(range(len(nearer), 0, -1))):
             break
+        below = list(map(math.log, nearer))
         # In a power-law tail, rank times log gap is exponential, with Hill's estimate as its mean.
         hill = max(sum(below) / len(below) - below[-1], 0.1)
-        is_a_tier = math.log(jump) < 1.5 * max(below[step] - below[step + 1] for step in range(3)) and count > _TAIL
+        is_a_tier = math.log(jump) < 1.5 * max(outer - inner for outer, inner in pairwise(below[:4])) and count > _TAIL
         weight = sum(distance**2 for distance in distances[:count]) / sum(distance**2 for distance in distances)
         if count * math.log(jump) / hill >= least_surprise and weight >= _LEAST_WEIGHT and not is_a_tier:
             return count

@@ -14,6 +14,13 @@ _WING_SHARE = 0.025
 _FEWEST_DISTINCT = 8
 # How far out, in standard deviations, the outcome of honest rows would place them at the least.
 _REACH_OF_A_HUMP, _REACH_OF_WINGS = 2, 3.3
+# The least rise from the valley, as a factor and in standard errors. A faint hump, as a small factor gives in a skewed
+# column or any factor in a count, fires only if the outcome puts its rows well inside the bulk.
+_PLAIN_HUMP, _FAINT_HUMP = (2.5, 2.5), (1.3, 4)
+_REACH_OF_A_FAINT_HUMP = 1
+_FEWEST_COUNTS = 4
+
+Bounds = tuple[float, float]
 
 
 def find(sample: Sample, known: Known, needs_link: bool = True) -> Iterator[str]:
@@ -22,18 +29,25 @@ def find(sample: Sample, known: Known, needs_link: bool = True) -> Iterator[str]
     for name in filter(sample.is_numeric, known.features or known.watched):
         values = sample.numbers(name)
         sizes = [value for value in filled(values) if value]
-        if len(set(sizes)) < 2 * _FEWEST_DISTINCT:
-            continue
-        for bounds, least_reach in ((_wings(sizes), _REACH_OF_WINGS), (_hump(sizes), _REACH_OF_A_HUMP)):
-            if bounds is None:
-                continue
+        for bounds, least_reach, is_plain in _shapes(sizes):
             far = [value < bounds[0] or value > bounds[1] for value in values]
             reach = _reach(values, far, outcome) if outcome and name != known.outcome else None
-            if not needs_link if reach is None else reach < least_reach:
+            if is_plain and not needs_link if reach is None else reach < least_reach:
                 yield _message(name, values, far, is_linked=reach is not None)
 
 
-def _wings(values: Values) -> tuple[float, float] | None:
+def _shapes(sizes: Values) -> Iterator[tuple[Bounds, float, bool]]:
+    """The bulk's bounds, the least reach of honest rows beyond them, and whether the shape alone is telling."""
+    variety = len(set(sizes))
+    if variety >= 2 * _FEWEST_DISTINCT and (wings := _wings(sizes)):
+        yield wings, _REACH_OF_WINGS, True
+    if variety >= 2 * _FEWEST_DISTINCT and (hump := _hump(sizes, _PLAIN_HUMP, _FEWEST_DISTINCT)):
+        yield hump, _REACH_OF_A_HUMP, True
+    elif variety > _FEWEST_COUNTS and (hump := _hump(sizes, _FAINT_HUMP, 2)):
+        yield hump, _REACH_OF_A_FAINT_HUMP, False
+
+
+def _wings(values: Values) -> Bounds | None:
     """The bounds of the bulk, if many values lie far out on both sides of it. Skew gives one side only."""
     centre = median(values)
     width = _WING * median([abs(value - centre) for value in values])
@@ -43,9 +57,10 @@ def _wings(values: Values) -> tuple[float, float] | None:
     return (low, high) if has_wings else None
 
 
-def _hump(values: Values) -> tuple[float, float] | None:
+def _hump(values: Values, shape: tuple[float, float], fewest_distinct: int) -> Bounds | None:
     """The bounds of the bulk, if the count in each doubling of size falls and then rises again."""
     sizes = sorted(map(abs, values))
+    least_rise, least_z = shape
     start = centre = median(sizes)
     valley, floor = centre, len(sizes)
     while start <= sizes[-1]:
@@ -53,8 +68,10 @@ def _hump(values: Values) -> tuple[float, float] | None:
         count = len(window)
         if count < floor:
             valley, floor = 1.5 * start, count
-        rises = count >= max(2.5 * floor, 0.01 * len(sizes)) and count - floor >= 2.5 * math.sqrt(count + floor)
-        if rises and start >= 3 * centre and len(set(window)) >= _FEWEST_DISTINCT:
+        rises = count >= max(least_rise * floor, 0.01 * len(sizes)) and count - floor >= least_z * math.sqrt(
+            count + floor
+        )
+        if rises and start >= 3 * centre and len(set(window)) >= fewest_distinct:
             return -valley, valley
         start *= 2**0.25
     return None

@@ -46,6 +46,7 @@ def test_nothing_that_tells_of_one_person_leaves_the_table(tmp_path, rng):
             "firstName": rng.choice(["Amara", "Bjorn", "Chidi", "Dagny"], n),
             "seen_by": rng.choice(["wlodek", "xiomara"], n),
             "who": rng.choice(["Ines Okafor", "Jon Marsh", "Kim Ito", "Lea Roux", "Max Berg"], n),
+            "salesperson": rng.choice(["Odile Brandt", "Piet Sandoval"], n),
             "contact": rng.choice(["ann@clinic.org", "bob@clinic.org"], n),
             "said": rng.choice(["my knee has hurt since the accident", "please do not call me at work"], n),
             "remark": [f"secret{number} words" for number in range(n)],
@@ -58,13 +59,13 @@ def test_nothing_that_tells_of_one_person_leaves_the_table(tmp_path, rng):
     )
     spec, file = imitated(saved(tmp_path, {"input": real}), "y")
     fake = pd.read_csv(file)
-    for name in real.columns[:11]:
+    for name in real.columns[:12]:
         assert set(fake[name]).isdisjoint(real[name]), name
         if name != "id":
             assert not any(str(value) in spec for value in set(real[name])), name
     assert not re.search("kuru|7654321|1901-", spec + file.read_text())
     assert real.salary.nsmallest(2).max() < fake.salary.min() < fake.salary.max() < real.salary.nlargest(2).min()
-    assert "The levels of 'firstName', 'seen_by', 'who', 'contact', 'said' may be personal" in spec
+    assert "The levels of 'firstName', 'seen_by', 'who', 'salesperson', 'contact', 'said' may be personal" in spec
     assert set(fake.diagnosis) == {"flu", "cold"}
     assert fake.order.str.fullmatch(r"ORD-\d{5}").all()
     assert all(map(uuid.UUID, fake.token))

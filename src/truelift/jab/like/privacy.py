@@ -65,7 +65,10 @@ def are_private(name: str, levels: Sequence[str]) -> bool:
         return True
     if names_an_arm(name) or not _CATEGORIES.isdisjoint(words_of(name)[-1:]):  # `Paid Search` is nobody
         return False
-    are_names = len(levels) > 3 and sum(map(bool, map(_FULL_NAME.fullmatch, levels))) >= 0.8 * len(levels)
+    is_about_people = any(word in _PEOPLE or word.endswith("person") for word in words_of(name)[-1:])
+    are_names = (len(levels) > 3 or is_about_people) and sum(map(bool, map(_FULL_NAME.fullmatch, levels))) >= 0.8 * len(
+        levels
+    )
     return are_names or median(len(level.split()) for level in levels) >= 5
 
 

@@ -95,3 +95,27 @@ def test_each_input_reaches_the_checkers(tmp_path):
     files = {"skill/antibodies.json": json.dumps({"antibodies": antibodies}), "skill/c.sh": '! grep bad "$3"'}
     lay(tmp_path, files | {"pipeline.yaml": pipeline})
     assert guard(Skill(skill.folder), ["side=b.tsv", "main=a.csv"])["stopped"]["message"] == "bad\tnews"
+
+
+def guarded_bytes(folder, content, **stages):
+    (folder / "real.csv").write_bytes(content)
+    return guard(project(folder, **stages), folder / "real.csv")
+
+
+def test_a_byte_order_mark_does_not_hide_the_first_column(tmp_path):
+    marked = "x1,y\n10,2\n20,4\n30,6\n".encode("utf-8-sig")
+    assert guarded_bytes(tmp_path, marked)["result"] == {"estimates": {"beta_x1": 0.2}}
+    assert (tmp_path / "real.csv").read_bytes() == marked
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(DATA.replace(",", ";").encode(), "has semicolons between its cells"), (DATA.encode("utf-16"), "is UTF-16 text")],
+)
+def test_a_failure_names_how_the_file_differs_from_the_miniature(tmp_path, content, cause):
+    assert guarded_bytes(tmp_path, content, fit="false")["message"].startswith(f"real.csv {cause}")
+
+
+def test_a_pass_names_a_planted_estimate_that_is_absent(tmp_path):
+    result = guarded(tmp_path, fit="""echo '{"estimates": {"beta_x2": 1}}' > {out}""")
+    assert result["notes"][0].startswith("The result lacks 'beta_x1'")

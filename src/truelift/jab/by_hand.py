@@ -19,11 +19,12 @@ from truelift.jab.runner.launcher import Launcher, Mode
 from truelift.jab.runner.mirror import WORK_MARK, remove
 from truelift.jab.runner.processes import Supervisor
 from truelift.jab.runner.run import Run, Runner, Stones
+from truelift.jab.saved_as import drop_byte_order_mark
 from truelift.jab.skill import Skill
 from truelift.jab.stones.throws import Catalogue, Landing, Throw, land
 from truelift.jab.storage import Document, now, read_stored, to_json, write_json
 from truelift.jab.table import Aim, row_count
-from truelift.jab.table_files import read_table, require_readable_amounts, write_table
+from truelift.jab.table_files import Layout, read_table, require_readable_amounts, write_table
 
 
 def simulate(spec: Path, out: Path, *, size: float, seed: int | None) -> Document:
@@ -73,10 +74,12 @@ def run_once(
     manifest: Path | None,
     label: str | None,
     guarded: bool = False,
+    tested: Mapping[str, Layout] | None = None,
 ) -> Document:
     """Run cold on a file, or on NAME=FILE for each input, from the pipeline's real folder.
 
     The outputs stay in `out`/work. A `guarded` run has no time limits, and ends at the first alarm.
+    `tested` is how each input's miniature is written.
     """
     pipeline = Pipeline(pipeline_file)
     files = named_files([data] if isinstance(data, Path) else data, pipeline.inputs, "--data")
@@ -89,6 +92,8 @@ def run_once(
     with locked(out / ".lock", on_wait=lambda: say(f"Waiting for another run in {out}.")):
         started, stones = now(), Stones(throws, aim)
         work = _fresh_work_folder(out, files, places)
+        for name, layout in (tested or {}).items():
+            drop_byte_order_mark(work / places[name], layout)
         landings = stones.land_on({name: work / place for name, place in places.items()}, None)
         n_rows = _count_rows(work / next(iter(places.values())))
         run = _run_in(work.resolve(), places, pipeline, skill or Skill(pipeline.folder), stones, guarded)

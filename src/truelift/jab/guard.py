@@ -14,9 +14,11 @@ from truelift.jab.inputs import named_files, require_files
 from truelift.jab.runner.answer import Answer
 from truelift.jab.runner.checkers import Alarm
 from truelift.jab.runner.mirror import WORK_MARK
+from truelift.jab.saved_as import differences, tested_layouts
 from truelift.jab.skill import Skill
 from truelift.jab.status import status
 from truelift.jab.storage import Document
+from truelift.jab.table_files import Layout
 from truelift.wording import joined, plural
 
 RUNS = Path("guarded-runs")
@@ -31,9 +33,17 @@ def guard(skill: Skill, data: Path | Sequence[str], out: Path | None = None) -> 
     notes = list(_notes(skill, known))
     out = out or _new_folder()
     _require_outside(list(files.values()), out)
-    run = run_once(skill.pipeline_file, data, out, skill=skill, manifest=None, label="guard", guarded=True)
+    tested, estimands = _tested_on(skill)
+    unlike = list(differences(files, tested))
+    run = run_once(
+        skill.pipeline_file, data, out, skill=skill, manifest=None, label="guard", guarded=True, tested=tested
+    )
     alarm: Alarm | None = run["alarm"]
     outcome, message = _outcome(skill, run)
+    if outcome == "passed":
+        notes[:0] = [*unlike, *_absent_estimates(estimands, run)]
+    elif outcome != "fired":
+        message = "\n".join([*unlike, message])
     finished = run["stages"][:-1] if run["failure"] else run["stages"]
     return {
         "passed": outcome == "passed",
@@ -50,11 +60,21 @@ def guard(skill: Skill, data: Path | Sequence[str], out: Path | None = None) -> 
     }
 
 
+def _tested_on(skill: Skill) -> tuple[dict[str, Layout], Sequence[str]]:
+    """The miniature's layouts and estimands. A spec that no longer fits is no reason to refuse a real run."""
+    try:
+        return tested_layouts(skill), skill.design.estimands
+    except TrueliftError:
+        return {}, ()
+
+
 def _outcome(skill: Skill, run: Document) -> tuple[str, str]:
     if alarm := run["alarm"]:
         lead = f"Stopped {boundary(skill.pipeline, alarm.stage, alarm.checker.early)}: {alarm.checker.name}"
-        if alarm.check.error:
-            return "checker_failed", f"{lead} {alarm.check.error.rstrip('.')}. A checker that cannot run is no pass."
+        if error := alarm.check.error:
+            if alarm.checker.stock:  # that code is how it refuses data
+                error = error.replace("crashed with exit code 2", "could not judge the data", 1)
+            return "checker_failed", f"{lead} {error.rstrip('.')}. A checker that cannot run is no pass."
         return "fired", f"{lead} fired. {alarm.check.message}".strip()
     if run["failure"]:
         return "crashed", str(run["failure"])
@@ -63,6 +83,12 @@ def _outcome(skill: Skill, run: Document) -> tuple[str, str]:
         return "no_answer", f"The pipeline ran, but it gave no number for {listing(lost) if estimates else 'anything'}."
     checks = sum(len(stage.checks) for stage in run["stages"])
     return "passed", f"The pipeline ran to its end, and none of {plural(checks, 'check')} fired."
+
+
+def _absent_estimates(estimands: Sequence[str], run: Document) -> Iterator[str]:
+    """No failure, since real data may lack a level or a variant that the miniature has."""
+    if absent := [name for name in estimands if name not in Answer.of(run["result"]).estimates]:
+        yield f"The result lacks {listing(absent, 5)}, which the pipeline reported on the miniature."
 
 
 def _stop(skill: Skill, alarm: Alarm, known: Sequence[Standing]) -> Document:

@@ -53,6 +53,12 @@ class Layout:
     def holds_numbers(self, name: str) -> bool:
         return name in self.spellings or self.styles.get(name, Style()).holds_numbers
 
+    def suited_to(self, suffix: str) -> "Layout":
+        """With the separator that a file of this suffix calls for."""
+        if (suffix in _TABBED) == self.suffix.startswith(_TABBED):
+            return self
+        return replace(self, separator="\t" if suffix in _TABBED else ",")
+
 
 def read_table(path: Path) -> tuple[Table, Layout]:
     if not path.exists() and files_of(path):
@@ -94,8 +100,7 @@ def write_table(path: Path, table: Table, layout: Layout | None = None) -> None:
         return _write_parquet(path, table, layout)
     if suffix == ".xlsx":
         return write_workbook(path, table, layout.types, layout.sheet, layout.title_rows)
-    if (suffix in _TABBED) != layout.suffix.startswith(_TABBED):
-        layout = replace(layout, separator="\t" if suffix in _TABBED else ",")
+    layout = layout.suited_to(suffix)
     text = json_lines(table, layout.types) if suffix in (".jsonl", ".ndjson") else _text(table, layout)
     content = text.encode(layout.encoding, "replace")
     path.write_bytes(gzip.compress(content, 1, mtime=0) if path.suffix.lower() == ".gz" else content)

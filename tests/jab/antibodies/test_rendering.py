@@ -64,3 +64,9 @@ def test_a_skill_written_by_hand_is_kept(tmp_path):
     for _ in range(2):
         rendered(skill)
     assert [file.read_text() for file in skill.folder.glob("SKILL.previous*")] == ["My own notes"]
+
+
+def test_the_guard_command_names_each_input(tmp_path):
+    project(tmp_path)
+    lay(tmp_path, {"pipeline.yaml": "inputs: {shops: a.csv, sales: b.csv}\nstages: [{id: fit, cmd: 'true'}]"})
+    assert "--data shops=FILE --data sales=FILE`" in render_skill(Skill(tmp_path / "skill"))["rendered"].read_text()

@@ -53,7 +53,9 @@ def _lines(skill: Skill) -> Iterator[str]:
     yield f"# {_text(skill.state.name)}, version {skill.antibodies.version}\n\n{_NOTICE}\n"
     yield "## Use\n"
     yield f"1. Run `truelift jab status {_HERE}`. If it says that something changed, this file is out of date."
-    yield f"2. Run real data with `truelift jab guard {_HERE} --data FILE`. It stops when a checker fires."
+    inputs = skill.pipeline.inputs
+    data = " ".join(f"--data {name}=FILE" for name in inputs) if len(inputs) > 1 else "--data FILE"
+    yield f"2. Run real data with `truelift jab guard {_HERE} {data}`. It stops when a checker fires."
     yield "3. When one fires, tell the user what it found. Never remove or loosen a checker to get past it."
     yield "4. After a change to the pipeline, run `truelift jab improve` with the same `--skill`."
     shown = [found for found in known if found.evidence is not Evidence.UNVERIFIED]

@@ -49,6 +49,12 @@ def read_sample(path: Path, *, with_twins: bool = False) -> Sample:
         raise Unreadable(f"{path.name} is not a table that can be read: {error}.") from None
 
 
+def separator_of(header: str) -> str:
+    unquoted = re.sub(r'"[^"]*"', "name", header)
+    separator = max(_SEPARATORS, key=unquoted.count)
+    return " " if separator not in unquoted and " " in unquoted.strip() else separator
+
+
 def _as_text(path: Path, start: bytes) -> IO[str]:
     if start.startswith(b"\x1f\x8b"):
         return gzip.open(path, "rt", encoding="utf-8-sig", errors="replace")
@@ -59,10 +65,7 @@ def _as_text(path: Path, start: bytes) -> IO[str]:
 def _sample_text(text: IO[str], with_twins: bool) -> Sample:
     csv.field_size_limit(2**30)
     header = next((line for line in iter(text.readline, "") if line.strip()), "")
-    unquoted = re.sub(r'"[^"]*"', "name", header)
-    separator = max(_SEPARATORS, key=unquoted.count)
-    if separator not in unquoted and " " in unquoted.strip():
-        separator = " "
+    separator = separator_of(header)
     names = [name.strip() for name in next(_parse(header, separator), [])]
     kept, total = _thin(_records(text), _rows_to_keep(len(names)), with_twins)
     parsed = [(row, count) for (_, record), count in kept.items() for row in _parse(record, separator) if any(row)]

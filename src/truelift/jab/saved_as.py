@@ -1,0 +1,53 @@
+"""Real files that are saved unlike the miniature, which is the only way that the pipeline was seen to read them."""
+
+import codecs
+import shutil
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from truelift.files import staged
+from truelift.jab.antibodies.stock.reading import separator_of
+from truelift.jab.inputs import TEXT_SUFFIXES
+from truelift.jab.skill import Skill
+from truelift.jab.table_files import Layout
+
+_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+_LONGEST_HEADER = 2**20
+
+
+def tested_layouts(skill: Skill) -> dict[str, Layout]:
+    """How the miniature of each text input is written."""
+    miniature = skill.design.miniature().renamed(skill.pipeline.inputs_for(skill.design.tables))
+    files = skill.pipeline.input_files(Path(), {name: layout.suffix for name, layout in miniature.layouts.items()})
+    return {
+        name: miniature.layouts.get(name, Layout()).suited_to(file.suffix.lower())
+        for name, file in files.items()
+        if file.suffix.lower() in TEXT_SUFFIXES
+    }
+
+
+def drop_byte_order_mark(copy: Path, tested: Layout) -> None:
+    """Most readers take the mark for a part of the first column's name, and may then leave that column out."""
+    if tested.encoding == "utf-8" and _first_line(copy).startswith(codecs.BOM_UTF8):
+        with staged(copy) as (draft,), copy.open("rb") as marked, draft.open("wb") as plain:
+            marked.seek(len(codecs.BOM_UTF8))
+            shutil.copyfileobj(marked, plain)
+
+
+def differences(files: Mapping[str, Path], tested: Mapping[str, Layout]) -> Iterator[str]:
+    for name, layout in tested.items():
+        header = _first_line(files[name])
+        is_wide = header.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        separator = separator_of(header.decode("latin-1"))
+        found, usual = _SEPARATORS.get(separator), _SEPARATORS.get(layout.separator)
+        if is_wide and not layout.encoding.startswith("utf-16"):
+            yield f"{files[name].name} is UTF-16 text, which the pipeline was not tested on. Save it as UTF-8."
+        elif found and usual and found != usual and separator.encode() in header:
+            yield f"{files[name].name} has {found} between its cells. Save it with {usual}, as the miniature is."
+
+
+def _first_line(file: Path) -> bytes:
+    if not file.is_file() or file.suffix.lower() not in TEXT_SUFFIXES:
+        return b""
+    with file.open("rb") as opened:
+        return opened.readline(_LONGEST_HEADER)

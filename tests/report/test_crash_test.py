@@ -77,6 +77,15 @@ def test_a_stage_earns_stars_only_for_fair_stones_that_landed_on_it(improved):
     assert (fit["stars"], fit["withstood"], fit["applicable"]) == (0, 1, 11)
 
 
+def test_a_crash_test_sketches_the_curve_of_each_silent_stone(original):
+    found = json.loads(original[1]["report"].with_suffix(".json").read_text())
+    points = next(curve["points"] for curve in found["curves"] if curve["stone"] == "measurement_error")
+    assert [point["level"] for point in points] == [0.1, 0.4, 1]
+    for point in points:  # noise of 2.5 x level standard deviations flattens a slope of 1 by a known factor
+        flattened = 1 / (1 + (2.5 * point["level"]) ** 2)
+        assert point["estimands"]["beta_x1"]["estimate"] == pytest.approx(flattened, abs=0.1)
+
+
 def test_a_change_is_told_first_and_old_results_do_not_pass_for_new(improved):
     lay(improved.parent, {"fit.awk": AWK_FIT + "# edited"})
     found, page = reported(improved)

@@ -64,6 +64,8 @@ def test_its_crash_test_shows_four_classes_and_says_where_the_result_is(demo):
     assert shown == ["silent", "crashed", "caught", "harmless"]
     assert "unit_mix" in run.stdout
     assert str(file.with_name("report.html")) in run.stderr
+    curves = json.loads(file.with_name("report.json").read_text())["curves"]
+    assert [len(curve["points"]) for curve in curves if curve["stone"] == "unit_mix"] == [6]
 
 
 def test_it_never_overwrites_an_edit_to_the_sample_pipeline(tmp_path):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
+from statistics import median
 
 from truelift.jab.design import Design
 from truelift.jab.runner.answer import Answer
@@ -58,6 +59,11 @@ class Lab:
         self.activity = ""
         """What the runs are for, in words that name no stone."""
         self._perform = perform
+
+    @property
+    def usual_seconds(self) -> float:
+        """Of one run."""
+        return median(sum(seen.seconds.values()) for seen in self.observed.values())
 
     def observe(self, jobs: Iterable[Job]) -> None:
         # Early draws first, so that every series has its share should time run out.

@@ -47,9 +47,13 @@ class Session:
     def __init__(self, skill: Skill, bench: Bench, effort: Effort) -> None:
         self.skill, self.bench = skill, bench
         self.lab = Lab(skill.design, bench.perform)
-        self._effort = effort
+        self._effort, self._remaining = effort, effort.countdown()
         self._clean_runs_file = skill.history / "clean-runs.json"
         bench.on_run = lambda: effort.progress(f"{self.lab.activity}: {plural(bench.runs, 'run')} made")
+
+    @property
+    def seconds_left(self) -> float:
+        return self._remaining().budget
 
     @cached_property
     def fingerprint(self) -> Fingerprint:

@@ -6,10 +6,10 @@ from truelift.jab.grading.classes import Class
 from truelift.jab.history.log import record_sitting
 from truelift.jab.session import Effort, open_session
 from truelift.jab.skill import Skill
+from truelift.jab.stones.throws import CURVE_LEVELS
 from truelift.jab.storage import Document, write_json
 
 _BITES = (Class.SILENT, Class.CAUGHT, Class.CRASHED)
-_LEVELS_OF_A_CURVE = (0.1, 0.2, 0.4, 0.6, 0.8, 1.0)
 
 
 def sweep(
@@ -53,6 +53,6 @@ def sweep_many(skill: Skill, places: Sequence[tuple[str, str | None]], effort: E
         trials = [
             (skill.design.catalogue.throw(stone, level, after_stage=after_stage),)
             for stone, after_stage in places
-            for level in _LEVELS_OF_A_CURVE
+            for level in CURVE_LEVELS
         ]
         record_sitting(skill, "sweep", session.fingerprint, session.trials(session.passed_baseline(), trials, "Sweep"))

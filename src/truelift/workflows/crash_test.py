@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from truelift.errors import TrueliftError
@@ -9,7 +10,8 @@ from truelift.files import scratch_folder
 from truelift.jab.antibodies.rendering import write_skill
 from truelift.jab.grading.baseline import Baseline
 from truelift.jab.grading.classes import Class
-from truelift.jab.grading.trial import Verdict
+from truelift.jab.grading.harm import FEWEST_FOR_HARM
+from truelift.jab.grading.trial import Verdict, run_trials
 from truelift.jab.history.log import record_sitting
 from truelift.jab.inputs import RealData
 from truelift.jab.pipeline import Pipeline
@@ -20,6 +22,9 @@ from truelift.jab.stones.throws import LEVELS
 from truelift.jab.storage import Document, write_json
 from truelift.wording import plural
 from truelift.workflows.jab_report import write_report
+
+_SKETCH_LEVELS = (0.4, 0.1)
+_SKETCH_SECONDS = 30
 
 
 def crash_test(
@@ -40,7 +45,7 @@ def crash_test(
         home = folder or stack.enter_context(scratch_folder())
         skill = stack.enter_context(Skill(home).lock(creating=True))
         _adopt(skill, pipeline, spec, draft)
-        result = _run(stack.enter_context(open_session(skill, effort)), target_n)
+        result = _run(stack.enter_context(open_session(skill, effort)), target_n, for_a_report=folder is not None)
         standing = status(skill)
         result |= {"jabbed": standing["jabbed"], "missing": standing["missing"], "skill_dir": folder}
         write_json(skill.crash_test_file, result)
@@ -55,11 +60,13 @@ def _adopt(skill: Skill, pipeline: Pipeline, spec: Path | None, draft: str | Non
     skill.initialise(skill.state.name if skill.exists else pipeline.name, pipeline, spec, draft)
 
 
-def _run(session: Session, target_n: int | None) -> Document:
+def _run(session: Session, target_n: int | None, *, for_a_report: bool) -> Document:
     baseline = session.baseline(reuse=True)
     short_of_time = session.lab.out_of_time and not baseline.faults
     by_stone = _throw_catalogue(session, baseline) if baseline.passed or short_of_time else {}
     thrown = [verdict for verdicts in by_stone.values() for verdict in verdicts]
+    if for_a_report and baseline.passed:
+        thrown += _sketch_curves(session, baseline, thrown)
     record_sitting(session.skill, "crash-test", session.fingerprint, thrown, baseline=baseline.verdict)
     accepted = {stone: acceptance.reason for stone, acceptance in session.skill.state.accepted.items()}
     stones: list[Document] = [
@@ -86,6 +93,20 @@ def _throw_catalogue(session: Session, baseline: Baseline) -> dict[str, list[Ver
             by_stone[name].append(verdict)
         names = [name for name in names if by_stone[name][-1].found not in (Class.SILENT, Class.NOT_APPLIED)]
     return by_stone
+
+
+def _sketch_curves(session: Session, baseline: Baseline, thrown: Sequence[Verdict]) -> list[Verdict]:
+    """A first look at the silent stones' gentler levels, for the report. They change no class, so only if cheap."""
+    silent = (verdict.throws[0] for verdict in thrown if verdict.found is Class.SILENT)
+    catalogue = session.skill.design.catalogue
+    trials = [(catalogue.throw(t.stone.id, level),) for t in silent for level in _SKETCH_LEVELS if level < t.level]
+    seconds = len(trials) * FEWEST_FOR_HARM * session.lab.usual_seconds
+    if not trials or seconds > min(_SKETCH_SECONDS, session.seconds_left / 4):
+        return []
+    session.lab.activity = "Gentler levels"
+    advice = "a first look: `report --sweep` makes more runs"
+    verdicts = run_trials(session.lab, baseline, trials, FEWEST_FOR_HARM)
+    return [replace(v, remark=advice) if v.found is Class.INCONCLUSIVE else v for v in verdicts if v.evidence.after]
 
 
 def _stone_entry(verdicts: Sequence[Verdict]) -> Document:

@@ -9,6 +9,7 @@ from pathlib import Path
 from truelift.console import progress, ticker
 from truelift.errors import TrueliftError
 from truelift.files import staged
+from truelift.jab.grading.harm import FEWEST_FOR_NO_HARM
 from truelift.jab.sample import write_sample
 from truelift.jab.session import Effort
 from truelift.jab.skill import Skill
@@ -19,6 +20,7 @@ from truelift.simulate.shop import Shop, Treatment, Visitors
 from truelift.simulate.tables import write_table
 from truelift.workflows import analyze, review
 from truelift.workflows.crash_test import crash_test
+from truelift.workflows.jab_report import jab_report
 
 SHOP = Shop(
     units=90_000,
@@ -88,6 +90,7 @@ def crash_test_sample(folder: Path) -> tuple[Document, list[Path]]:
     skill = Skill(home / "skill")
     with _own_python_first(), ticker() as tick:
         result = crash_test(pipeline, spec, skill.folder, Effort(progress=tick))
+        jab_report(Skill(skill.folder), sweep=Effort(replicates=FEWEST_FOR_NO_HARM, progress=tick))
     return result, [pipeline, result["report"]]
 
 

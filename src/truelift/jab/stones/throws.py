@@ -18,6 +18,7 @@ from truelift.jab.stones.base import NoTarget, Stone
 from truelift.jab.storage import Document, Stored, read_json
 from truelift.jab.table import Aim, Table, Tables, differences_among
 
+CURVE_LEVELS = (0.1, 0.2, 0.4, 0.6, 0.8, 1.0)
 LEVELS = (1.0, 0.6, 0.3)
 """The levels of a crash test. The gentlest is also the least that counts as having tried a stone."""
 _FAINTEST = 1e-6

@@ -7,8 +7,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from truelift.jab.history.grids import Curve
-from truelift.jab.history.overview import CleanRecord
+from truelift.jab.history.overview import CleanRecord, Overview
 from truelift.jab.history.records import Shift, Trial
+from truelift.jab.stones.throws import CURVE_LEVELS
 from truelift.report.crash_test.words import is_overconfident
 
 _MOST_ROWS = 6
@@ -79,6 +80,12 @@ def slider(curve: Curve, baseline: CleanRecord | None) -> Slider:
 def marks(curve: Curve) -> list[Mark]:
     """The change in the estimate that moved most, in tolerances. Format 1 kept no numbers for some levels."""
     return [_mark(point) for point in curve.points if point.replicates]
+
+
+def are_rough(found: Overview) -> bool:
+    """Whether a silent stone has fewer levels than a sweep would give it."""
+    silent = {risk.name for risk in found.silent}
+    return any(curve.stone in silent and len(curve.points) < len(CURVE_LEVELS) for curve in found.curves)
 
 
 def height(ratio: float) -> float:

@@ -7,18 +7,23 @@ from truelift.claims.projections import Projection
 from truelift.outcome import Outcome, skipped
 from truelift.results import Status
 from truelift.review.checks.told import lines
-from truelift.review.rollout import Estimate, Gain, estimates, gains_for, money, period_name
+from truelift.review.rollout import Estimate, Gain, estimates, gains_for, money, period_name, slips
 from truelift.review.slices import BusinessAnalystSlice
 
 _WORST_FIRST: tuple[Status, ...] = ("fail", "warn", "pass", "skipped")
 _TRAFFIC_TOLERANCE = 0.25
+_ANOTHER_ORDER = 1000
 _OTHER_PERIODS = (1, 7, 14, 30.4375, 91.3125, 365.25)
 
 
 def check(given: BusinessAnalystSlice) -> Outcome:
     if not given.projections:
         return skipped("The document projects no revenue.")
-    outcomes = sorted((_Judge(given, stated).outcome() for stated in given.projections), key=_rank)
+    judges = [_Judge(given, stated) for stated in given.projections]
+    outcomes = [judge.outcome() for judge in judges]
+    if any(outcome.status == "pass" for outcome in outcomes):
+        outcomes = [judge.beside_a_sound_one(outcome) for judge, outcome in zip(judges, outcomes, strict=True)]
+    outcomes.sort(key=_rank)
     status = outcomes[0].status
     told = [outcome.message for outcome in outcomes if outcome.status == status or outcome.status == "warn"]
     assumptions = list(dict.fromkeys(each for outcome in outcomes for each in outcome.values.pop("assumptions", ())))
@@ -55,7 +60,29 @@ class _Judge:
         if not candidates:
             return self._by_own_inputs(gains)
         fitting = [self._judged(estimate) for estimate in candidates if self._fits(estimate)]
-        return max(fitting, key=_rank) if fitting else self._wrong(candidates[0], candidates)
+        if fitting:
+            return max(fitting, key=_rank)
+        if any(map(self._is_no_gain, candidates)):
+            return self._outcome("skipped", "which reads as other money than the gain in revenue.")
+        return self._wrong(candidates[0], candidates)
+
+    def beside_a_sound_one(self, outcome: Outcome) -> Outcome:
+        """Where the document has the right figure, a low case, a high case or a step on the way is no slip."""
+        stated, true = self._stated, outcome.values.get("recomputed")
+        if outcome.status == "pass" or not true or stated.amount / true <= 0:
+            return outcome
+        is_below, is_step = stated.amount < true, stated.is_part and stated.amount / true < 1
+        is_aside = is_step or (stated.is_cautious if is_below else stated.is_hopeful)
+        return self._outcome("skipped", "as a scenario or a step.") if is_aside else outcome
+
+    def _is_no_gain(self, estimate: Estimate) -> bool:
+        """Profit, revenue in all with or without the treatment, or an amount of another order altogether."""
+        stated, lift = self._stated, estimate.gain.lift
+        if stated.is_net or stated.is_gain or not estimate.total:
+            return stated.is_net and stated.amount < estimate.total
+        before = estimate.total / lift.estimate if lift and lift.estimate else 0
+        is_alien = estimate.is_measured and abs(stated.amount) < abs(estimate.total) / _ANOTHER_ORDER
+        return is_alien or self._matches(before) or self._matches(before + estimate.total)
 
     def _matches(self, true: float) -> bool:
         stated = self._stated
@@ -76,10 +103,13 @@ class _Judge:
 
     def _judged(self, estimate: Estimate) -> Outcome:
         """The arithmetic holds. What is left to doubt is the traffic that it starts from, and the effect."""
-        measured = next(iter(estimates(self._given, self._stated, estimate.gain)))
+        measured = estimate if estimate.is_measured else next(estimates(self._given, self._stated, estimate.gain))
         scale = estimate.total / measured.total if measured.is_measured and measured.total else 1
-        if abs(scale - 1) > self._tolerance and self._slip(scale, estimate.gain):
+        if abs(scale - 1) > self._tolerance and self._slip(scale, measured):
             return self._wrong(measured, [])
+        decision = self._given.results.decision.get(estimate.gain.row.variant)
+        if decision and decision.action == "invalid":
+            return self._outcome("warn", "from an experiment that is invalid. Drop it until that is fixed.", estimate)
         if estimate.gain.row.verdict not in ("better", "worse"):
             doubt = f"from an effect that is not clear: {self._recomputed(estimate)}. Give that interval, or drop it."
             return self._outcome("warn", doubt, estimate)
@@ -92,7 +122,7 @@ class _Judge:
 
     def _wrong(self, estimate: Estimate, others: list[Estimate]) -> Outcome:
         stated = self._stated
-        slip = estimate.total and self._slip(stated.amount / estimate.total, estimate.gain)
+        slip = estimate.total and self._slip(stated.amount / estimate.total, estimate)
         lengths = [
             days for days in _OTHER_PERIODS if estimate.days and self._matches(estimate.total * days / estimate.days)
         ]
@@ -107,25 +137,15 @@ class _Judge:
         theirs = f" With the document's own {own.basis} it is {self._money(own.total)}." if own else ""
         return self._outcome("fail", f"but {self._recomputed(estimate)}.{theirs} {slip or 'Correct it.'}", estimate)
 
-    def _slip(self, scale: float, gain: Gain) -> str | None:
-        """The usual ways to count only some of the units."""
-        arms, allocation = self._given.results.arms, self._given.allocation or 1
-        cell = arms.get(gain.row.variant, 0) / (sum(arms.values()) or 1)
-        one_cell = f"It counts only the {cell:.0%} of units in {gain.row.variant}"
-        only_test = f"the {allocation:.0%} of traffic that was in the experiment"
-        against = "; a full rollout is measured against nobody treated."
-        slips = {
-            cell * allocation: f"{one_cell}, out of {only_test}{against}",
-            allocation: f"It counts only {only_test}.",
-        }
-        slips[cell] = one_cell + against
-        return next(
-            (told for share, told in slips.items() if 0 < share < 1 and abs(scale / share - 1) <= self._tolerance), None
-        )
+    def _slip(self, scale: float, estimate: Estimate) -> str | None:
+        known = slips(self._given, estimate).items()
+        return next((told for share, told in known if abs(scale / share - 1) <= self._tolerance), None)
 
     def _by_own_inputs(self, gains: list[Gain]) -> Outcome:
         stated = self._stated
-        lack = "dates" if gains else "revenue metric (set `measures: revenue` in the glossary)"
+        lack = (
+            "dates" if any(gain.price for gain in gains) else "revenue metric (set `measures: revenue` in the glossary)"
+        )
 
         def over_period(value: float, days: float | None) -> float:
             return value * (stated.days / days if stated.days and days else 1) * stated.share

@@ -35,6 +35,45 @@ def results(tmp_path_factory):
         ("pass", "Rolling out to 50% of users would add $1,000 every 14 days."),
         ("pass", "At $25 per order, full rollout would add $2,000 in revenue per fortnight."),
         ("pass", "Full rollout would add $2,000."),
+        ("pass", "The test ran on 20% of traffic. At full rollout we expect $261K a year."),
+        ("pass", "Each arm received 5% of traffic. Full rollout would add $520K a year."),
+        ("pass", "| Setting | Value |\n|---|---|\n| Traffic allocation | 25% |\n\nIt would add $209K a year."),
+        ("pass", "We ramped from 10% to 50% of traffic. Full rollout would add $174K a year."),
+        ("pass", "The test ran on iOS (30% of users). Shipping there would add $52K a year."),
+        ("pass", "Traffic was 3% above forecast. We tested on 50% of users. Shipping would add $52K a year."),
+        ("pass", "Expected uplift is $52K ± $37K a year."),
+        ("pass", "Estimated impact: $52K (95% CI $15K–$89K) per year."),
+        ("pass", "Full rollout should bring in 52.000 € per year."),
+        ("pass", "With a 20% holdout kept, the launch would add $42K per year."),
+        ("pass", "Baseline revenue is $130K a year, so a 40% lift is worth $52K."),
+        ("pass", "Projected impact: ($3.50 − $2.50) × 4,350 MAU × 12 = $52,200 per year."),
+        ("pass", "Projected impact: $1,000 * 2 * 26 = $52K/year"),
+        ("pass", "4 pp more conversion on 52,000 visitors a year at a $25 average order value is $52K a year."),
+        ("pass", "It would add $52K in revenue a year, or $16K in gross profit."),
+        ("pass", "It would add $52K a year (£41K), of which $30K comes from mobile."),
+        ("pass", "It would add $52K a year, up from the $20K a year we estimated."),
+        ("pass", "The treated cell alone is worth $26K a year. Doubled, a full rollout would add $52K a year."),
+        ("pass", "| Case | Annual uplift |\n|---|---|\n| Low | $26K |\n| Base | $52K |\n| High | $78K |"),
+        (
+            "pass",
+            "| | Old | New | Difference |\n|---|---|---|---|\n| Projected annual revenue | $130K | $183K | +$52K |",
+        ),
+        ("pass", "Every week we delay costs us about $1,000."),
+        ("fail", "The test ran on 20% of traffic. At full rollout we expect $52K a year."),
+        ("fail", "Allocation: 50% control, 50% treatment.\n\nShipping would add $26K a year."),
+        ("fail", "The treated cell is worth $26K a year."),
+        ("fail", "Conservatively, it would add $26K a year."),
+        ("fail", "TL;DR: ship it. ≈ +$104k/yr."),
+        ("fail", "## Annual revenue impact\n\nAbout **$26K**."),
+        ("fail", "| Period | Incremental revenue ($K) |\n|---|---|\n| Annual | 26 |"),
+        ("fail", "Incremental revenue: $1,000 / 14 days × 365 = $26K per year."),
+        ("fail", "Annual revenue would go from $130k to $250k."),
+        ("fail", "Rolled out to everyone, it generates $26K a year."),
+        ("fail", "Shipping would add $26K in FY27."),
+        ("skipped", "It will need $2,000 a month in hosting. The company makes about $40M in annual revenue."),
+        ("skipped", "After launch, monthly revenue would reach about $15K. We estimate the market at $3B a year."),
+        ("skipped", "Next, we will test a $5 monthly discount."),
+        ("skipped", "A 1% lift in conversion is worth about $1,300 a year."),
         ("fail", "Full rollout would add about $1,000 in revenue every 14 days."),
         ("fail", "That is $26k a year in extra revenue."),
         ("fail", "$1.00 per user × 1,000 users × 26 = $26,000 a year in added revenue."),
@@ -103,6 +142,36 @@ def test_with_no_revenue_metric_only_the_documents_own_inputs_are_checked(tmp_pa
             "With 1,000 users a month and $2 more per user, we would gain $240k a year.",
             "We would gain $24k a year.",
             "At $25 per order, we would gain $52k a year.",
+            "Baseline revenue is $1M a year, so the lift in conversion would add $400k a year.",
+            "Baseline revenue is $1M a year, so the lift in conversion would add $40k a year.",
+            "## Inputs\n\nAOV is $25.\n\n## Impact\n\nWe would gain $26k a year.",
         )
     ]
-    assert statuses == ["warn", "fail", "skipped", "pass"]
+    assert statuses == ["warn", "fail", "skipped", "pass", "pass", "fail", "fail"]
+
+
+def statuses_of(folder, results, *texts):
+    return [finding(reviewed(folder, text, results), "revenue").status for text in texts]
+
+
+def test_a_projection_is_for_the_arm_beside_it_or_else_the_one_to_ship(tmp_path):
+    units = [arm(name, bought=count, crashed=0) for name, count in (("old", 100), ("banner", 150), ("modal", 200))]
+    assert statuses_of(
+        tmp_path,
+        analyzed(tmp_path, units),
+        "Banner would add $3,750 every 14 days; modal would add $7,500 every 14 days.",
+        "Modal would add $3,750 every 14 days; banner would add $7,500 every 14 days.",
+        "We recommend shipping modal.\n\nIt would add $3,750 every 14 days.",
+    ) == ["pass", "fail", "fail"]
+
+
+def test_with_no_dates_the_documents_own_length_is_taken(tmp_path):
+    exposures = {"table": "units.csv", "unit": "user", "variant": "arm"}
+    results = analyzed(tmp_path, exposures=exposures, start=None, end=None)
+    texts = [f"The test ran for two weeks. It would add ${amount} a year." for amount in ("52k", "26k")]
+    assert statuses_of(tmp_path, results, *texts, "It would add $52k a year.") == ["pass", "fail", "skipped"]
+
+
+def test_a_projection_from_an_invalid_experiment_warns(tmp_path):
+    results = analyzed(tmp_path, [arm("old", 1200, bought=120, crashed=0), arm("new", 800, bought=112, crashed=0)])
+    assert statuses_of(tmp_path, results, "It would add $52k a year.") == ["warn"]

@@ -12,20 +12,25 @@ Role = Literal["total", "baseline", "population", "per_unit", "price", "share", 
 
 _MOST_FIGURES = 30  # a sentence with more is pasted data, and each would be read against all the others
 DAYS = {name: SECONDS[name] / SECONDS["day"] for name in ("day", "week", "month", "year")}
-DAYS |= {"fortnight": 14, "quarter": DAYS["year"] / 4}
+DAYS |= {"fortnight": 14, "quarter": DAYS["year"] / 4, "half": DAYS["year"] / 2}
 _PERIOD_NAMES = {
     "day": r"daily|(?-i:DAUs?)",
     "week": r"weekly|(?-i:WAUs?)",
     "fortnight": r"fortnightly|bi-?weekly",
     "month": r"monthly|(?-i:MRR|MAUs?)|/ ?mo|pcm",
     "quarter": r"quarterly|(?:in|for) Q[1-4]",
-    "year": r"annual(?:ly|i[sz]\w+)?|yearly|(?-i:ARR)|per annum|p\.a|/ ?yr?|full[- ]year",
+    "year": r"annual(?:ly|i[sz]\w+)?|yearly|(?-i:ARR)|per annum|p\.a|/ ?yr?|full[- ]year"
+    r"|(?:in|for) (?:FY ?\d\d(?:\d\d)?|20\d\d)",
+    "half": r"(?:in|for) H[12]",
 }
 _EACH = r"(?:\b(?:per|an?|each|every|first|next|coming|this)\b[ -]|/ ?)(?:(?:full|typical|average|calendar) )?"
 PERIOD = re.compile(
     "|".join(rf"(?P<{unit}>(?:{_EACH}{unit}|(?:\b|(?=/))(?:{names}))\b)" for unit, names in _PERIOD_NAMES.items()), re.I
 )
-_UNITS = r"(?:user|visitor|customer|shopper|player|subscriber|member|sign-?up|account|install|unit|people|person|head|visit|session)"
+_UNITS = (
+    r"(?:user|visitor|customer|shopper|player|subscriber|member|sign-?up|account|install|unit|people|person|head"
+    r"|visit|session)"
+)
 _SALES = r"(?:order|conversion|purchase|sale|booking|subscription|transaction|checkout|basket|buyer|trial)"
 _IS_PER_UNIT = re.compile(
     rf"^ ?(?:[\w-]+ ){{0,3}}?(?:(?:per|an?|each) |/ ?)(?:[\w-]+ ){{0,2}}?{_UNITS}|^ ?(?:ARPU|each\b)", re.I
@@ -47,9 +52,11 @@ _IS_BASELINE = re.compile(
     re.I,
 )
 _FOLLOWED_BY_BASELINE = re.compile(r"^ ?(?:[\w-]+ ){0,4}?(?:baseline|base|business|today|currently)\b", re.I)
+_IS_NO_BASELINE = re.compile(r"impact|effect on|increment|extra|addition|\bmore\b", re.I)
+_ROLLED_OUT = re.compile(r"\b(?:rolled out|(?:at|on) full (?:roll-?out|launch))[^.;]*, ", re.I)
 GAIN = re.compile(
     r"\b(?:add(?:s|ed|ing|itional)?|extra|more|increment\w*|gain\w*|impact|(?:up)?lift\w*|upside|worth|translat\w+"
-    r"|opportunity|benefit|boost\w*|increase[sd]?|on the table|delta|difference|unlock\w*)\b",
+    r"|opportunity|effect on|benefit|boost\w*|increase[sd]?|on the table|delta|difference|unlock\w*)\b",
     re.I,
 )
 _OUTLAY = (
@@ -57,7 +64,7 @@ _OUTLAY = (
     r"|maintenance|expenses?|coupons?|vouchers?|credits?|refunds?|okr"
 )
 _FOLLOWS_OTHER_MONEY = re.compile(
-    rf"(?<!would )(?<!will )(?<!could )\bcosts?\b(?! us)|\b(?:{_OUTLAY}|spend(?:ing)? on|we (?:spend|pay)|who"
+    rf"(?<!would )(?<!will )(?<!could )\bcosts?\b(?! us)|\b(?:{_OUTLAY}|spend(?:ing)? on|we (?:spend|need)|pay|who"
     r"|sav(?:e|es|ed)|break[- ]?even|hypothes\w+|planned|business case|originally)\b"
     r"|\b(?:previous|prior|earlier|last \w+'s) (?:\w+ )?(?:test|experiment|launch|estimate|draft)"
     r"|(?:\b(?:not|rather than|instead of|(?:up|down) from|reach(?:es)?|(?:rise|grow|climb|increase|go up) to)|±|\+/-)"
@@ -66,7 +73,8 @@ _FOLLOWS_OTHER_MONEY = re.compile(
 )
 _PRECEDES_OTHER_MONEY = re.compile(
     rf"^ ?(?:(?!against|versus|vs|above|below|over|than|beat|toward|after|before|net)[\w/-]+ ){{0,4}}?"
-    rf"(?:(?:{_OUTLAY}|costs?|discount|plan|tier|to (?:build|run|maintain)|we (?:had )?(?:estimat|expect|hop|assum)ed)\b"
+    rf"(?:(?:{_OUTLAY}|costs?|discount|plan|tier|to (?:build|run|maintain)"
+    r"|we (?:had )?(?:estimat|expect|hop|assum)ed)\b"
     r"|(?:more|less) than (?!control|today|now|before|the (?:old|current|control)))",
     re.I,
 )
@@ -75,6 +83,7 @@ _OPERATOR = re.compile(r"[×*÷]|(?<![^ )])x(?![^ (])|\btimes\b|/ ?\(?$")
 _MONEY_IN_LABEL = re.compile(
     r"(?:\(|\bin |, )(?:[$€£]|USD|EUR|GBP) ?(?:(k|000s?|thousands?)|(m|millions?))?(?!\w)", re.I
 )
+_DEARER_THAN_A_UNIT = 10_000
 FEWEST_UNITS = 1000  # a smaller factor with no label is likelier a count of weeks or days
 
 
@@ -115,12 +124,13 @@ class Figure:
             return "price" if _IS_PRICE.search(after) else "per_unit"
         if _FOLLOWS_OTHER_MONEY.search(before) or _PRECEDES_OTHER_MONEY.search(after):
             return "other"
-        is_total = self.days and re.search(r"(?i)\b(?:would|will|adds?|worth|translat\w+)\b", before)
+        is_large = abs(self.quantity.value) >= _DEARER_THAN_A_UNIT
+        is_total = self.days and (is_large or re.search(r"(?i)\b(?:would|will|adds?|worth|translat\w+)\b", before))
         if not is_total and (_NAMES_PRICE.search(before) or _NAMES_PER_UNIT.search(before)):
             return "price" if _NAMES_PRICE.search(before) else "per_unit"
         if self._is_operand():
-            return "baseline" if self.quantity.value >= FEWEST_UNITS else "other"
-        is_gain = self.quantity.signed or re.search(r"(?i)impact|increment|extra|addition|\bmore\b", before + after)
+            return "baseline" if self.quantity.value >= FEWEST_UNITS and "%" in self.passage.text else "other"
+        is_gain = self.quantity.signed or _IS_NO_BASELINE.search(f"{before} {after}") or _ROLLED_OUT.search(self.before)
         return (
             "baseline"
             if (_IS_BASELINE.search(before) and not is_gain) or _FOLLOWED_BY_BASELINE.search(after)

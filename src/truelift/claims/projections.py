@@ -9,7 +9,7 @@ from pydantic import Field
 from truelift.claims.amounts import FEWEST_UNITS, GAIN, PERIOD, Figure, Role, figures_in, label, periods
 from truelift.claims.arithmetic import Product, product_before
 from truelift.claims.passages import Passage
-from truelift.claims.setups import Setup, setup_of
+from truelift.claims.setups import PLACE, Setup, setup_of
 from truelift.results import Record
 
 _NEARBY = 16  # passages either way, in the same section
@@ -42,12 +42,20 @@ _CAUTIOUS = re.compile(
     re.I,
 )
 _HOPEFUL = re.compile(
-    r"\b(?:upper|high)\b|best[- ]case|optimist|at most|up to|as much as|\bbull\b|upside case|\bmax(?:imum)?\b|stretch",
+    r"\b(?:upper|high)\b|best[- ]case|optimist|at most|up to|as much as|\bbull\b|upside case|\bmax(?:imum)?\b|stretch"
+    r"|million to\b",
     re.I,
 )
-_OF_A_PART = re.compile(r"\b(?:arm|cell|group|half|alone|treated|in the (?:test|experiment)|test population)\b", re.I)
+_OF_A_PART = re.compile(
+    r"\b(?:arm|cell|group|half|of which|alone|treated|in the (?:test|experiment)|test population)\b", re.I
+)
 _AT_TEST_SCALE = re.compile(r"\b(?:current|present|test|experiment)(?:'s)? (?:allocation|split|exposure)\b", re.I)
 _NET = re.compile(r"\b(?:profit|margin|net of|after (?:\w+ )?(?:costs?|fees))\b|\bcosts?\b.*\bnet\b", re.I)
+_IS_ASIDE = re.compile(
+    r"\b(?:another|a further|untested|detectable|(?-i:MDE)|(?:each|every|an?) (?:1 ?%|(?:percentage )?point))(?!\w)",
+    re.I,
+)
+_IN_ALL = re.compile(r"revenue|sales|gmv|bookings|arr\b|mrr|total|control|treatment", re.I)
 _DISCOUNT = re.compile(r"haircut|discount|decay|shrink|hold-?(?:out|back)|held (?:out|back)", re.I)
 _RANGE = re.compile(r" ?(?:[-–—,]|to|and|\.\.) ?")
 
@@ -70,6 +78,7 @@ class Projection(Record):
     is_hopeful: bool = False
     is_gain: bool = Field(True, description="Otherwise it may be revenue in all.")
     is_net: bool = Field(False, description="Of costs, which the results do not have.")
+    is_aside: bool = Field(False, description="What another effect than the measured one would be worth.")
     is_part: bool = Field(False, description="Said of some of the units, perhaps as a step on the way.")
     is_at_test_scale: bool = False
     beside: str = Field("", description="The words next to it, which may name its arm.")
@@ -186,6 +195,7 @@ def _projection(
     passage, quantity, ends = first.passage, first.quantity, _ends(first, last)
     beside, around = f"{first.near_before} {last.near_after}", first.before + last.near_after
     quote = (label(passage) + passage.text).strip()
+    about = beside if _IN_ALL.search(beside) else quote
 
     def rates(role: Role) -> list[Rate]:
         found = dict.fromkeys((figure.quantity.value, figure.days) for figure in nearby if figure.role == role)
@@ -204,9 +214,10 @@ def _projection(
         days=days,
         is_cautious=bool(_CAUTIOUS.search(first.before + last.after)) or quantity.hedge == "above",
         is_hopeful=bool(_HOPEFUL.search(first.before + last.after)),
-        is_gain=bool(GAIN.search(beside) or _LOSS.search(beside) or quantity.signed),
+        is_gain=bool(product or quantity.signed or GAIN.search(about) or _LOSS.search(beside)),
         is_net=bool(_NET.search(beside) or (re.search(r"(?i)\bnet\b", beside) and _NET.search(quote))),
-        is_part=bool(_OF_A_PART.search(around)),
+        is_aside=bool(_IS_ASIDE.search(passage.text[: quantity.span[0]])),
+        is_part=bool(_OF_A_PART.search(around) or PLACE.search(beside)),
         is_at_test_scale=bool(_AT_TEST_SCALE.search(around)) and not _EVERYONE.search(around),
         beside=beside,
         share=math.prod({_share_left(figure) for figure in nearby if figure.role == "share"}),

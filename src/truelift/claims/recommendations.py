@@ -11,6 +11,11 @@ Advice = Literal["ship", "do_not_ship", "keep_running", "inconclusive", "invalid
 _SHIP = r"(?:ship(?:ping)?|launch(?:ing)?|roll(?:ing)?(?: \w+)? out|rollout|releas(?:e|ing)|deploy(?:ing)?|adopt)"
 _SHIPPED = rf"(?:{_SHIP}|shipped|launched|rolled out)\b(?! (?:decision|date|plan|cost|fee|rate))"
 _UNDO = r"(?:roll(?:ing)?(?: it)? back|revert(?:ing)?|kill(?:ing)?|abandon)\b"
+_STAY = (
+    r"(?:keep|(?:stay|stick)(?:ing)? (?:with|on|to))(?:ing)? (?:the )?"
+    r"(?:control|old|original|status quo|(?:current|existing) (?:design|flow|version|experience|page))\b"
+    r"(?! (?:group|arm|cell|as a|for|running))"
+)
 _NOT = r"(?:\bnot|n't|\bnever|\bagainst|\bno|\bcannot|\bhold off(?: on)?|\btoo (?:early|soon))"
 _URGED = (
     r"\b(?:recommend(?:s|ed|ation)?|suggest|propose|advise|decision|decided|verdict|should|will|ll|can|let's|ready"
@@ -24,6 +29,9 @@ _IS = r"\b(?:test|experiment|decision|verdict)(?: is| was|:)"
 _PATTERNS: tuple[tuple[Advice, str], ...] = (
     ("do_not_ship", rf"{_NOT}{_LINK}{_SHIPPED}|\bno[- ](?:ship|go)\b"),
     ("do_not_ship", rf"(?:{_URGED}{_LINK}|{_START}){_UNDO}"),
+    ("do_not_ship", rf"(?:{_URGED}{_LINK}|{_START}){_STAY}"),
+    ("do_not_ship", r"\b(?:recommend|advise)\w* against (?:mov|switch|chang|proceed|adopt|mak|going|it\b|the change)"),
+    ("do_not_ship", rf"(?:\b(?:should|do|will) not|\b(?:shouldn|don|won)'t){_LINK}(?:proceed|go ahead)\b"),
     ("keep_running", r"\b(?:keep|continue|leave)(?:ing)?(?: it| the test| the experiment)? running\b"),
     ("keep_running", rf"(?:{_URGED}{_LINK}|{_START})(?:extend|continu)(?:e|ing)? the (?:test|experiment)\b"),
     ("ship", rf"{_URGED}{_LINK}{_SHIPPED}"),

@@ -22,26 +22,41 @@ _LABELLED = re.compile(
     r"\b(?:allocation|allocated|traffic|exposure|enrol+ment)(?: share)?(?: value| was| is| of)?\W*$", re.I
 )
 _TOOK_PART = re.compile(
-    r"\b(?:(?:ran|run|running|runs|tested|live) (?:[\w-]+ ){0,4}?(?:on|at|with|to|across)|enrol+ed|allocat\w+|ramp\w*"
+    r"\b(?:expos(?:ed|ing)|(?:arm|cell|group|variant|treatment) (?:received|got|had)|shown to|"
+    r"(?:ran|run|running|runs|tested|live) (?:[\w-]+ ){0,4}?(?:on|at|with|to|across)|enrol+ed|allocat\w+|ramp\w*"
     r"|(?:test|experiment) (?:[\w-]+ )?(?:covered|included|used|had|took|got|received|reached|on)|sampled"
     r"|(?:in|into|entered) the (?:test|experiment)\W*$)\b",
     re.I,
 )
-_JOINED = re.compile(r"[^,;]{0,40}\b(?:(?:in|into|entered) the (?:test|experiment)|enrol+ed|took part)\b", re.I)
-_OF_AN_ARM = re.compile(r"\b(?:treatment|variant|control|(?:each|per) (?:arm|cell|group)|each)\b", re.I)
+_JOINED = re.compile(
+    r"[^,;]{0,40}\b(?:(?:in|into|entered) the (?:test|experiment)|enrol+ed|took part"
+    r"|included|exposed|assigned|randomi[sz]ed)\b",
+    re.I,
+)
+_OF_AN_ARM = re.compile(
+    r"\b(?:treatment|variant|control|(?:each|per) (?:arm|cell|group)|each|shown to|to the new)\b", re.I
+)
 _IS_OTHER = re.compile(
     r"\b(?:will|would|should|recommend\w*|propos\w+|next|plan\w*|previous|earlier|last (?:year|quarter)|exclud\w+"
     r"|dropp\w+|removed|bots?|hold(?:out|back)|convert\w*|bought|purchas\w+|churn\w*|retain\w*)\b",
     re.I,
 )
+# A platform or a market may be all that the launch is for, so its share of traffic need not scale anything.
+PLACE = re.compile(
+    r"\b(?:web|mobile|desktop|ios|android|apps?|segments?|markets?|countr\w+|regions?|pages?|(?-i:US|UK|EU))\b", re.I
+)
+_IS_CHANGE = re.compile(r" (?:above|below|higher|lower|up|down|more|less|over|under|ahead|behind)\b", re.I)
 _RAN_FOR = re.compile(
-    r"\b(?:(?:ran|run|lasted|live|tested)(?: it| the test)?(?: for)?|duration(?: value)?|length)\W*$", re.I
+    r"\b(?:expos(?:ed|ing)|(?:arm|cell|group|variant|treatment) (?:received|got|had)|shown to|"
+    r"(?:ran|run|lasted|live|tested)(?: it| the test)?(?: for)?|duration(?: value)?|length)\W*$",
+    re.I,
 )
 
 
 class Share(Record):
     value: float
     is_of_one_arm: bool
+    is_certain: bool
 
 
 class Setup(Record):
@@ -61,12 +76,16 @@ def _shares(passage: Passage) -> Iterator[Share]:
     for match in _SHARE.finditer(text):
         before, after = text[: match.start()], text[match.end() :]
         value = float(match[1]) / 100 if match[1] else _SPELLED[match[2].lower()]
-        is_labelled = _LABELLED.search(before or passage.row) and not re.match(r" ?/", after)
+        is_labelled = _LABELLED.search(before or passage.row) and not (
+            re.match(r" ?/", after) or _IS_CHANGE.match(after)
+        )
         takes_part = _TOOK_PART.search(label(passage) + before) or _JOINED.match(after) or "allocation" in after[:20]
         is_step = re.search(r"(?i)\bramp", before)
         if 0 < value <= 1 and (is_labelled or is_step or (_OF_TRAFFIC.match(after) and takes_part)):
             beside = re.split(r"[,;(]", before)[-1] + re.split(r"[,;(]|split", after)[0]
-            yield Share(value=value, is_of_one_arm=bool(_OF_AN_ARM.search(label(passage) + beside)))
+            is_in_doubt = PLACE.search(before[-24:] + after[:12]) or re.search(r"(?:which is|\()\W*$", before)
+            is_of_one_arm = bool(_OF_AN_ARM.search(label(passage) + beside))
+            yield Share(value=value, is_of_one_arm=is_of_one_arm, is_certain=not is_in_doubt)
 
 
 def _lengths(passage: Passage) -> Iterator[float]:

@@ -18,6 +18,7 @@ _COHORT = re.compile(
     re.I,
 )
 _DAYS_IN = {"d": 1, "w": 7, "m": 30}
+_NEXT_DAY = 2  # the wait for day-1 retention, which says nothing of the long term
 
 
 class Meaning(NamedTuple):
@@ -41,10 +42,11 @@ def meaning_of(name: str, results: Results, glossary: Mapping[str, Term]) -> Mea
     unit = cohort and (cohort["unit"] or cohort["unit2"] or "d")[0].lower()
     # Month 2 may be counted from 0 or from 1, so the later reading is taken.
     wait = cohort and unit and (int(cohort["count"] or cohort["count2"] or cohort["count3"]) + 1) * _DAYS_IN[unit]
+    is_lasting = is_retention and (not wait or wait > _NEXT_DAY)
     return Meaning(
         is_revenue=is_revenue,
         is_retention=is_retention,
-        is_long_term=term.horizon == "long" if term.horizon else is_retention or is_named(_LONG_TERM),
+        is_long_term=term.horizon == "long" if term.horizon else is_lasting or is_named(_LONG_TERM),
         matures_after=term.matures_after or wait or None,
         is_tenure=unit == "m" and not term.matures_after,
     )

@@ -90,9 +90,12 @@ def _allocations(given: BusinessAnalystSlice, stated: Projection, arm: str) -> l
     if given.allocation or not stated.setup.shares:
         return [given.allocation]
     cells = [_cell_share(given, name) for name in given.results.arms]
-    readings: list[float | None] = []
+    readings: list[float | None] = [] if any(share.is_certain for share in stated.setup.shares) else [None]
     for share in stated.setup.shares:
-        readings += [None] * any(abs(share.value - cell) < _SAME_SHARE for cell in cells)
+        if any(abs(share.value - cell) < _SAME_SHARE for cell in cells):
+            readings.append(None)
+            if max(cells) - min(cells) > 2 * _SAME_SHARE:  # an uneven split is not met by chance
+                continue
         whole = share.value / (_cell_share(given, arm) or 1)
         readings.append(round(min(whole, 1), 2) or None if share.is_of_one_arm else share.value)
     if len(steps := set(filter(None, readings))) > 1:  # a ramp, whose days are not known

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from scipy.optimize import brentq
 from scipy.special import nctdtr, ndtr, stdtrit
 
 # A rate lies between 0 and 1. A total of events, such as revenue, is 0 for a unit that has none.
 Shape = Literal["rate", "total", "free"]
 
 MOST_UNITS = 1e15
+_HALVINGS = 50
 _NORMAL_DF = 1e6
 _MOST_STANDARD_ERRORS = 1e4
 
@@ -86,8 +86,12 @@ def _below(df: float, shift: float, x: float) -> float:
 
 
 def _reaching(rising: Callable[[float], float], target: float, low: float, high: float) -> float:
+    """By halving on a log scale, since importing scipy.optimize would take longer than the rest of a review."""
     if low > high or rising(high) < target:
         return math.nan
     if rising(low) >= target:
         return low
-    return math.exp(brentq(lambda log: rising(math.exp(log)) - target, math.log(low), math.log(high), xtol=1e-13))
+    for _ in range(_HALVINGS):
+        middle = math.sqrt(low * high)
+        low, high = (middle, high) if rising(middle) < target else (low, middle)
+    return high

@@ -7,7 +7,7 @@ from truelift.console import progress, say
 from truelift.errors import TrueliftError
 from truelift.files import alone_in, expanded, write_files
 from truelift.report.commentary import FILE_NAME as COMMENTARY_FILE
-from truelift.report.commentary import Saved, passing, saved_text
+from truelift.report.commentary import Commentary, Saved, passing, saved_text
 from truelift.report.notebook import is_untouched, notebook_source
 from truelift.report.readout import readout_page
 from truelift.results import FILE_NAME, PAGE_NAME, Results
@@ -39,7 +39,7 @@ def redraw(readout: Path, *, commentary: str | None = None, **thresholds: Any) -
 def _redraw(
     results: Results, folder: Path, commentary: str | None, thresholds: dict[str, Any]
 ) -> tuple[Results, list[Path]]:
-    contents = {}
+    contents, shown = {}, None
     if thresholds:
         from truelift.analysis.rejudging import rejudge
 
@@ -51,15 +51,15 @@ def _redraw(
         if (checked := check_commentary(commentary, results)).verdict != "pass":
             raise Refused(checked)
         contents[folder / COMMENTARY_FILE] = Saved(text=commentary).model_dump_json(indent=1) + "\n"
-    contents |= pages(results, folder, commentary)
+        shown = Commentary(commentary, checked.claims)
+    contents |= pages(results, folder, shown)
     write_files(contents, derived=[folder / PAGE_NAME] if thresholds else [])
     return results, list(contents)
 
 
-def pages(results: Results, folder: Path, commentary: str | None = None) -> dict[Path, str]:
+def pages(results: Results, folder: Path, shown: Commentary | None = None) -> dict[Path, str]:
     """An edited notebook is the user's work and stays. It reads results.json, so it shows the new results too."""
-    text = saved_text(folder) if commentary is None else commentary
-    if not (shown := passing(text, results)) and text is not None:
+    if not shown and (text := saved_text(folder)) is not None and not (shown := passing(text, results)):
         say(f"The commentary in {folder / COMMENTARY_FILE} does not hold for these results, so it is left out.")
     with progress("Drawing the report"):
         contents = {folder / PAGE_NAME: readout_page(results, shown.html() if shown else None)}

@@ -39,16 +39,25 @@ def _about_harm(given: BusinessAnalystSlice, row: Comparison) -> tuple[bool, str
         and claim.status in ("verified", "imprecise")
         for claim in given.claims
     )
+    holds_back = _holds_back(given, row)
     if not is_told:
-        return True, f"{harm} The document does not report that. Report it, and weigh it before any launch."
-    if _holds_back(given, row):
+        is_failure = role != "other" or not holds_back
+        return is_failure, f"{harm} The document does not report that. Report it, and weigh it before any launch."
+    if holds_back:
         return False, f"{harm} The document reports it, and advises against a launch."
-    if role == "other" and not takers:
+    is_plain_loss = role == "primary" and not _has_a_case(given, row)
+    if (role == "other" or is_plain_loss) and not takers:
         return False, f"{harm} The document reports it; make sure that the decision weighs it."
     return (
         True,
         f"{harm} {'Report the net effect' if takers else 'Fix the harm'} before a launch, or advise against one.",
     )
+
+
+def _has_a_case(given: BusinessAnalystSlice, row: Comparison) -> bool:
+    """Whether anything speaks for a launch: the document's advice, or a gain that could be set against the harm."""
+    is_urged = any(said.advice == "ship" for said in given.recommendations)
+    return is_urged or any((gain.variant, gain.verdict) == (row.variant, "better") for gain in given.results.overall)
 
 
 def _holds_back(given: BusinessAnalystSlice, row: Comparison) -> bool:

@@ -21,8 +21,9 @@ def check(given: BusinessAnalystSlice) -> Outcome:
         return skipped("The document projects no revenue.")
     judges = [_Judge(given, stated) for stated in given.projections]
     outcomes = [judge.outcome() for judge in judges]
-    if any(outcome.status == "pass" for outcome in outcomes):
-        outcomes = [judge.beside_a_sound_one(outcome) for judge, outcome in zip(judges, outcomes, strict=True)]
+    sound = {one.currency for one, outcome in zip(given.projections, outcomes, strict=True) if outcome.status == "pass"}
+    if sound:
+        outcomes = [judge.beside_a_sound_one(outcome, sound) for judge, outcome in zip(judges, outcomes, strict=True)]
     outcomes.sort(key=_rank)
     status = outcomes[0].status
     told = [outcome.message for outcome in outcomes if outcome.status == status or outcome.status == "warn"]
@@ -62,27 +63,27 @@ class _Judge:
         fitting = [self._judged(estimate) for estimate in candidates if self._fits(estimate)]
         if fitting:
             return max(fitting, key=_rank)
-        if any(map(self._is_no_gain, candidates)):
+        if stated.is_aside or any(map(self._is_no_gain, candidates)):
             return self._outcome("skipped", "which reads as other money than the gain in revenue.")
         return self._wrong(candidates[0], candidates)
 
-    def beside_a_sound_one(self, outcome: Outcome) -> Outcome:
-        """Where the document has the right figure, a low case, a high case or a step on the way is no slip."""
+    def beside_a_sound_one(self, outcome: Outcome, currencies: set[str]) -> Outcome:
+        """Where the document has the right figure, a scenario, a step or another currency is no slip."""
         stated, true = self._stated, outcome.values.get("recomputed")
         if outcome.status == "pass" or not true or stated.amount / true <= 0:
             return outcome
-        is_below, is_step = stated.amount < true, stated.is_part and stated.amount / true < 1
-        is_aside = is_step or (stated.is_cautious if is_below else stated.is_hopeful)
+        is_aside = stated.is_part or stated.is_cautious if stated.amount / true < 1 else stated.is_hopeful
+        is_aside = is_aside or stated.currency not in currencies
         return self._outcome("skipped", "as a scenario or a step.") if is_aside else outcome
 
     def _is_no_gain(self, estimate: Estimate) -> bool:
         """Profit, revenue in all with or without the treatment, or an amount of another order altogether."""
         stated, lift = self._stated, estimate.gain.lift
-        if stated.is_net or stated.is_gain or not estimate.total:
+        if stated.is_net or stated.is_gain or stated.upper is not None or not estimate.total:
             return stated.is_net and stated.amount < estimate.total
         before = estimate.total / lift.estimate if lift and lift.estimate else 0
-        is_alien = estimate.is_measured and abs(stated.amount) < abs(estimate.total) / _ANOTHER_ORDER
-        return is_alien or self._matches(before) or self._matches(before + estimate.total)
+        is_other = self._matches(before) or abs(stated.amount) < abs(estimate.total) / _ANOTHER_ORDER
+        return (estimate.is_measured and is_other) or self._matches(before + estimate.total)
 
     def _matches(self, true: float) -> bool:
         stated = self._stated

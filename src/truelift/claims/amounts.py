@@ -45,10 +45,10 @@ _NAMES_PRICE = re.compile(
 _COUNTS_UNITS = re.compile(rf"^\+? ?(?:[\w-]+ ){{0,3}}?(?:{_UNITS}|[MWD]AU)", re.I)
 _NAMES_UNITS = re.compile(rf"(?:{_UNITS}s|traffic|audience|[MWD]AUs?)\b[^.;]{{0,30}}$", re.I)
 _IS_BASELINE = re.compile(
-    r"\b(?:baseline|base(?! case| scenario| annual revenue impact)|current(?:ly)?|today|existing|appl\w+ (?:\w+ )?to"
+    r"\b(?:baseline|base(?! case| scenario)|current(?:ly)?|today|existing|appl\w+ (?:\w+ )?to"
     r"|(?:on|of|against) (?:our|the|an?)|on|against|revenue (?:is|was)|(?:we|it) (?:make|earn|do)"
     r"|makes|earns|does|generates|brings in|accounts for|processes|last year)\b"
-    r"(?:(?!\bwould\b|\bwill\b|\badd|\bgain|\blift)[^,;]){0,32}$",
+    r"(?:(?!\bwould\b|\bwill\b|\badd|\bgain|\b(?:up)?lift)[^,;]){0,32}$",
     re.I,
 )
 _FOLLOWED_BY_BASELINE = re.compile(r"^ ?(?:[\w-]+ ){0,4}?(?:baseline|base|business|today|currently)\b", re.I)
@@ -153,9 +153,10 @@ def figures_in(passage: Passage) -> list[Figure]:
     found = [_as_meant(quantity, passage) for quantity in quantities(text) if quantity.unit != "time"]
     if len(found) > _MOST_FIGURES:
         return []
+    lead = re.sub(r"[(),]", "", label(passage))  # all of a label bears on its cell, so it is one clause
     starts, ends = [*(q.span[0] for q in found[1:]), len(text)], [0, *(q.span[1] for q in found)]
     return [
-        Figure(passage, q, label(passage) * (not end) + text[end : q.span[0]], text[q.span[1] : start])
+        Figure(passage, q, lead * (not end) + text[end : q.span[0]], text[q.span[1] : start])
         for q, end, start in zip(found, ends, starts, strict=False)
     ]
 

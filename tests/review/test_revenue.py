@@ -172,6 +172,8 @@ def test_with_no_dates_the_documents_own_length_is_taken(tmp_path):
     assert statuses_of(tmp_path, results, *texts, "It would add $52k a year.") == ["pass", "fail", "skipped"]
 
 
-def test_a_projection_from_an_invalid_experiment_warns(tmp_path):
+def test_a_projection_from_an_invalid_experiment_says_so(tmp_path):
     results = analyzed(tmp_path, [arm("old", 1200, bought=120, crashed=0), arm("new", 800, bought=112, crashed=0)])
-    assert statuses_of(tmp_path, results, "It would add $52k a year.") == ["warn"]
+    assert (
+        "a health check failed" in finding(reviewed(tmp_path, "It would add $52k a year.", results), "revenue").message
+    )

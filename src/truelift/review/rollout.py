@@ -158,7 +158,9 @@ def estimates(given: BusinessAnalystSlice, stated: Projection, gain: Gain) -> It
 
 
 def _assumptions(given: BusinessAnalystSlice, gain: Gain, run: int, days: float | None) -> list[str]:
+    decision = given.results.decision.get(gain.row.variant)
     assumed = {
+        "the arms can be compared, although a health check failed": decision and decision.action == "invalid",
         f"the effect lasts beyond the {wording.plural(run, 'day')} measured": bool(days and 0 < run < days),
         "traffic and spending stay as they were": True,
         "the spending that was capped changes no more than the rest": given.results.metrics[gain.row.metric].cap,

@@ -108,9 +108,6 @@ class _Judge:
         scale = estimate.total / measured.total if measured.is_measured and measured.total else 1
         if abs(scale - 1) > self._tolerance and self._slip(scale, measured):
             return self._wrong(measured, [])
-        decision = self._given.results.decision.get(estimate.gain.row.variant)
-        if decision and decision.action == "invalid":
-            return self._outcome("warn", "from an experiment that is invalid. Drop it until that is fixed.", estimate)
         if estimate.gain.row.verdict not in ("better", "worse"):
             doubt = f"from an effect that is not clear: {self._recomputed(estimate)}. Give that interval, or drop it."
             return self._outcome("warn", doubt, estimate)

@@ -39,6 +39,7 @@ def results(tmp_path_factory):
         ("pass", "Each arm received 5% of traffic. Full rollout would add $520K a year."),
         ("pass", "| Setting | Value |\n|---|---|\n| Traffic allocation | 25% |\n\nIt would add $209K a year."),
         ("pass", "We ramped from 10% to 50% of traffic. Full rollout would add $174K a year."),
+        ("pass", "We ramped from 10% to 50% of users. Full rollout would add $52K a year."),
         ("pass", "The test ran on iOS (30% of users). Shipping there would add $52K a year."),
         ("pass", "Traffic was 3% above forecast. We tested on 50% of users. Shipping would add $52K a year."),
         ("pass", "Expected uplift is $52K ± $37K a year."),

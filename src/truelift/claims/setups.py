@@ -80,10 +80,12 @@ def _shares(passage: Passage) -> Iterator[Share]:
             re.match(r" ?/", after) or _IS_CHANGE.match(after)
         )
         takes_part = _TOOK_PART.search(label(passage) + before) or _JOINED.match(after) or "allocation" in after[:20]
-        is_step = re.search(r"(?i)\bramp", before)
+        is_step = re.search(r"(?i)\bramp", before)  # of the allocation, or only of the split
         if 0 < value <= 1 and (is_labelled or is_step or (_OF_TRAFFIC.match(after) and takes_part)):
             beside = re.split(r"[,;(]", before)[-1] + re.split(r"[,;(]|split", after)[0]
-            is_in_doubt = PLACE.search(before[-24:] + after[:12]) or re.search(r"(?:which is|\()\W*$", before)
+            is_in_doubt = (
+                is_step or PLACE.search(before[-24:] + after[:12]) or re.search(r"(?:which is|\()\W*$", before)
+            )
             is_of_one_arm = bool(_OF_AN_ARM.search(label(passage) + beside))
             yield Share(value=value, is_of_one_arm=is_of_one_arm, is_certain=not is_in_doubt)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from truelift.claims.blocks import blocks
 
@@ -117,6 +117,6 @@ def _with_links(html: str, marks: Sequence[Mark]) -> str:
 
 
 def _link(mark: Mark, html: str, *, is_first: bool) -> str:
-    anchor = Markup(' id="at-{}"').format(mark.target) if is_first else ""
-    link = Markup('<a class="claim {}" href="#{}" title="{}"{}>{}</a>')
-    return str(link.format(mark.style, mark.target, mark.tip, anchor, Markup(html)))
+    target = escape(mark.target)
+    anchor = f' id="at-{target}"' * is_first
+    return f'<a class="claim {escape(mark.style)}" href="#{target}" title="{escape(mark.tip)}"{anchor}>{html}</a>'

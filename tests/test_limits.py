@@ -47,7 +47,7 @@ CONSTANTS = {
     "A JSON file in a skill folder": "jab.storage:MAX_BYTES",
     "Plans compared at a time": "jab.funnel.plans:MOST_PLANS",
     "Values of a segment column": "analysis.profiles:MAX_SEGMENT_VALUES analysis.profiles:_MOST_SPELLINGS",
-    "Figures in a sentence that projects revenue": "claims.projections:_MOST_FIGURES",
+    "Figures in a sentence that projects revenue": "claims.amounts:_MOST_FIGURES",
     "A source file in a code scan": "review.code.checkouts:MAX_FILE_BYTES",
     "The private copy of a pipeline's folder": "jab.runner.mirror:MAX_BYTES jab.runner.mirror:MAX_ENTRIES",
 }

@@ -47,7 +47,7 @@ CONSTANTS = {
     "A JSON file in a skill folder": "jab.storage:MAX_BYTES",
     "Plans compared at a time": "jab.funnel.plans:MOST_PLANS",
     "Values of a segment column": "analysis.profiles:MAX_SEGMENT_VALUES analysis.profiles:_MOST_SPELLINGS",
-    "Figures in a sentence that projects revenue": "claims.projections:_MOST_FIGURES",
+    "Figures in a sentence that projects revenue": "claims.amounts:_MOST_FIGURES",
     "A source file in a code scan": "review.code.checkouts:MAX_FILE_BYTES",
     "The private copy of a pipeline's folder": "jab.runner.mirror:MAX_BYTES jab.runner.mirror:MAX_ENTRIES",
 }
@@ -73,6 +73,7 @@ def test_the_pages_numbers_are_the_codes():
         ({"control": "nobody"}, "`arms` lacks 'nobody'"),
         ({"comparisons": []}, "no comparisons"),
         ({"spec": {"exposures": 1}}, "spec in .* is damaged"),
+        ({"arms": {"control": -1, "b": 1}}, "count of units"),
         ({"alpha": 0}, "`alpha`"),
         ({"arms": {"control": 10**400, "b": 1}}, "out of range"),
     ],

@@ -1,6 +1,7 @@
 """How near a written figure is to a true one."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 from truelift import wording
@@ -23,7 +24,7 @@ def status_of(written: Quantity, truth: float, tolerance: Tolerance, *, leeway: 
     if written.other_value is None or written.hedge in ("above", "below"):
         return status
     step = 1 if abs(written.other_value) > abs(written.value) else 0.001
-    other = written._replace(value=written.other_value, precision=step)
+    other = replace(written, value=written.other_value, precision=step)
     return min(status, _status(other, truth, tolerance, leeway), key=RANKS.index)
 
 

@@ -23,6 +23,8 @@ def is_of_people(number: Numeral) -> bool:
         return True
     if number.beside("metric") or number.frame.has("metric"):
         return number.before("colon", "plain").has("sample")
+    if number.after("place").has("apiece") and not number.sentence.has("metric") and not number.quantity.is_small_count:
+        return True
     nouns = [token for token in number.sentence.every("metric", "sample", "people") if token.at < number.token.at]
     return bool(nouns) and not nouns[-1].has("metric")
 

@@ -107,10 +107,11 @@ def _bare(number: Numeral) -> Statement:
     """An arm's value where words or a header say so, and else a figure that may be anything of its metric."""
     side = number.side
     is_stated = number.before("plain", "article", "tentative").has("is") and bool(number.beside("metric", "arm"))
-    is_stated |= number.next.has("of") and _is_share_of_units(number)
-    is_level = (is_stated or side == "control" or number.frame.side) and number.quantity.unit != "points"
+    is_share = number.next.has("of") and _is_share_of_units(number)
+    is_level = (is_stated or is_share or side == "control" or number.frame.side) and number.quantity.unit != "points"
     statement = number.statement("level" if is_level and not number.beside("change") else "figure")
     statement.side = side
+    statement.cues.update(["share"] * is_share)
     return statement
 
 
@@ -122,6 +123,8 @@ def _is_of_something_else(number: Numeral, statement: Statement) -> bool:
             "metric"
         )  # `lost 4% of revenue`
         return not (is_loss or _is_share_of_units(number))
+    if quantity.unit == "multiple" and number.previous.text in ("i", "we") and not number.beside("metric"):
+        return True
     if quantity.unit == "multiple" and following.text == "as":
         return number.sentence[following.at + 1].text not in _DEGREES
     if quantity.unit == "multiple" and following.has("article") and number.after("article").has("change"):

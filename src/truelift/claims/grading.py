@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -48,7 +49,7 @@ def best(grades: Iterable[Grade]) -> Grade:
 def grade_p_value(written: Quantity, values: dict[str, float], alpha: float) -> Grade:
     """Another sound test gives another p, so only one on the other side of alpha from them all is wrong."""
     if written.unit == "percent":
-        written = written._replace(value=written.value / 100, precision=written.precision / 100)
+        written = replace(written, value=written.value / 100, precision=written.precision / 100)
     for path, p in values.items():
         if holds_as_bound(written, p) or (
             written.hedge in (None, "about") and is_rounding(written.value, p, written.precision)
@@ -72,8 +73,10 @@ def grade_p_value(written: Quantity, values: dict[str, float], alpha: float) -> 
 
 
 def _with_sign(written: Quantity, sign: int) -> Quantity:
+    if written.value * sign > 0:
+        return written
     other = written.other_value and sign * abs(written.other_value)
-    return written._replace(value=sign * abs(written.value), other_value=other)
+    return replace(written, value=sign * abs(written.value), other_value=other)
 
 
 class Grader:
@@ -163,7 +166,7 @@ class Grader:
         distance = abs(math.log((abs(written.value) or 1e-9) / (abs(value) or 1e-9)))
         text = shown(
             value,
-            written._replace(unit="points") if truth.is_misnamed and truth.name != "the lift" else written,
+            replace(written, unit="points") if truth.is_misnamed and truth.name != "the lift" else written,
             signed=signed,
         )
         yield from self._named(Grade(status, text, truth.name, truth.path, remark, distance, truth.side), truth)
@@ -207,13 +210,13 @@ class Grader:
 
     def _intervals(self, truths: Iterable[Truth]) -> Iterator[Grade]:
         figures = [
-            figure._replace(hedge=figure.hedge if figure.hedge == "about" else None)
+            replace(figure, hedge=figure.hedge if figure.hedge == "about" else None)
             for figure in self._statement.figures
         ]
         options = [sorted(figures, key=lambda figure: figure.value)]
         has_sign = any(figure.signed for figure in figures) or self._signs == {1}  # `fell 4% (CI 2% to 6%)` has none
         if self._is_reversed or not has_sign:
-            options.append([figure._replace(value=-figure.value) for figure in reversed(options[0])])
+            options.append([replace(figure, value=-figure.value) for figure in reversed(options[0])])
         for truth in truths:
             width = truth.values[1] - truth.values[0]
             for option in options:
@@ -221,7 +224,7 @@ class Grader:
                 statuses = [
                     status_of(figure, end, self._tolerance, leeway=_INTERVAL_LEEWAY * width) for figure, end in pairs
                 ]
-                unit = figures[0]._replace(unit="points") if truth.is_misnamed else figures[0]
+                unit = replace(figures[0], unit="points") if truth.is_misnamed else figures[0]
                 text = " to ".join(shown(end, unit, signed=True) for end in truth.values)
                 distance = sum(abs(figure.value - end) for figure, end in pairs) / (width or 1)
                 yield from self._named(
@@ -248,9 +251,9 @@ class Grader:
     def _chances(self, written: Quantity) -> Iterator[Grade]:
         chance = self._row.chance_to_win
         if written.unit == "plain" and written.value <= 1:
-            written = written._replace(value=100 * written.value, precision=100 * written.precision)
+            written = replace(written, value=100 * written.value, precision=100 * written.precision)
         for value in [] if chance is None else [chance, *[1 - chance] * ("either_way" in self._statement.cues)]:
-            status = status_of(written._replace(unit="percent"), 100 * value, self._tolerance)
+            status = status_of(replace(written, unit="percent"), 100 * value, self._tolerance)
             yield Grade(
                 status,
                 wording.chance(value),

@@ -30,13 +30,20 @@ def _place_pairs(sentence: Sentence) -> bool:
     for token, following in pairwise(sentence.tokens):
         if token.has("former") and _is_of_another_test(sentence, token):
             token.tags.add("earlier")
+        elif (
+            token.at == 0
+            and token.text in ("this", "that", "it")
+            and following.has("word")
+            and sentence[2].text in ("a", "an")
+        ):
+            following.tags = {"shown"}  # a verb, as in `this constitutes a gain`
         elif token.text == "statistically" and following.has(*DIRECTIONS, "change"):
             token.tags = {"significant"}
         elif token.text.startswith("chi") and token.has("health") and not _may_be_of_the_split(sentence):
             token.tags = {"plain"}
         elif following.text == "who" and sentence[token.at - 1].has("among") and not sentence.beside(token, "arm"):
             following.tags = {"scope", "guess"}
-        elif token.has("per") and following.has("metric"):
+        elif (token.has("per") or (token.text == "every" and not following.has("role"))) and following.has("metric"):
             following.tags = {"word"}
         elif _is_a_slice_of_time(token, following):
             _place_time(sentence, token, following, metrics)

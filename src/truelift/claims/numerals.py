@@ -46,9 +46,9 @@ class Numeral:
             self.hedge_words.append(self._start)
         self.quantity = self.written
         if self.written.unit == "plain" and self.previous.text == "a factor of":
-            self.quantity = self.written._replace(unit="multiple")
+            self.quantity = replace(self.written, unit="multiple")
         elif self.written.unit == "plain" and frame.unit:
-            self.quantity = self.written._replace(unit=frame.unit, time_unit=frame.time_unit)
+            self.quantity = replace(self.written, unit=frame.unit, time_unit=frame.time_unit)
 
     def before(self, *skipped: str) -> Token:
         """Past the words of its hedge, such as `more than`."""
@@ -73,7 +73,7 @@ class Numeral:
             return self.quantity
         worth = 0.01 if "bp" in partner.token.text else 1
         value, precision = self.written.value * worth, self.written.precision * worth
-        return partner.written._replace(value=value, precision=precision, signed=self.written.signed, other_value=None)
+        return replace(partner.written, value=value, precision=precision, signed=self.written.signed, other_value=None)
 
     def statement(self, kind: Kind) -> Statement:
         cues = (self.sentence.clause_tags[self.token.clause] | self.frame.tags) & _CUES

@@ -1,7 +1,8 @@
 """The numbers in plain text, as people write them. Dates, versions, tickets and names such as D7 are not numbers."""
 
 import re
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Literal
 
 Unit = Literal["percent", "points", "money", "multiple", "time", "plain"]
 Hedge = Literal["about", "above", "below"]
@@ -71,12 +72,12 @@ _NO_ENDING: tuple[str, Unit, float] = ("", "plain", 1)
 _SPELLED = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen".split()  # noqa: SIM905
 _WORDS: dict[str, float] = {word: n for n, word in enumerate(_SPELLED, 1)}
 _WORDS |= {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "half a": 0.5, "a full": 1}
-_MULTIPLES = {"doubled": 2, "twice": 2, "tripled": 3, "quadrupled": 4, "halved": 0.5}
+_MULTIPLES = {"doubled": 2, "twice": 2, "tripled": 3, "quadrupled": 4, "halved": 0.5, "cut in half": 0.5}
 _SHARES = {"half": 50, "a third": 100 / 3, "a quarter": 25, "a fifth": 20, "a tenth": 10, "two thirds": 200 / 3}
 _NUMBER = re.compile(
     rf"""(?<![\w.])(?=[\w$€£¥₹.\#+–-])(?:
       (?P<skipped>{_NOT_A_NUMBER})
-    | (?P<multiple>{"|".join(_MULTIPLES)})\b
+    | (?P<multiple>{"|".join(map(re.escape, _MULTIPLES))})\b
     | (?P<share>{"|".join(map(re.escape, _SHARES))})\b(?![ -](?:of|an?|the)\b)
     | (?P<sign>(?<![%)])[-+–]|(?<![%)\d]\ )\+\ |(?<=[(\[=]\ )-\ |(?<=[(\[=])-\ )?
       (?P<symbol>(?:US|[ACR])?[$€£¥₹]\ ?|(?:USD|EUR|GBP|CHF)\ ?)?(?P<late_sign>(?<=[$€£])[-+])?
@@ -93,7 +94,7 @@ _NUMBER = re.compile(
 )
 _HEDGE = re.compile(
     r"""(?:(?P<about>[~≈]|\b(?:about|around|roughly|approx(?:imately|\.)?|nearly|almost|circa|ca?\.|close\ to|some
-                              |just\ (?:over|under|above|below|shy\ of|short\ of)|near
+                              |just\ (?:over|under|above|below|shy\ of|short\ of)|near|something\ like
                               |a\ (?:little|bit)\ (?:over|under)))
         | (?P<below><=?|≤|\b(?:under|below|less\ than|fewer\ than|at\ most|no\ more\ than|within))
         | (?P<above>(?<![-=])>=?|≥|\b(?:over|above|more\ than|greater\ than|at\ least|upwards\ of|north\ of))
@@ -104,7 +105,8 @@ _SMALL_COUNT = 12
 _SUPERSCRIPT = re.compile(r" ?[x×] ?10⁻([⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2})")
 
 
-class Quantity(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Quantity:
     """`-4.1%` has the value -4.1, `$2k` 2000, `50 bps` 0.5 points, and `14 days` 14 with the time unit `day`."""
 
     value: float
@@ -128,7 +130,7 @@ def quantities(text: str) -> list[Quantity]:
         if (not found or match.start() >= found[-1].span[1]) and (quantity := _quantity(match)):
             start = quantity.span[0]
             hedge = _HEDGE.search(text, max(start - 20, 0), start)
-            found.append(quantity._replace(hedge=_hedge(hedge)) if hedge else quantity)
+            found.append(replace(quantity, hedge=_hedge(hedge)) if hedge else quantity)
     return found
 
 

@@ -207,6 +207,8 @@ def _frame_tags(column: Sentence, row: Sentence) -> frozenset[str]:
     if row.has(*NAMES):
         of_row &= {"metric", *_OF_HEALTH} | ({"change"} if row.has("metric") and column.has("arm") else set())
     tags = set(_FRAME_TAGS & (of_column | of_row))
+    if column.has("spread"):  # `Lift ± margin`
+        tags.discard("setting")
     if (
         column.has("relative", "absolute")
         or column.text == "%"

@@ -201,7 +201,7 @@ class Truths:
                 return []
             is_misnamed = not is_level and "absolute" not in cues
             if self._is_rate:
-                return [_Scale(100, is_misnamed)]
+                return [_Scale(100, is_misnamed, is_remote="share" in cues and not self._is_proportion)]
             return [_Scale(1, is_misnamed, is_remote=True)] * (is_level or self._is_in_percent or not is_misnamed)
         if unit == "points":
             return [_Scale(100)] * self._is_rate + [_Scale(1)] * (not self._is_proportion)

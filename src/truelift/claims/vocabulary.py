@@ -30,7 +30,7 @@ CUES = {
     "up weak": "more, greater, longer, larger, bigger, extra, additional, added, adds, plus, upward, upwards",
     "down weak": "less, fewer, shorter, smaller, minus, downward, downwards, saved, saves, dropping, falling",
     "up weak change": """increase, rise, growth, jump, spike, bump, uptick, surge, increasing, rising, raising,
-        raise""",
+        raise, increment""",
     "down weak change": """decrease, decline, drop, fall, reduction, dip, reductions, reduce, reducing, decreasing,
         declining, lowering, cutting, downtick""",
     "up good weak change": "lift, uplift, gain, gains, boost, positive, positively, lifting, boosting, ahead",
@@ -62,7 +62,7 @@ CUES = {
         straddles zero, overlaps zero, including zero, crossing zero, spanning zero, within the margin of error,
         statistically tied, barely moved, barely changed, within the error bars, no different, unaltered, negligible,
         could be noise, could be chance, could be due to chance, may be noise, may be due to chance, due to chance,
-        down to chance, stayed put, a coin toss, a coin flip""",
+        down to chance, stayed put, a coin toss, a coin flip, stayed level, remained level""",
     "safe": "held, held up, holds, safe, healthy, intact, unharmed, all clear",
     "within_margin": "within margin, within its margin, within their margins, within the margin",
     "not": """not, no, never, without, neither, nor, none, non, nothing, cannot, can not, could not, failed to,
@@ -213,8 +213,8 @@ CUES = {
         more importantly, once again, more so, no wonder, no surprise, no less, head over, more likely than not,
         hypothesis test, hypothesis tests, hypothesis testing, target metric, target metrics, goal metric,
         success metric, success metrics, our platform, the platform, in may, of may, breakdown, breakdowns,
-        mann whitney, u test, call to action, looks like, look like, seems like, sounds like, feels like, a
-        factor of""",
+        mann whitney, u test, call to action, looks like, look like, seems like, sounds like, feels like,
+        a factor of, something like""",
 }
 
 # Words that name nothing which could be measured, so a clause made of these alone is still about the last metric.

@@ -31,7 +31,7 @@ def period_of(results: Results) -> Period | None:
 
 
 def mean_allocation(steps: Sequence[Step], period: Period | None) -> float:
-    """Over the period's days. Before the first step, its share holds."""
+    """Over the period's days. Nobody enters before the first step."""
     if period is None:
         return steps[-1].share
     days = [period.first + timedelta(offset) for offset in range(period.days)]
@@ -40,7 +40,7 @@ def mean_allocation(steps: Sequence[Step], period: Period | None) -> float:
 
 def share_on(day: date, steps: Sequence[Step]) -> float:
     begun = [step for step in steps if step.begins is None or day_of(step.begins) <= day]
-    return (begun or steps[:1])[-1].share
+    return begun[-1].share if begun else 0
 
 
 def day_of(when: date) -> date:

@@ -19,7 +19,7 @@ def check(given: StatisticianSlice) -> Outcome:
     ids = {check.id for check in ran}
     covered = [name for check, name in _NAMED.items() if check in ids]
     lacking = [name for check, name in _NAMED.items() if check not in ids]
-    passed = f"All {wording.plural(len(ran), 'health check')} pass"
+    passed = f"Every health check passes ({len(ran)})"
     passed += f", among them {wording.joined(covered)}" * bool(covered)
     passed += f"; {wording.joined(lacking)} could not be tested" * bool(lacking)
     values = {status: [check.id for check in ran if check.status == status] for status in ("fail", "warn")}

@@ -215,7 +215,7 @@ def test_flags_reach_the_spec():
     assert (spec["alpha"], spec["timezone"], values()) == ("0.1", "Europe/Berlin", {"v": (1, 2)})
     spec = written(SHOP, control="A", spammers="cap", max_events="orders=5", segments=["none"], force=True)
     assert spec["spammers"] == {"action": "cap", "column": "is_bot", "source": "orders", "max_events": "5"}
-    assert "segments" not in spec
+    assert spec["segments"] == []
 
 
 def test_a_join_that_finds_nothing_is_pointed_out(capsys):

@@ -1,6 +1,6 @@
 # Runs before every tool call, so only the call of one of this plugin's guarded agents pays for starting Python.
 # Quotes inside a JSON string are escaped, so no tool's text can pass for the key.
-event=$(cat)
+event=$(command -p cat)  # whatever the PATH, since an unread event would let the call through
 for agent in planner judge analyst statistician data-engineer business-analyst; do
   case $event in
     *"\"agent_type\":\"truelift:$agent\""* | *"\"agent_type\": \"truelift:$agent\""*)

@@ -13,7 +13,9 @@ from tests.jab import healthy
 from tests.jab.projects import PATH, SPEC, project
 from truelift.errors import TrueliftError
 from truelift.jab.session import Effort
-from truelift.jab.status import accept
+from truelift.jab.skill import Skill
+from truelift.jab.status import accept, open_stones
+from truelift.workflows.crash_test import crash_test
 from truelift.workflows.improve import improve
 
 
@@ -73,3 +75,20 @@ def test_removing_the_stock_antibodies_leaves_no_script(improved, tmp_path):
 def test_a_failed_baseline_stops_it(tmp_path):
     with pytest.raises(TrueliftError, match="until the baseline passes"):
         improve(project(tmp_path, clean="false").folder, Effort(workers=1))
+
+
+def test_a_failure_between_stages_is_found_and_does_not_pass_for_cured(tmp_path):
+    """The first stage stops at any blank or any wild outcome, so only stones after it do harm."""
+    strict = """awk -F, 'NR > 1 && ($NF == "" || $NF * $NF > 36) { exit 1 } 1' {in} > {out}"""
+    spec = SPEC.replace("n: 120", "n: 300, sizes: [1], tolerance: {relative: 0.1}")
+    skill = project(tmp_path, clean=strict, files={"spec.yaml": spec})
+    for stone in set(skill.spec.stone_names) - {"mnar_missing", "heavy_tails"}:
+        accept(skill, stone, "To keep this quick")
+    quick = Effort(replicates=4)
+    stones = crash_test(tmp_path / "pipeline.yaml", None, skill.folder, quick, every_stage=True)["stones"]
+    blanks = {stone["after_stage"]: stone["class"] for stone in stones if stone["stone"] == "mnar_missing"}
+    assert blanks == {None: "crashed", "clean": "silent"}
+    result = improve(skill.folder, quick, seed=1)
+    assert result["added"][0]["where"] == "before stage 'fit'"
+    assert "mnar_missing" not in result["silent"]
+    assert ("heavy_tails", "clean") in open_stones(Skill(skill.folder))

@@ -98,6 +98,11 @@ class Pipeline:
         line = ", ".join(f"{name}: {self.inputs.get(name, f'{name}.csv')}" for name in tables)
         raise TrueliftError(f"The spec makes the tables {listing(tables)}. In {self.path}, write `inputs: {{{line}}}`.")
 
+    @property
+    def table_stages(self) -> list[str]:
+        """Those after which a stone can land."""
+        return [stage.id for stage in self.stages[:-1] if Path(stage.out).suffix.lower() in TABLE_SUFFIXES]
+
     def require_table_after(self, stage_id: str | None) -> None:
         """Refuse a place where no stone can land."""
         outputs = {stage.id: stage.out for stage in self.stages}

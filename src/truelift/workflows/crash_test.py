@@ -11,7 +11,7 @@ from truelift.jab.antibodies.rendering import write_skill
 from truelift.jab.grading.baseline import Baseline
 from truelift.jab.grading.classes import Class
 from truelift.jab.grading.harm import FEWEST_FOR_HARM
-from truelift.jab.grading.trial import Verdict, run_trials
+from truelift.jab.grading.trial import Throws, Verdict, run_trials
 from truelift.jab.history.log import record_sitting
 from truelift.jab.inputs import RealData
 from truelift.jab.pipeline import Pipeline
@@ -26,6 +26,9 @@ from truelift.workflows.jab_report import write_report
 _SKETCH_LEVELS = (0.4, 0.1)
 _SKETCH_SECONDS = 30
 
+Place = tuple[str, str]
+"""A stone, and the stage after which it lands. That is empty for the input."""
+
 
 def crash_test(
     pipeline_file: Path,
@@ -35,8 +38,13 @@ def crash_test(
     *,
     target_n: int | None = None,
     like: RealData | None = None,
+    every_stage: bool = False,
+    also: Sequence[Place] = (),
 ) -> Document:
-    """Without a skill `folder`, nothing is stored. With neither `spec` nor `like`, the skill's own is used."""
+    """Without a skill `folder`, nothing is stored. With neither `spec` nor `like`, the skill's own is used.
+
+    Each stone lands on the input, and with `every_stage` on each table between stages. `also` adds single places.
+    """
     pipeline, effort = Pipeline(pipeline_file), effort or Effort()
     if not (spec or like) and (folder is None or not Skill(folder).exists):
         raise TrueliftError("A crash test needs a miniature. Pass --spec FILE, or --like real.csv --outcome COL.")
@@ -45,7 +53,8 @@ def crash_test(
         home = folder or stack.enter_context(scratch_folder())
         skill = stack.enter_context(Skill(home).lock(creating=True))
         _adopt(skill, pipeline, spec, draft)
-        result = _run(stack.enter_context(open_session(skill, effort)), target_n, for_a_report=folder is not None)
+        session = stack.enter_context(open_session(skill, effort))
+        result = _run(session, _places(skill, also, every_stage=every_stage), target_n, for_a_report=folder is not None)
         standing = status(skill)
         result |= {"jabbed": standing["jabbed"], "missing": standing["missing"], "skill_dir": folder}
         write_json(skill.crash_test_file, result)
@@ -60,17 +69,17 @@ def _adopt(skill: Skill, pipeline: Pipeline, spec: Path | None, draft: str | Non
     skill.initialise(skill.state.name if skill.exists else pipeline.name, pipeline, spec, draft)
 
 
-def _run(session: Session, target_n: int | None, *, for_a_report: bool) -> Document:
+def _run(session: Session, places: Sequence[Place], target_n: int | None, *, for_a_report: bool) -> Document:
     baseline = session.baseline(reuse=True)
     short_of_time = session.lab.out_of_time and not baseline.faults
-    by_stone = _throw_catalogue(session, baseline) if baseline.passed or short_of_time else {}
-    thrown = [verdict for verdicts in by_stone.values() for verdict in verdicts]
+    by_place = _throw_catalogue(session, baseline, places) if baseline.passed or short_of_time else {}
+    thrown = [verdict for verdicts in by_place.values() for verdict in verdicts]
     if for_a_report and baseline.passed:
-        thrown += _sketch_curves(session, baseline, thrown)
+        thrown += _sketch_curves(session, baseline, by_place)
     record_sitting(session.skill, "crash-test", session.fingerprint, thrown, baseline=baseline.verdict)
     accepted = {stone: acceptance.reason for stone, acceptance in session.skill.state.accepted.items()}
     stones: list[Document] = [
-        _stone_entry(verdicts) | {"accepted": accepted.get(stone)} for stone, verdicts in by_stone.items()
+        _stone_entry(verdicts) | {"accepted": accepted.get(stone)} for (stone, _), verdicts in by_place.items()
     ]
     timing = session.timing(target_n=target_n) if baseline.passed else None
     return {
@@ -81,25 +90,33 @@ def _run(session: Session, target_n: int | None, *, for_a_report: bool) -> Docum
     }
 
 
-def _throw_catalogue(session: Session, baseline: Baseline) -> dict[str, list[Verdict]]:
+def _places(skill: Skill, also: Sequence[Place], *, every_stage: bool) -> list[Place]:
+    stages = ["", *(skill.pipeline.table_stages if every_stage else ())]
+    return [*((stone, stage) for stage in stages for stone in skill.design.catalogue.stones), *also]
+
+
+def _throw_catalogue(session: Session, baseline: Baseline, places: Sequence[Place]) -> dict[Place, list[Verdict]]:
     """A stone that does no harm goes on to gentler levels too: a filter or a checker may miss those."""
-    catalogue = session.skill.design.catalogue
-    by_stone: dict[str, list[Verdict]] = {name: [] for name in catalogue.stones}
-    names = list(by_stone)
+    by_place: dict[Place, list[Verdict]] = {place: [] for place in places}
+    left = list(by_place)
     for level in LEVELS:
-        trials = [(catalogue.throw(name, level),) for name in names]
-        verdicts = session.trials(baseline, trials, f"{plural(len(names), 'stone')} at level {level:g}")
-        for name, verdict in zip(names, verdicts, strict=True):
-            by_stone[name].append(verdict)
-        names = [name for name in names if by_stone[name][-1].found not in (Class.SILENT, Class.NOT_APPLIED)]
-    return by_stone
+        trials = [_trial(session, place, level) for place in left]
+        verdicts = session.trials(baseline, trials, f"{plural(len(left), 'stone')} at level {level:g}")
+        for place, verdict in zip(left, verdicts, strict=True):
+            by_place[place].append(verdict)
+        left = [place for place in left if by_place[place][-1].found not in (Class.SILENT, Class.NOT_APPLIED)]
+    return by_place
 
 
-def _sketch_curves(session: Session, baseline: Baseline, thrown: Sequence[Verdict]) -> list[Verdict]:
+def _trial(session: Session, place: Place, level: float) -> Throws:
+    stone, after_stage = place
+    return (session.skill.design.catalogue.throw(stone, level, after_stage=after_stage or None),)
+
+
+def _sketch_curves(session: Session, baseline: Baseline, by_place: dict[Place, list[Verdict]]) -> list[Verdict]:
     """A first look at the silent stones' gentler levels, for the report. They change no class, so only if cheap."""
-    silent = (verdict.throws[0] for verdict in thrown if verdict.found is Class.SILENT)
-    catalogue = session.skill.design.catalogue
-    trials = [(catalogue.throw(t.stone.id, level),) for t in silent for level in _SKETCH_LEVELS if level < t.level]
+    silent = {place: last.throws[0].level for place, (*_, last) in by_place.items() if last.found is Class.SILENT}
+    trials = [_trial(session, place, level) for place in silent for level in _SKETCH_LEVELS if level < silent[place]]
     seconds = len(trials) * FEWEST_FOR_HARM * session.lab.usual_seconds
     if not trials or seconds > min(_SKETCH_SECONDS, session.seconds_left / 4):
         return []

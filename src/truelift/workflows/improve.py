@@ -1,6 +1,6 @@
 """Improve: answer each silent stone with a stock checker that the engine proves, then crash-test again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from truelift.errors import TrueliftError
@@ -15,7 +15,7 @@ from truelift.jab.session import Effort
 from truelift.jab.skill import Skill
 from truelift.jab.status import open_stones, status
 from truelift.jab.storage import Document
-from truelift.workflows.crash_test import crash_test
+from truelift.workflows.crash_test import Place, crash_test
 
 
 def improve(folder: Path, effort: Effort | None = None, *, strict: bool = False, seed: int | None = None) -> Document:
@@ -23,6 +23,8 @@ def improve(folder: Path, effort: Effort | None = None, *, strict: bool = False,
     remaining = (effort or Effort()).countdown()
     before = _current_status(folder, remaining())
     targets = list(dict.fromkeys([*open_stones(Skill(folder)), *_outdated_stock(Skill(folder))]))
+    # A new checker starts the record again, so a failure between stages would pass for cured unless thrown anew.
+    between = [(stone, stage) for stone, stage in targets if stage in Skill(folder).pipeline.table_stages]
     added: set[str] = set()
     tried_again: set[str] = set()
     reasons: dict[str, str] = {}
@@ -34,7 +36,7 @@ def improve(folder: Path, effort: Effort | None = None, *, strict: bool = False,
         kept = {target: answer.id for target, answer in answers.items() if isinstance(answer, Antibody)}
         added |= set(kept.values())
         reasons |= {stone: answer for (stone, _), answer in answers.items() if isinstance(answer, str)}
-        after = _current_status(folder, remaining())
+        after = _current_status(folder, remaining(), between)
         # A proof pools its doses, so a stone can stay silent at one. It gets the next stricter checker, if any.
         if not (targets := [target for target in kept if target[0] in after["silent"]]):
             break
@@ -64,13 +66,13 @@ def _left_over(reasons: dict[str, str], before: Document, after: Document, *, st
     }
 
 
-def _current_status(folder: Path, effort: Effort) -> Document:
+def _current_status(folder: Path, effort: Effort, also: Sequence[Place] = ()) -> Document:
     """After a crash test, unless the one on record still holds."""
     skill = Skill(folder)
     pipeline_file, standing = skill.pipeline_file, status(skill)
     if standing["baseline_ok"] and not standing["untried"]:
         return standing
-    baseline = crash_test(pipeline_file, None, folder, effort)["baseline"]
+    baseline = crash_test(pipeline_file, None, folder, effort, also=also)["baseline"]
     if not baseline["recovered_planted_truth"]:
         raise TrueliftError(f"Checkers prove nothing until the baseline passes. {baseline['message']}")
     return status(Skill(folder))

@@ -117,3 +117,8 @@ def test_the_estimated_coverage_matches_a_count_over_many_runs(stone, level):
     coverage = verdict.evidence.harms[0].coverage
     assert coverage.low - 0.015 <= counted <= coverage.high + 0.015
     assert (verdict.found == "harmless") == (counted > 0.92)
+
+
+def test_a_close_call_ends_early_when_every_run_has_an_alarm():
+    verdict = verdict_of(scripted(shift=lambda draw: 0.283 * (draw % 2), fires=lambda draw: True), "outliers")
+    assert (verdict.found, len(verdict.evidence.after)) == ("caught", 32)

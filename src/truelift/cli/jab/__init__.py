@@ -75,6 +75,7 @@ def crash_test(
     encoding: Encoding = None,
     sheet: Sheet = None,
     skill: Annotated[Path | None, typer.Option(help="The skill folder that keeps the record.")] = None,
+    every_stage: Annotated[bool, typer.Option("--every-stage", help="Also throw the stones between stages.")] = False,
     target_n: TargetN = None,
     budget: Budget = BUDGET,
     replicates: Replicates = REPLICATES,
@@ -86,7 +87,7 @@ def crash_test(
 
     real = _real_data(like, outcome, encoding, sheet)
     with effort(budget, replicates, jobs) as allowed:
-        result = crash_test(pipeline, spec, skill, allowed, target_n=target_n, like=real)
+        result = crash_test(pipeline, spec, skill, allowed, target_n=target_n, like=real, every_stage=every_stage)
     finish(result, as_json, view="crash_test", passed=result["passed"], always_show=True)
 
 

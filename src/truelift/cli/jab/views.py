@@ -205,7 +205,7 @@ def _stone_table(stones: Sequence[Document]) -> Table:
     def row(stone: Document) -> tuple[str | Text, ...]:
         accepted = f"; accepted: {stone['accepted']}" if stone.get("accepted") else ""
         return (
-            stone["stone"],
+            f"{stone['stone']}, after {stone['after_stage']}" if stone.get("after_stage") else stone["stone"],
             _class(stone["class"]),
             f"{stone['level']:g}" if "level" in stone else "",
             stone["message"] + accepted,

@@ -71,7 +71,9 @@ class Evidence:
         always_loud = loud_runs >= max(_CATCHES_IN_A_ROW, CATCH_RATE * len(self.after))
         never_missed = crashes + self.caught == at_risk and (always_loud or at_risk >= _CATCHES_IN_A_ROW)
         is_loud = never_missed or loud.low >= CATCH_RATE or (has_enough and loud.estimate >= CATCH_RATE)
-        if is_loud and (harm_is_shown or crashes or is_last_look):
+        # With an alarm in every run, more of them could only choose between two classes that both pass.
+        is_safe_anyway = loud_runs == len(self.after) >= 2 * _CATCHES_IN_A_ROW
+        if is_loud and (harm_is_shown or crashes or is_last_look or is_safe_anyway):
             return Class.CRASHED if crashes else Class.CAUGHT
         return Class.INCONCLUSIVE
 

@@ -14,7 +14,6 @@ from truelift.jab.grading.classes import Class
 from truelift.jab.history import grids
 from truelift.jab.history.log import read_sittings
 from truelift.jab.history.records import Kept, Range, Sitting, Trial, worst
-from truelift.jab.inputs import TABLE_SUFFIXES
 from truelift.jab.rounds import all_rounds
 from truelift.jab.skill import FORMAT, Fingerprint, Skill
 from truelift.jab.status import status, unsettled_stones
@@ -192,7 +191,7 @@ def _stages(skill: Skill, trials: Sequence[Trial], stones: grids.Stones) -> list
         grids.stage_record(
             stage.id,
             before.id if before else None,
-            not before or Path(before.out).suffix.lower() in TABLE_SUFFIXES,
+            not before or before.id in skill.pipeline.table_stages,
             trials,
             stones,
         )

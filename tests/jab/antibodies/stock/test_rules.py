@@ -72,6 +72,13 @@ def test_a_rule_catches_its_stone_in_a_rating_from_one_to_five(stone, level, sav
     assert "'x1'" in finding(rung, saved(table, stone, level, col="x1"))
 
 
+def test_a_stricter_setting_finds_another_unit_in_a_count_that_the_outcome_does_not_follow(saved):
+    table, rungs = DESIGN.miniature(size=5).table, RECIPES["unit_mix"].rungs
+    table["x1"] = np.random.default_rng(0).poisson(3, 2_000) + 1.0
+    assert not finding(rungs[1], saved(table))
+    assert [bool(finding(rung, saved(table, "unit_mix", 0.6, col="x1"))) for rung in rungs] == [False, True]
+
+
 def test_square_feet_among_skewed_square_metres_are_found(saved):
     rng, rung = np.random.default_rng(2), RECIPES["unit_mix"].rungs[0]
     area = rng.lognormal(4, 0.6, 5_000)

@@ -14,8 +14,8 @@ _WING_SHARE = 0.025
 _FEWEST_DISTINCT = 8
 # How far out, in standard deviations, the outcome of honest rows would place them at the least.
 _REACH_OF_A_HUMP, _REACH_OF_WINGS = 2, 3.3
-# The least rise from the valley, as a factor and in standard errors. A faint hump, as a small factor gives in a skewed
-# column or any factor in a count, fires only if the outcome puts its rows well inside the bulk.
+# The least rise from the valley, as a factor and in standard errors. A small factor in a skewed column gives a faint
+# hump, and any factor in a count gives one of few values. The outcome must put such rows well inside the bulk.
 _PLAIN_HUMP, _FAINT_HUMP = (2.5, 2.5), (1.3, 4)
 _REACH_OF_A_FAINT_HUMP = 1
 _FEWEST_COUNTS = 4
@@ -44,7 +44,8 @@ def _shapes(sizes: Values) -> Iterator[tuple[Bounds, float, bool]]:
     if variety >= 2 * _FEWEST_DISTINCT and (hump := _hump(sizes, _PLAIN_HUMP, _FEWEST_DISTINCT)):
         yield hump, _REACH_OF_A_HUMP, True
     elif variety > _FEWEST_COUNTS and (hump := _hump(sizes, _FAINT_HUMP, 2)):
-        yield hump, _REACH_OF_A_FAINT_HUMP, False
+        is_a_count = all(size % 1 == 0 for size in sizes)
+        yield hump, _REACH_OF_A_FAINT_HUMP, is_a_count and bool(_hump(sizes, _PLAIN_HUMP, 2))
 
 
 def _wings(values: Values) -> Bounds | None:

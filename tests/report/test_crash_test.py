@@ -222,3 +222,12 @@ def test_the_slider_moves_the_estimate_through_the_measured_levels(tmp_path, pag
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert requests == [address]
+
+
+def test_stock_checkers_are_not_offered_for_an_input_that_they_cannot_read(improved):
+    def offered():
+        return [risk["name"] for risk in reported(improved)[0]["silent"] if risk["has_stock_checker"]]
+
+    assert offered()
+    lay(improved.parent, {"pipeline.yaml": "inputs: {cohort: cohort}\nstages: [{id: fit, cmd: 'true'}]"})
+    assert not offered()

@@ -18,10 +18,9 @@ _LONGEST_HEADER = 2**20
 def tested_layouts(skill: Skill) -> dict[str, Layout]:
     """How the miniature of each text input is written."""
     miniature = skill.design.miniature().renamed(skill.pipeline.inputs_for(skill.design.tables))
-    files = skill.pipeline.input_files(Path(), {name: layout.suffix for name, layout in miniature.layouts.items()})
     return {
         name: miniature.layouts.get(name, Layout()).suited_to(file.suffix.lower())
-        for name, file in files.items()
+        for name, file in skill.miniature_files().items()
         if file.suffix.lower() in TEXT_SUFFIXES
     }
 

@@ -156,6 +156,11 @@ class Skill:
         places = antibody.places(pipeline.stages[0].id)
         return [(stage, replace(checker, early=early, stock=stock)) for stage, early in places]
 
+    def miniature_files(self) -> dict[str, Path]:
+        """The name of the file that each input's miniature is written to."""
+        miniature = self.design.miniature().renamed(self.pipeline.inputs_for(self.design.tables))
+        return self.pipeline.input_files(Path(), {name: layout.suffix for name, layout in miniature.layouts.items()})
+
     def subject(self) -> Subject:
         return Subject(self.pipeline, self.design, self.folder.resolve(), self.checkers(self.pipeline))
 

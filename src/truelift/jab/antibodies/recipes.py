@@ -86,6 +86,14 @@ RECIPES = {
         "List the labels that the model expects, and decide what happens to any other.",
         (Rung("new_labels", "A few rows have a label that the miniature lacks.", knows=("labels",)),),
     ),
+    "allele_flip": Recipe(
+        "Batches count opposite alleles",
+        "Align every batch to one reference before merging, and compare allele frequencies between batches.",
+    ),
+    "sample_swap": Recipe(
+        "Phenotypes belong to other people",
+        "Join by id and never by row order. Compare recorded sex and known relatives with the genotypes.",
+    ),
     "heavy_tails": Recipe(
         "The tails are heavy",
         "Cap the outcome, or use a robust or rank-based estimator.",

@@ -101,8 +101,7 @@ class Stockist:
         pipeline = self._skill.pipeline
         if after_stage:
             return {stage.id: Path(stage.out) for stage in pipeline.stages if stage.id == after_stage}
-        miniature = self._prover.design.miniature().renamed(pipeline.inputs_for(self._prover.design.tables))
-        return pipeline.input_files(Path(), {name: layout.suffix for name, layout in miniature.layouts.items()})
+        return self._skill.miniature_files()
 
     def _profile(self, after_stage: str) -> list[Known]:
         """From draws that no proof uses."""

@@ -14,6 +14,7 @@ from truelift.jab.grading.classes import Class
 from truelift.jab.history import grids
 from truelift.jab.history.log import read_sittings
 from truelift.jab.history.records import Kept, Range, Sitting, Trial, worst
+from truelift.jab.inputs import TABLE_SUFFIXES
 from truelift.jab.rounds import all_rounds
 from truelift.jab.skill import FORMAT, Fingerprint, Skill
 from truelift.jab.status import status, unsettled_stones
@@ -181,7 +182,9 @@ def _risk(name: str, stone: type[Stone] | None, trial: Trial | None, *, is_answe
 
 
 def _answered(skill: Skill) -> set[str]:
-    """The stones that already have their stock checker."""
+    """The stones for which `improve` has nothing more: they have their stock checker, or none can read the input."""
+    if not any(file.suffix.lower() in TABLE_SUFFIXES for file in skill.miniature_files().values()):
+        return set(RECIPES)
     return {known.provenance.stone for known in skill.antibodies.antibodies if known.check and known.check.stock}
 
 

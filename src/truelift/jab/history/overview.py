@@ -182,7 +182,9 @@ def _risk(name: str, stone: type[Stone] | None, trial: Trial | None, *, is_answe
 
 
 def _answered(skill: Skill) -> set[str]:
-    """The stones that already have their stock checker."""
+    """The stones for which `improve` has nothing more: they have their stock checker, or none can read the input."""
+    if not any(file.suffix.lower() in TABLE_SUFFIXES for file in skill.miniature_files().values()):
+        return set(RECIPES)
     return {known.provenance.stone for known in skill.antibodies.antibodies if known.check and known.check.stock}
 
 
@@ -192,7 +194,7 @@ def _stages(skill: Skill, trials: Sequence[Trial], stones: grids.Stones) -> list
         grids.stage_record(
             stage.id,
             before.id if before else None,
-            not before or Path(before.out).suffix.lower() in TABLE_SUFFIXES,
+            not before or before.id in skill.pipeline.table_stages,
             trials,
             stones,
         )

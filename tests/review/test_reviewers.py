@@ -43,6 +43,7 @@ def test_a_sound_write_up_passes_and_what_lacks_evidence_is_skipped(tmp_path, he
         ("duration", "fail", SOUND, {"policy": {"min_days": 15}}),
         ("duration", "fail", "Conversion rose 40%.", {"glossary": {"conversion": {"measures": "retention"}}}),
         ("duration", "pass", "Conversion rose 40%. Retention was flat.", {}),
+        ("duration", "fail", "Day-30 retention is up 4%.", {}),
         ("sample_size", "pass", SOUND, {"planned_effect": "45%"}),
         ("sample_size", "fail", SOUND, {"planned_effect": "10%"}),
         ("intervals", "fail", "The crash rate rose 10%.", {}),

@@ -15,7 +15,7 @@ _OVER = re.compile(r"(?:÷|/) ?\(?$")
 
 class Product(NamedTuple):
     value: float
-    count: float  # of its factors that are neither money nor a percentage
+    units: float  # of its factors that are neither money nor a percentage
     periods: list[float]  # that its factors are given for
 
 
@@ -38,8 +38,8 @@ def product_before(text: str) -> Product | None:
             break
     if len(taken) < 2:
         return None
-    count = math.prod(value for value, factor in taken if factor.unit in ("plain", "time", "multiple"))
-    return Product(math.prod(value for value, _ in taken), count, lengths)
+    units = math.prod(value for value, factor in taken if factor.unit in ("plain", "time", "multiple"))
+    return Product(math.prod(value for value, _ in taken), units, lengths)
 
 
 def _number(factor: Quantity) -> float:

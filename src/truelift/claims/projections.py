@@ -201,7 +201,7 @@ def _projection(
         found = dict.fromkeys((figure.quantity.value, figure.days) for figure in nearby if figure.role == role)
         return [Rate(value=value, days=length) for value, length in found][:_MOST_INPUTS]
 
-    counted = [Rate(value=product.count, days=None)] if product and product.count >= FEWEST_UNITS else []
+    counted = [Rate(value=product.units, days=None)] if product and product.units >= FEWEST_UNITS else []
     symbol = re.search(r"[$€£¥₹]", passage.text[quantity.span[0] : last.quantity.span[1]] + label(passage))
     return Projection(
         quote=quote,

@@ -93,7 +93,8 @@ class Desk:
         }[reviewer]()
 
     def for_statistician(self) -> StatisticianSlice:
-        effects = [claim for claim in self.claims if claim.asserts_effect]
+        # A change that the results cannot answer is still claimed, which matters to how long the test had to run.
+        effects = [c for c in self.claims if c.asserts_effect or (c.status, c.kind) == ("unverified", "change")]
         rows: dict[str, list[Comparison]] = {}
         for row in (row for results in self.sources.values() for row in results.comparisons):
             rows.setdefault(_address(row), []).append(row)

@@ -27,7 +27,7 @@ def test_a_supplied_claim_is_graded_like_any_other(two_arms, fields, written, st
 
 
 def test_it_does_not_displace_a_parsed_claim(two_arms):
-    found = _graded(two_arms, quote="rose 32%", metric="revenue")
+    found = [one for one in _graded(two_arms, quote="rose 32%", metric="revenue") if one[0] == "32%"]
     assert found == [("32%", "conversion", "contradicted"), ("32%", "revenue", "verified")]
 
 

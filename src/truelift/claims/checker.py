@@ -5,12 +5,14 @@ from collections.abc import Iterable, Sequence
 from truelift.claims.asserting import Found, mark_assertions
 from truelift.claims.binding import Hold
 from truelift.claims.closeness import Tolerance
+from truelift.claims.corroboration import corroborated
 from truelift.claims.evidence import Evidence
 from truelift.claims.judging import claim_of
 from truelift.claims.passages import Lines
 from truelift.claims.reading import Reading, read
 from truelift.claims.records import Claim
 from truelift.claims.supplied import SuppliedClaim, graded
+from truelift.claims.tying import tied
 from truelift.claims.weighing import weighed
 from truelift.results import Results
 
@@ -41,7 +43,7 @@ def mentions(text: str, readings: list[Reading], results: Results) -> dict[str, 
 
 
 def claims_in(text: str, readings: list[Reading], evidence: Evidence, extra: Sequence[SuppliedClaim]) -> list[Claim]:
-    lines = Lines(text)
+    lines, readings = Lines(text), list(tied(corroborated(readings, evidence), evidence))
     found = [
         Found(reading, said, claim_of(reading.passage, said.statement, said.subject, grade, row, evidence, lines))
         for reading in readings

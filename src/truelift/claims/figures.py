@@ -64,8 +64,10 @@ def _single(number: Numeral, *, is_first: bool, is_only: bool) -> Statement:
         statement.cues.add("counted")
     elif _is_of_something_else(number, statement):
         statement.doubt(is_faint=True)
-    is_baseline = number.before("plain", "article", "metric", *LINKS).text == "baseline"  # perhaps from before the test
-    statement.is_doubtful |= (is_baseline and is_only and not number.frame.is_cell) or _is_unclear(number, statement)
+    is_baseline = number.before("plain", "article", "metric", *LINKS).text == "baseline"
+    if is_baseline and is_only and not number.frame.is_cell:
+        statement.cues.add("baseline")
+    statement.is_doubtful |= _is_unclear(number, statement)
     return statement
 
 

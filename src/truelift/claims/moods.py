@@ -4,14 +4,16 @@ from typing import Literal
 
 from truelift.claims.sentence import Sentence
 from truelift.claims.statements import Statement
-from truelift.claims.tokens import DIRECTIONS, Token
+from truelift.claims.tokens import DIRECTIONS, NAMES, Token
 
 Mood = Literal["plan", "maybe", "earlier", "preamble"]
-_MOODS: tuple[Mood, ...] = ("earlier", "plan", "maybe")
+MOODS: tuple[Mood, ...] = ("earlier", "plan", "maybe")
 _HABITS = ("usually", "typically", "often", "generally", "tends to", "is worth")
 _UNREAL = ("would", "could", "will", "might", "may", "if", *_HABITS)
 _CONDITIONS = ("if", "whether", "unless", "once", "until", "suppose", "assuming", "verify", "confirm", "ensure")
 _BARE_VERBS = ("increase", "raise", "lift", "boost", "improve", "grow", "decrease", "reduce", "lower", "cut", "drop")
+_TELLING = ("say", "report", "announce", "share", "conclude", "tell", "heard", "seen", "noticed")
+_FULFILLED = ("confirmed", "held", "hit", "met", "beat", "exceeded", "smashed", "validated", "supported")
 _PLAN_REACH = 8  # in tokens
 _WORDS_IN_A_SECTION_NAME = 6
 
@@ -22,22 +24,29 @@ def mood_of(sentence: Sentence, statement: Statement) -> Mood | None:
         return "maybe"
     verbs = [token for token in sentence.beside(statement.first, *DIRECTIONS) if token.at <= statement.first.at]
     aim: Mood | None = "maybe" if any(_is_aim(sentence, verb) for verb in verbs) else None
-    if not sentence.has(*_MOODS):
+    if not sentence.has(*MOODS):
         return aim
     return _following(sentence, statement) or _preceding(sentence, statement.first) or aim
 
 
 def mood_of_label(label: Sentence) -> Mood | None:
     """Of a heading, a column or a line that leads into a list."""
-    if label.has("earlier"):
+    if not label.has(*MOODS, "preamble"):
+        return None
+    is_plain = len(label.every("word", "topic", "arm", "segment")) <= 1 and not label.text.endswith("?")
+    is_plain &= len(label.tokens) < _WORDS_IN_A_SECTION_NAME or label.text.endswith(":")
+    is_of_a_name = any(token.has(*NAMES) for token in label.unbracketed)  # `Mobile (target: 5%)`
+    cues = [one for one in (label.unbracketed if is_of_a_name else label.tokens) if is_plain or not one.has("everyday")]
+    tags = {tag for cue in cues for tag in cue.tags}
+    if "earlier" in tags:
         return "earlier"
     if label.has("now"):
         return None
-    if label.has("plan"):
+    if "plan" in tags:
         return "plan"
-    if label.has("forecast") or any(token.text in ("if", "would", "will", "expect") for token in label.tokens):
+    if "forecast" in tags or any(cue.text in ("if", "would", "will", "expect") for cue in cues):
         return "maybe"
-    return "preamble" if label.has("preamble") and len(label.tokens) <= _WORDS_IN_A_SECTION_NAME else None
+    return "preamble" if "preamble" in tags and len(label.tokens) <= _WORDS_IN_A_SECTION_NAME else None
 
 
 def _is_aim(sentence: Sentence, verb: Token) -> bool:
@@ -49,7 +58,7 @@ def _is_aim(sentence: Sentence, verb: Token) -> bool:
 
 
 def _mood(token: Token) -> Mood | None:
-    return next(filter(token.tags.__contains__, _MOODS), None)
+    return next(filter(token.tags.__contains__, MOODS), None)
 
 
 def _following(sentence: Sentence, statement: Statement) -> Mood | None:
@@ -58,12 +67,13 @@ def _following(sentence: Sentence, statement: Statement) -> Mood | None:
     rest = [token for token in sentence.clauses[last.clause] if token.at > last.at]
     if sentence[last.at + 1].has("open") and sentence[last.at + 3].has("close"):
         rest = [sentence[last.at + 2]]
+    is_reported = any(word.has("past") for word in statement.absorbed)  # `rose 4% for those who need help`
     for token in rest:
         if token.has("versus", "like", "now") or (token.has("number") and statement.figures):
             is_pair = token.has("number") and sentence.before(token).has("to", "arrow")
             if not is_pair:
                 return None
-        if token.has("earlier") or (token.has("plan") and token.at - last.at < _PLAN_REACH):
+        if token.has("earlier") or (token.has("plan") and not is_reported and token.at - last.at < _PLAN_REACH):
             return _mood(token)
         if token.text in _UNREAL or (token.has("forecast") and token.at == last.at + 1):
             return "maybe"
@@ -82,7 +92,17 @@ def _preceding(sentence: Sentence, first: Token) -> Mood | None:
     return mood
 
 
+def _turns_to_report(sentence: Sentence, cue: Token, token: Token) -> bool:
+    """As in `we can now say that` and `we hit our goal with`."""
+    if cue.text in ("can", "may"):
+        return token.text in _TELLING
+    is_link = token.text in ("with", ":") and cue.has("plan") and cue.text not in _CONDITIONS
+    return is_link and any(other.text in _FULFILLED for other in sentence.tokens[max(cue.at - 2, 0) : token.at])
+
+
 def _ends(sentence: Sentence, cue: Token, token: Token, mood: Mood) -> bool:
+    if mood != "earlier" and _turns_to_report(sentence, cue, token):
+        return True
     if token.clause == cue.clause:  # `the metric we hoped to move, conversion, rose` is a report
         return (
             mood != "earlier"
@@ -96,6 +116,8 @@ def _ends(sentence: Sentence, cue: Token, token: Token, mood: Mood) -> bool:
     if is_aside or is_bracketed or (token.has("now") and token.text not in ("result", "results")):
         return True
     if mood == "earlier":
+        if cue.has("passing") and token.has("treatment"):  # `Previously it took five steps, and with B it fell`
+            return True
         return token.text in ("but", "whereas", "while", "however")
     is_turn = token.has("turn") and not (token.text in ("-", "–", "—") and token.at == cue.at + 1)
     is_report = (token.has("past") or token.text in ("was", "were", "saw", "did")) and cue.text not in _CONDITIONS

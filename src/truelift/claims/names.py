@@ -24,6 +24,7 @@ _FILLER = _CONNECTIVES - {"per"} | frozenset(
 )
 _TOO_COMMON = frozenset(
     _stems("time value user length duration score share ratio total amount size start complete completion view page")
+    + _stems("out up off down back through new first daily weekly monthly used made sent test control app web")
 )
 _TIME_WORDS = frozenset(("week", "month", "h", "hour"))
 _ARM_WORDS = ("variant", "treatment", "arm", "group", "cell", "test", "version", "variation")

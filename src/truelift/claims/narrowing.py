@@ -4,13 +4,19 @@ from itertools import pairwise, takewhile
 
 from truelift.claims.atoms import spelled
 from truelift.claims.sentence import ENDS_CLAUSE, PREDICATES, Sentence
-from truelift.claims.tokens import DIRECTIONS, Token
+from truelift.claims.tokens import DIRECTIONS, Token, names_people
 
 _PERIODS = spelled("day days week weeks wk w month phase wave")
 _OCCASIONS = spelled(
     "test tests experiment experiments attempt attempts iteration study studies work launch run round trial draft time "
     "analysis year quarter month spring summer autumn fall winter"
 )
+_TESTING = spelled("test experiment tested ran trial")
+_COUNTING = spelled("covered included involved had reached with across")
+_EVENTS = spelled(
+    "sessions events rows records orders views impressions emails messages requests visits searches times"
+)
+_MANY = 500
 _SHARES = spelled("share number percent percentage proportion fraction rate %")
 _IN_A_PHRASE = ("word", "plain", "topic", "scope", "article", "arm", "digits", "setting")
 
@@ -45,6 +51,10 @@ def _place_pairs(sentence: Sentence) -> bool:
             following.tags = {"scope", "guess"}
         elif (token.has("per") or (token.text == "every" and not following.has("role"))) and following.has("metric"):
             following.tags = {"word"}
+        elif following.has("word", "topic") and _is_the_unit(sentence, token, following):
+            following.tags = {"people"}
+        elif _dates_the_telling(sentence, token):
+            token.tags = {"plain"}
         elif _is_a_slice_of_time(token, following):
             _place_time(sentence, token, following, metrics)
         else:
@@ -78,7 +88,33 @@ def _is_of_another_test(sentence: Sentence, former: Token) -> bool:
     """As in `the previous pricing test`, but not `the previous checkout` or `the last day of the test`."""
     following = (sentence[former.at + step] for step in (1, 2, 3))
     phrase = takewhile(lambda token: not token.has("of", "place", *ENDS_CLAUSE), following)
-    return any(token.text in _OCCASIONS for token in phrase)
+    is_just_ended = sentence[former.at + 1].text in ("week", "month") and _speaks_of_testing(sentence, former)
+    return not is_just_ended and any(token.text in _OCCASIONS for token in phrase)
+
+
+def _speaks_of_testing(sentence: Sentence, token: Token) -> bool:
+    return any(other.text in _TESTING for other in sentence.clauses[token.clause])
+
+
+def _dates_the_telling(sentence: Sentence, token: Token) -> bool:
+    """`As of Friday` and `last week we closed the test` single out no days of the experiment."""
+    is_week = token.text == "last" and sentence[token.at + 1].text in ("week", "month")
+    if not (is_week or (token.has("scope") and token.text.endswith("day") and " " not in token.text)):
+        return False
+    is_aside = _speaks_of_testing(sentence, token) and (is_week or not sentence.beside(token, "metric", "number"))
+    return is_aside or sentence[token.at - 1].text == "as of"
+
+
+def _is_the_unit(sentence: Sentence, lead: Token, noun: Token) -> bool:
+    """As in `per seller`, and in `14,000 gardeners were enrolled`, whoever they are."""
+    if lead.has("per"):
+        return names_people(f"{noun.text}s")
+    is_many = lead.quantity and lead.quantity.unit == "plain" and lead.quantity.value >= _MANY
+    if not (is_many and noun.text.endswith("s")) or noun.text in _EVENTS or sentence.has("metric"):
+        return False
+    verb = sentence.before(lead, "tentative").text
+    is_counted = verb in _COUNTING and (sentence.beside(lead, "arm") or _speaks_of_testing(sentence, lead))
+    return bool(is_counted or verb == "split" or sentence.beside(lead, "sample"))
 
 
 def _may_be_of_the_split(sentence: Sentence) -> bool:

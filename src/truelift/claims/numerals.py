@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from truelift.claims.quantities import Quantity, Unit
 from truelift.claims.records import Kind, Side
-from truelift.claims.sentence import NOWHERE, Sentence
+from truelift.claims.sentence import ENDS_CLAUSE, NOWHERE, Sentence
 from truelift.claims.statements import Statement
 from truelift.claims.tokens import DIRECTIONS, Token
 
@@ -99,6 +99,8 @@ class Numeral:
         if word.has("metric") and sentence[word.at + 1].has("change"):  # `a 4% conversion lift`
             word = sentence[word.at + 1]
         is_of_next = sentence.after(word, "by", "plain").has("number", "from") or word.has("past", "win")
+        if word.has("past") and self.previous.has("is", "colon") and sentence[word.at + 1].has("edge", *ENDS_CLAUSE):
+            return word if word.has(*DIRECTIONS) else None  # `it is 4% increased`
         is_level = self.before("plain", "article").has("from", "to")
         return word if word.has(*DIRECTIONS) and (word.has("change") or not is_of_next) and not is_level else None
 

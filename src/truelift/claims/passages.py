@@ -20,8 +20,9 @@ _SIZE_IN_HEADER = re.compile(r"(?i)\bn ?[=:≈] ?\d|\d{3} (?:users|units|visitor
 _AFTER_A_LEVEL = re.compile(r"(?i) ?(?:CI|CrI|HDI|conf|cred|interval|always|lower|upper|low|high|range|sig)")
 _STOP = re.compile(r"(?<![.!?])[.!?]++[\"')\]]*+\s+")
 _ABBREVIATION = re.compile(
-    r"(?i)\b(?:vs?|approx|e\.g|i\.e|cf|ca|stat|avg|est|adj|abs|rel|fig|incl|excl|prob|conv|ctrl|var|u\.s)\.\s+$"
+    r"(?i)\b(?:vs?|approx|e\.g|i\.e|cf|ca|stat|avg|est|adj|abs|rel|fig|incl|excl|nos|prob|conv|ctrl|var|u\.s)\.\s+$"
 )
+_RANGE_ENDS = re.compile(r"[\d%ps][-+–\d$€£]")  # around the dots of `1% .. 3%`
 _MAY_END = re.compile(r"(?i)\b(?:n\.s|sig|p\.?p|pts?|etc|diff|min|sec|no|jan|feb|mar|apr|aug|sept?|oct|nov|dec)\.\s+$")
 
 
@@ -36,6 +37,8 @@ class Passage:
     headings: tuple[str, ...]  # outermost first
     parents: tuple[str, ...]  # the line that leads into a list or table, then the items that this one is under
     offsets: Sequence[int] = field(repr=False)
+    run: int  # shared by a paragraph and the lines, list or table that follow on from it
+    is_listed: bool
     header: tuple[str, ...] = ()  # of a cell's table
     position: int = 0  # of a cell in its row
     labels: tuple[str, ...] = ()  # the cells of its row that hold no figure, or that come first
@@ -85,6 +88,8 @@ def sentences(prose: Plain) -> Iterator[Plain]:
 
 def _ends_sentence(stop: re.Match[str]) -> bool:
     before, after = stop.string[max(stop.start() - 8, 0) : stop.end()], stop.string[stop.end() : stop.end() + 1]
+    if stop[0].startswith("..") and _RANGE_ENDS.fullmatch(before[: -len(stop[0])].rstrip()[-1:] + after):
+        return False
     return not _ABBREVIATION.search(before) and (after.isupper() or not _MAY_END.search(before))
 
 
@@ -102,9 +107,12 @@ class _Reader:
         self._headings: list[tuple[int, str]] = []
         self._items: list[tuple[int, str]] = []
         self._lead, self._is_lead_used = "", False
-        self._block = 0
+        self._block = self._run = 0
+        self._is_listed = False
 
     def read(self, block: Block) -> Iterator[Passage]:
+        self._run += block.kind == "heading" or (block.kind == "paragraph" and (block.follows_gap or self._is_listed))
+        self._is_listed = block.kind in ("item", "table")
         if block.kind == "table":
             yield from self._table(block)
             self._lead = ""
@@ -165,4 +173,6 @@ class _Reader:
         headings = tuple(text for _, text in self._headings)
         parents = tuple(filter(None, [self._lead, *(text for _, text in self._items)]))
         line = self._lines.at(part.offsets[0])
-        return Passage(part.text, line, kind, self._block, headings, parents, part.offsets, **place)
+        return Passage(
+            part.text, line, kind, self._block, headings, parents, part.offsets, self._run, self._is_listed, **place
+        )

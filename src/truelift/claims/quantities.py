@@ -71,9 +71,14 @@ _ENDINGS: dict[str, tuple[str, Unit, float]] = {
 _NO_ENDING: tuple[str, Unit, float] = ("", "plain", 1)
 _SPELLED = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen".split()  # noqa: SIM905
 _WORDS: dict[str, float] = {word: n for n, word in enumerate(_SPELLED, 1)}
-_WORDS |= {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "half a": 0.5, "a full": 1}
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_WORDS |= {word: 10 * n for n, word in enumerate(_TENS, 2)}
+_WORDS |= {"sixteen": 16, "seventeen": 17, "eighteen": 18, "nineteen": 19, "half a": 0.5, "a full": 1}
+_COMPOUND = rf"(?:{'|'.join(_TENS)})[ -](?:{'|'.join(_SPELLED[:9])})"
 _MULTIPLES = {"doubled": 2, "twice": 2, "tripled": 3, "quadrupled": 4, "halved": 0.5, "cut in half": 0.5}
+_MULTIPLES |= {"trebled": 3, "doubles": 2, "triples": 3, "halves": 0.5, "a halving": 0.5, "a doubling": 2}
 _SHARES = {"half": 50, "a third": 100 / 3, "a quarter": 25, "a fifth": 20, "a tenth": 10, "two thirds": 200 / 3}
+_SHARES |= {"one third": 100 / 3, "one quarter": 25, "one fifth": 20, "three quarters": 75}
 _NUMBER = re.compile(
     rf"""(?<![\w.])(?=[\w$€£¥₹.\#+–-])(?:
       (?P<skipped>{_NOT_A_NUMBER})
@@ -85,7 +90,8 @@ _NUMBER = re.compile(
                       |(?:\ \d{{3}}){{1,2}}(?=\ (?:users|visitors|units|customers|per)))(?!\d)
                     |\d{{1,15}}(?:\.\d{{1,20}}|,\d{{1,4}}(?![.,]?\d))?|\.\d{{1,20}})
           (?:(?:e|\ ?[x×]\ ?10\^)(?P<exponent>[-+]?\d\d?)(?!\d))?
-        | (?P<word>{"|".join(map(re.escape, _WORDS))})(?=[ -]) | (?P<one>a)(?=\ (?:dollar|euro|percentage\ point)\b))
+        | (?P<word>{_COMPOUND}|{"|".join(map(re.escape, _WORDS))})(?=[ -])
+        | (?P<one>a)(?=\ (?:dollar|euro|percentage\ point)\b))
       (?:(?P<scale>k|mm?|mn|bn?|\ (?:thousand|million|billion|bn|k|(?-i:M)))\b)?
       (?:[ \u202f-]?(?:{"|".join(f"(?P<{name}>{written})" for name, (written, _, _) in _ENDINGS.items())}))?
       (?:(?<=[%×€£¢])|(?!\w))
@@ -96,8 +102,9 @@ _HEDGE = re.compile(
     r"""(?:(?P<about>[~≈]|\b(?:about|around|roughly|approx(?:imately|\.)?|nearly|almost|circa|ca?\.|close\ to|some
                               |just\ (?:over|under|above|below|shy\ of|short\ of)|near|something\ like
                               |a\ (?:little|bit)\ (?:over|under)))
-        | (?P<below><=?|≤|\b(?:under|below|less\ than|fewer\ than|at\ most|no\ more\ than|within))
-        | (?P<above>(?<![-=])>=?|≥|\b(?:over|above|more\ than|greater\ than|at\ least|upwards\ of|north\ of))
+        | (?P<below><=?|≤|\b(?:under|below|inferior\ to|less\ than|fewer\ than|at\ most|no\ more\ than|within))
+        | (?P<above>(?<![-=])>=?|≥|\b(?:over|above|superior\ to|more\ than|greater\ than|at\ least
+                                   |upwards\ of|north\ of))
        )\ ?(?:an?\ )?$""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -145,7 +152,8 @@ def _quantity(match: re.Match[str]) -> Quantity | None:
         return Quantity(_MULTIPLES[match[0].casefold()], "multiple", 0.1, match.span(), "about")
     if match["share"]:
         is_change = re.search(
-            r"(?i)\b(?:by|up|down)(?: \w+)? $", match.string[max(match.start() - 16, 0) : match.start()]
+            r"(?i)\b(?:(?:by|up|down)(?: \w+)?|(?:cut|slashed|sliced|chopped)s?(?: \w+){0,4} in) $",
+            match.string[max(match.start() - 48, 0) : match.start()],
         )
         return Quantity(_SHARES[match[0].casefold()], "percent", 5, match.span(), "about") if is_change else None
     ending = match.lastgroup if match.lastgroup in _ENDINGS else None
@@ -173,7 +181,7 @@ def _quantity(match: re.Match[str]) -> Quantity | None:
 
 
 def _spelled(word: str) -> tuple[float, float, None]:
-    value = _WORDS.get(word.casefold(), 0)
+    value = _WORDS.get(word.casefold()) or sum(_WORDS.get(part, 0) for part in re.split("[ -]", word.casefold()))
     return value, min(value, 1), None
 
 

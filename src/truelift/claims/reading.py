@@ -8,18 +8,21 @@ from typing import NamedTuple
 from truelift.claims.atoms import spelled, stem
 from truelift.claims.binding import Binder, Subject
 from truelift.claims.figures import figures
-from truelift.claims.moods import Mood, mood_of
+from truelift.claims.moods import MOODS, Mood, mood_of
 from truelift.claims.names import Names
 from truelift.claims.narrowing import narrowed
 from truelift.claims.passages import Passage, passages
-from truelift.claims.sentence import Sentence
+from truelift.claims.sentence import NOWHERE, Sentence
+from truelift.claims.speakers import TURN, speakers
 from truelift.claims.statements import Statement
 from truelift.claims.surroundings import Surroundings
-from truelift.claims.tokens import Token, tokens
+from truelift.claims.tokens import NAMES, Token, tokens
 from truelift.claims.wordings import wordings
 from truelift.results import Results
 
 _EVERY_TOPIC = "purchase order checkout site page product app performance"  # these do not alter a metric's name
+_KINDS_OF_PLAN = spelled("annual yearly monthly free paid pro premium basic plus family team starter standard meal")
+_SOLD = spelled("plan plans subscription subscriptions subscribers billing tier pass membership")
 _MONTHS_BACK = 8
 _TITLE_WITHIN = 3  # passages
 _NEAR = 6  # in tokens
@@ -46,13 +49,13 @@ class Reading:
 
 
 def read(text: str, results: Results) -> list[Reading]:
-    found, parser = passages(text), _Parser(results)
+    found, parser = passages(text), _Parser(results, speakers(text))
     title = next((one.text for one in found[:_TITLE_WITHIN] if one.kind == "heading"), "")
     title = title if parser.is_title(title) else ""
     may_be_a_metric = (
         parser.sentence(title).tags - {"plain", "metric"} == {"word"} and f"# {title}" not in text.splitlines()
     )
-    parser.topic |= {stem(word) for word in spelled(title)}
+    parser.note_title(title)
     parsed = cache(parser.sentence)  # labels and cells repeat
     surroundings = Surroundings(results, parsed, title)
     if may_be_a_metric:  # `## Refunds`
@@ -74,11 +77,15 @@ def _reading(passage: Passage, sentence: Sentence, surroundings: Surroundings, r
 class _Parser:
     """Turns text into sentences, knowing this experiment's names and dates."""
 
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: Results, speaking: set[str]) -> None:
+        self._speakers = speaking
         self._results, self._names = results, Names(results)
         declared = results.spec.get("metrics") or {}
         sources = [str(metric.get(key) or "") for metric in declared.values() for key in ("source", "value")]
         self.topic = {stem(word) for word in spelled(" ".join([results.id, _EVERY_TOPIC, *sources]))}
+        segments = {str(value) for row in results.comparisons for value in (row.segment or {}).values()}
+        named = " ".join([results.id, *results.metrics, *results.arms, *results.segments, *segments])
+        self._own_words = {stem(word) for word in spelled(named)}
         numbered = [words for words in map(spelled, results.arms) if len(words) == 2 and words[1].isdigit()]
         self._arm_numbers = {number: f"{noun} from" for noun, number in numbered}
         start = results.dates.first_exposure
@@ -86,18 +93,28 @@ class _Parser:
         months = [(start.month - back - 1) % 12 + 1 for back in range(1, _MONTHS_BACK + 1)] if start else []
         self._earlier_months = {calendar.month_name[month].lower() for month in months}
 
+    def note_title(self, title: str) -> None:
+        stems = {stem(word) for word in spelled(title)}
+        self.topic |= stems
+        self._own_words |= stems & {"pilot", "survey"}  # then they are this experiment, and no earlier one
+
     def is_title(self, text: str) -> bool:
         heading = self.sentence(text)
         is_section = heading.has("plan", "preamble", "earlier", "segment") and len(heading.tokens) < _NEAR
+        is_section &= not (heading.has("everyday") and len(heading.every("word", "topic", "now")) > 1)
         is_section |= heading[0].has("arm", "metric") and heading[1].has("colon")
+        is_section |= heading[0].has("arm", "segment") and heading[1].has("open")
         is_named = not {"test", "testing", "experiment", "readout"}.isdisjoint(spelled(text))
         return (heading.has("word", "topic") or is_named) and not is_section
 
     def sentence(self, text: str) -> Sentence:
         found = tokens(text, self._names)
+        self._drop_speaker(text, found)
         for at, token in enumerate(found):
             if at and found[at - 1].text in ("in", "since", "the", "last") and self._is_earlier(token.text):
-                token.tags = {"earlier"}
+                token.tags = {"earlier", "passing"} if found[at - 1].text == "since" else {"earlier"}
+            elif token.has(*MOODS, "preamble") and self._sets_no_mood(text, found, at):
+                token.tags = {"topic" if stem(token.text) in self.topic else "plain"}
             elif token.text in ("guardrail", "guardrails", "primary"):
                 self._name_role(token, found[max(at - 2, 0) : at + _NEAR], found[at + 1 : at + 2])
             elif token.text in self._arm_numbers and self._arm_numbers[token.text] in text.lower():
@@ -106,6 +123,25 @@ class _Parser:
                 token.tags = {"topic"}
         self._name_revenue(found)
         return narrowed(Sentence(text, found))
+
+    def _drop_speaker(self, text: str, found: list[Token]) -> None:
+        """Who speaks is neither a metric nor an arm."""
+        turn = TURN.match(text) if self._speakers else None
+        if turn and turn["name"] in self._speakers:
+            lead = [token for token in found if token.span[0] < turn.end()]
+            if turn["name"] in ("Q", "A") or (
+                not any(token.has(*NAMES) for token in lead) and any(t.has("word") for t in lead)
+            ):
+                del found[: len(lead)]
+
+    def _sets_no_mood(self, text: str, found: list[Token], at: int) -> bool:
+        """The month of May, `the Pro plan`, and `goal` where the experiment is about savings goals."""
+        token, before = found[at], found[at - 1] if at else NOWHERE
+        if token.text == "may":
+            return text[slice(*token.span)] == "May" and (at > 0 or any(one.has("digits") for one in found[1:2]))
+        is_product = token.text == "plan" and before.text in _KINDS_OF_PLAN
+        is_product |= token.text in _KINDS_OF_PLAN and any(one.text in _SOLD for one in found[at + 1 : at + 2])
+        return is_product or (token.has("everyday") and stem(token.text) in self._own_words)
 
     def _name_revenue(self, found: list[Token]) -> None:
         """`It earned $3.50 per user` is of revenue, if nothing else is named."""

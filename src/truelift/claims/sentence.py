@@ -1,7 +1,7 @@
 """A sentence's tokens in clauses, with each list of names joined into one token."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 from truelift.claims.tokens import DIRECTIONS, NAMES, Token
 
@@ -30,6 +30,11 @@ class Sentence:
         """To be called again whenever tags have changed."""
         self.clause_tags = [{tag for token in clause for tag in token.tags} for clause in self.clauses]
         self.tags = set().union(*self.clause_tags)
+
+    @property
+    def unbracketed(self) -> list[Token]:
+        depths = accumulate(token.has("open") - token.has("close") for token in self.tokens)
+        return [token for token, depth in zip(self.tokens, depths, strict=True) if depth <= 0]
 
     def has(self, *tags: str) -> bool:
         return not self.tags.isdisjoint(tags)

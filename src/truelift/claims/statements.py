@@ -33,5 +33,10 @@ class Statement:
         return self.tokens[0]
 
     @property
+    def digits(self) -> int:
+        """How many are written, hedged figures aside: the more, the less a match can be chance."""
+        return sum(len(f"{abs(one.value) / one.precision:.0f}") for one in self.figures if not one.hedge)
+
+    @property
     def span(self) -> tuple[int, int]:
         return self.tokens[0].span[0], self.tokens[-1].span[1]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from truelift.claims.binding import EVERYONE, Choices, Hold, Subject, is_minuend
@@ -13,7 +13,7 @@ from truelift.claims.passages import Passage
 from truelift.claims.quantities import quantities
 from truelift.claims.records import Side
 from truelift.claims.sentence import Sentence
-from truelift.claims.tokens import DIRECTIONS, NAMES
+from truelift.claims.tokens import DIRECTIONS, NAMES, Token
 from truelift.results import Results
 
 _UNIT_IN_LABEL = re.compile(
@@ -52,6 +52,7 @@ class Surroundings:
         self._default = Subject(primary, hold=Hold.LOOSE, is_sole=True) if len(primary) == 1 else Subject(primary)
         self._treatments = tuple(results.decision)
         self._previous: Previous | None = None
+        self._opener: tuple[Passage, Sentence] | None = None
         self._inherited = cache(self._from_above)
 
     def frame(self, passage: Passage) -> Frame:
@@ -85,6 +86,7 @@ class Surroundings:
             if text != self._title and not is_finding:
                 mood = mood_of_label(label) or (None if label.has("now") and mood != "earlier" else mood)
         is_report = any(token.has("past") and sentence[token.at - 1].has("metric") for token in sentence.tokens)
+        is_report |= not passage.is_listed and any(map(partial(_is_up_or_down, sentence), sentence.every("metric")))
         if sentence[0].has("now") or (is_report and mood in ("plan", "maybe") and not passage.parents):
             return mood if mood == "earlier" else None
         previous = self._previous
@@ -96,7 +98,7 @@ class Surroundings:
         self._note_names(sentence, self._label(passage.row), self._label(passage.column))
         is_open = self._default.is_sole and _may_be_of_others(passage, sentence)
         default = Subject(self._default.metrics) if is_open else self._default
-        subject = self._inherited(default, passage.headings, passage.parents)
+        subject = self._opened(self._inherited(default, passage.headings, passage.parents), passage)
         previous = self._previous if self._previous and self._previous.passage.headings == passage.headings else None
         if passage.kind == "cell":
             if subject.hold < Hold.FIRM and previous and previous.subject.is_named:  # a table under a sentence
@@ -110,6 +112,25 @@ class Surroundings:
             return self._going_on(subject, previous.subject, sentence)
         is_left_open = subject.hold < Hold.FIRM and previous.subject.hold > Hold.DOUBTFUL
         return subject._replace(metrics=previous.subject.metrics, hold=Hold.LOOSE) if is_left_open else subject
+
+    def _opened(self, subject: Subject, passage: Passage) -> Subject:
+        """`B was a letdown` says whose figures follow, though it ends in no colon."""
+        if not self._opener or self._opener[0].run != passage.run or self._opener[0].block == passage.block:
+            return subject
+        (opener, line), parents = self._opener, [self._label(text) for text in passage.parents]
+        if (arms := _choices(line, "treatment")) and not any(parent.has("treatment") for parent in parents):
+            subject = subject._replace(arms=arms)
+        if (segments := _choices(line, "segment")) and not any(one.has("segment", "overall") for one in parents):
+            is_label = not opener.text.endswith(".") and not line.has("overall", "metric")
+            is_label &= line.after(line[0], "place", "article").has("segment") or line[0].has("segment")
+            subject = subject._replace(segments=segments + subject.segments * (not is_label))
+        return subject
+
+    def _note_opener(self, passage: Passage, sentence: Sentence) -> None:
+        if passage.kind == "sentence" and not passage.is_listed and sentence.has("treatment", "segment"):
+            is_second = self._opener and self._opener[0].block == passage.block
+            is_finding = sentence.has("metric") and sentence.has("number")
+            self._opener = None if is_second or is_finding else (passage, sentence)
 
     def note_another_metric(self) -> None:
         """From here on, `the lift` may be of either."""
@@ -131,6 +152,7 @@ class Surroundings:
             self.note_another_metric()
         if passage.kind == "cell":
             return
+        self._note_opener(passage, sentence)
         if sentence.has("role") and self._previous:  # `No guardrail was harmed` is an aside
             last = last._replace(metrics=_joined(last.metrics, self._previous.subject.metrics))
         if len(named := _choices(sentence, "metric")) > 1:
@@ -138,7 +160,8 @@ class Surroundings:
         if last.is_narrowed:
             last = last._replace(hold=min(last.hold, Hold.DOUBTFUL))
         opening = sentence.clauses[0] or sentence.tokens
-        if any(token.has("earlier") for token in opening) and not sentence.has("now", "like", "versus"):
+        is_account = any(token.has("earlier") and not token.has("passing") for token in opening)
+        if is_account and not sentence.has("now", "like", "versus"):
             mood = "earlier"
         elif (
             len(opening) < 4 and sentence[len(opening)].has("colon") and any(t.has("plan", "preamble") for t in opening)
@@ -187,6 +210,10 @@ class Surroundings:
             is_broken_down=(subject.is_broken_down or self._label(passage.header[0]).has("breakdown"))
             and not is_placed,
         )
+
+
+def _is_up_or_down(sentence: Sentence, metric: Token) -> bool:
+    return sentence[metric.at + 1].has("is") and sentence[metric.at + 2].text in ("up", "down")
 
 
 def _may_be_of_others(passage: Passage, sentence: Sentence) -> bool:
@@ -248,7 +275,8 @@ def _under(subject: Subject, label: Sentence, *, is_heading: bool = False) -> Su
     is_narrowed = any(not (is_heading and token.has("inferred")) for token in label.every("scope"))
     subject = subject._replace(is_narrowed=subject.is_narrowed or is_narrowed)
     if segments := _choices(label, "segment"):
-        is_prose = label.has("number", "overall") or len(label.tokens) > _LONGEST_NAME + 1
+        said = label.unbracketed  # `Adults (18-64)` is a name alone
+        is_prose = any(token.has("number", "overall") for token in said) or len(said) > _LONGEST_NAME + 1
         return subject._replace(segments=segments + EVERYONE * is_prose, is_broken_down=False)
     return subject._replace(is_broken_down=subject.is_broken_down or label.has("breakdown"))
 

@@ -81,6 +81,10 @@ def _between(text: str, start: int, end: int, names: Names) -> Iterator[Token]:
         at += length
 
 
+def names_people(word: str) -> bool:
+    return "people" in _CUES.get((word,), ())
+
+
 def _is_the_platform(text: str, atoms: Sequence[Atom], at: int) -> bool:
     """`statsig` is also short for statistically significant."""
     before, after = atoms[at - 1].word if at else "", atoms[at + 1].word if at + 1 < len(atoms) else ""
@@ -128,7 +132,7 @@ def _longest_name(text: str, atoms: Sequence[Atom], at: int, names: Names) -> tu
         options = [named for named in names.find(phrase) if _is_meant(named, text, atoms, at, length)]
         if options:
             follower = atoms[at + length].word if at + length < len(atoms) else ""
-            is_people = "people" in _CUES.get((follower,), ())
+            is_people = names_people(follower)
             best = length, min(options, key=lambda named: (not named.is_exact, (named.kind == "segment") != is_people))
     return best
 

@@ -2,12 +2,13 @@
 
 CUES = {
     # Which way a metric went. `good` and `bad` depend on the metric; a `weak` word is too common to judge alone.
-    "up past": """rose, risen, increased, grew, grown, climbed, jumped, surged, soared, spiked, raised, boosted,
-        lifted, went up, gone up, shot up, moved up, bumped, expanded, leapt, swelled, lengthened, rebounded,
-        accelerated, skyrocketed, ballooned""",
+    "up past": """rose, risen, increased, grew, grown, climbed, jumped, surged, soared, spiked, raised, boosted, lifted,
+        went up, gone up, shot up, moved up, bumped, expanded, leapt, swelled, lengthened, rebounded, accelerated,
+        skyrocketed, ballooned, augmented, has come up, leaped, rocketed""",
     "down past": """fell, fallen, decreased, declined, dropped, reduced, lowered, shrank, shrunk, sank, slid, slipped,
         plunged, plummeted, tumbled, tanked, went down, gone down, came down, slashed, shortened, shaved, trimmed,
-        contracted, eased, slumped, collapsed, cratered, eroded, softened, sagged, depressed, diminished, decayed""",
+        contracted, eased, slumped, collapsed, cratered, eroded, softened, sagged, depressed, diminished, decayed, come
+        down, nosedived, dived, dwindled, lessened""",
     "up past tentative": """ticked up, edged up, inched up, crept up, nudged up, drifted up, trended up,
         edged higher""",
     "down past tentative": """ticked down, edged down, inched down, nudged down, drifted down, trended down,
@@ -36,34 +37,49 @@ CUES = {
     "up good weak change": "lift, uplift, gain, gains, boost, positive, positively, lifting, boosting, ahead",
     "down bad weak change": "loss, losses, negative, negatively, behind",
     "good weak change": "improvement, improvements, improve, improving, speedup, benefit",
-    "bad weak change": """regression, regressions, degradation, deterioration, harm, slowdown, damage, regress,
-        degrade, worsen, worsening, hurting, harming, adverse, adversely, penalty, take a hit, took a hit, a hit to,
-        downside, drag""",
+    "bad weak change": """regression, regressions, degradation, deterioration, harm, slowdown, damage, regress, degrade,
+        worsen, worsening, hurting, harming, adverse, adversely, penalty, take a hit, took a hit, a hit to, downside,
+        drag, suffer, cannibalisation, cannibalization""",
     "good win": "win, wins, won, winner, winning, success, successful",
     "change": """change, changes, changed, difference, differences, differ, differed, different, diff, delta, δ, ∆,
-        effect, effects, impact, impacts, impacted, affect, affected, affects, move, moved, moves, movement, shift,
-        shifted, budge, budged, gap, estimate, point estimate, best estimate, effect size, signal,
-        treatment effect""",
+        effect, effects, impact, impacts, impacted, affect, affected, affects, move, moved, moves, movement, shift, move
+        the needle, moved the needle, shifted, budge, budged, gap, estimate, point estimate, best estimate, effect size,
+        signal, treatment effect""",
     "relative": "relative, rel, relatively",
     "absolute": "absolute, abs",
     # What a test said.
     "significant": """significant, significantly, significance, stat sig, statsig, stat significant, sig, ss,
         statistically significant, statistically significantly, statistical significance, conclusive, signif,
-        statistically meaningful, statistically reliable, statistically detectable, statistically clear,
-        excludes zero, excluded zero, statistically distinguishable, statistically real, outside the noise,
-        outside noise, outside of noise, beyond noise, beyond the noise, clears significance, cleared significance,
-        clears the significance bar, cleared the significance bar, clears the significance threshold,
-        cleared the significance threshold, reject the null, reject the null hypothesis, rejected the null,
-        rejected the null hypothesis, can reject the null, can reject the null hypothesis, reject h 0, reject h₀,
-        exclude zero, does not include zero, does not cross zero, does not contain zero""",
-    "flat": """flat, neutral, n s, ns, nss, insignificant, insignificantly, inconclusive, indistinguishable,
-        unaffected, unmoved, held flat, within noise, within the noise, in the noise, noise, a wash, on par,
-        at parity, null result, includes zero, included zero, crosses zero, crossed zero, spans zero, contains zero,
-        straddles zero, overlaps zero, including zero, crossing zero, spanning zero, within the margin of error,
-        statistically tied, barely moved, barely changed, within the error bars, no different, unaltered, negligible,
-        could be noise, could be chance, could be due to chance, may be noise, may be due to chance, due to chance,
-        down to chance, stayed put, a coin toss, a coin flip, stayed level, remained level""",
-    "safe": "held, held up, holds, safe, healthy, intact, unharmed, all clear",
+        statistically meaningful, statistically reliable, statistically detectable, statistically clear, excludes zero,
+        excluded zero, statistically distinguishable, statistically real, outside the noise, outside noise, outside of
+        noise, beyond noise, beyond the noise, clears significance, cleared significance, clears the significance bar,
+        cleared the significance bar, clears the significance threshold, cleared the significance threshold, reject the
+        null, reject the null hypothesis, rejected the null, rejected the null hypothesis, can reject the null, can
+        reject the null hypothesis, reject h 0, reject h₀, exclude zero, does not include zero, does not cross zero,
+        does not contain zero, significative, significatively, significatif, significativo, signifikant, significent,
+        signficant, signifcant, stat signif, statistically relevant, statistically valid, statistically solid,
+        statistically robust, statistically sound, statistically proven, statistically confirmed, statistically
+        credible, statistically different, excluding zero, clear of zero, does not span zero, does not overlap zero, not
+        a fluke, no fluke, more than noise, not due to chance, unlikely to be noise, unlikely to be chance, unlikely to
+        be due to chance, passed the significance test, pass the significance test, crossed the significance threshold,
+        cross the significance threshold, met the significance threshold, meet the significance threshold, reached the
+        significance threshold, reach the significance threshold, clear the significance threshold, clear the
+        significance bar, clear the bar for significance, cleared the bar for significance, clear significance""",
+    "flat": """flat, neutral, n s, ns, nss, insignificant, insignificantly, inconclusive, indistinguishable, unaffected,
+        unmoved, held flat, within noise, within the noise, in the noise, noise, a wash, on par, at parity, null result,
+        includes zero, included zero, crosses zero, crossed zero, spans zero, contains zero, straddles zero, overlaps
+        zero, including zero, crossing zero, spanning zero, within the margin of error, statistically tied, barely
+        moved, barely changed, within the error bars, no different, unaltered, negligible, could be noise, could be
+        chance, could be due to chance, may be noise, may be due to chance, due to chance, down to chance, stayed put, a
+        coin toss, a coin flip, stayed level, remained level, hardly moved, hardly changed, hardly budged, barely
+        budged, scarcely moved, scarcely changed, nothing there, nothing to see, flatlined, flat lined, flattish,
+        untouched, stood still, stayed where it was, statistical tie, a dead heat, neck and neck, a toss up, too close
+        to call, within margin of error, within error, within chance, covers zero, spanned zero, straddled zero,
+        contained zero, straddling zero, unsignificant, nonsignificant, insig, insignificative, statistically equal,
+        statistically equivalent, statistically the same, a fluke, within random variation, within normal variation,
+        inside the noise""",
+    "safe": """held, held up, holds, safe, healthy, intact, unharmed, all clear, is fine, are fine, was fine, were fine,
+        looks fine, look fine, looks ok, is ok, no issues, no concerns, no concern""",
     "within_margin": "within margin, within its margin, within their margins, within the margin",
     "not": """not, no, never, without, neither, nor, none, non, nothing, cannot, can not, could not, failed to,
         fails to, fail to, lack of, lacks, short of, fell short of, falls short of, missed, misses, no longer, zero,
@@ -95,11 +111,13 @@ CUES = {
     "confidence": "confidence, confident, level, conf, significance level, confidence level, sure, certain",
     "sample": """n, sample, samples, sample size, sample sizes, enrolled, exposed, exposures, randomized, randomised,
         assigned, bucketed, allocated, analyzed, analysed, entered, enrollment, enrolment, population, participated,
-        group sizes, arm sizes, group size, arm size, took part, tested on""",
+        group sizes, arm sizes, group size, arm size, took part, taking part, participating, tested on""",
     "people": """user, users, unit, units, visitor, visitors, customer, customers, player, players, people,
         participants, accounts, members, shoppers, subscribers, subjects, recipients, devices, learners, readers,
         riders, guests, installs, searchers, drivers, hosts, sellers, students, viewers, listeners, households,
-        individuals, observations""",
+        individuals, observations, patients, applicants, seekers, couriers, merchants, clients, travellers, travelers,
+        passengers, employees, donors, candidates, creators, borrowers, diners, gamers, consumers, workspaces, tenants,
+        renters, teachers, folks, persons""",
     "each": "each, both, all, every, either",
     "total": "total, in total, altogether, combined, totals, totaling, totalling, totaled, totalled",
     "left_out": """excluded, left out, removed, filtered, filtered out, bots, spammers, spammer, outliers, duplicates,
@@ -117,13 +135,14 @@ CUES = {
     "by": "by",
     "between": "between",
     "of": "of, out of",
-    "is": """was, is, were, are, at, reached, hit, averaged, came in at, landed at, stood at, sits at, sat at,
-        ended at, amounts to, amounted to, comes to, translates to, corresponds to, equates to, works out to""",
+    "is": """was, is, were, are, at, reached, hit, averaged, came in at, landed at, stood at, sits at, sat at, ended at,
+        amounts to, amounted to, comes to, translates to, corresponds to, equates to, works out to, stands at, came to,
+        comes in at, came out at, settled at, finished at""",
     "shown": """saw, see, showed, shows, show, delivered, drove, caused, produced, led to, resulted in, found, had,
         got, has, have, gave, gives, yielded, yields, generated, achieved, delivers, drives, produces, brought,
         posted, recorded, sees, observed""",
-    "versus": """vs, v, versus, against, compared to, compared with, relative to, over, above, below, ahead of,
-        in comparison to, in comparison with, instead of""",
+    "versus": """vs, v, versus, against, compared to, compared with, relative to, over, above, below, ahead of, in
+        comparison to, in comparison with, instead of, as against, respect to, as compared to, as opposed to""",
     "versus than": "than",
     "place": "in, on, for, under, with, within, across, during, inside",
     "place among": "among, amongst",
@@ -158,10 +177,10 @@ CUES = {
         criterion, mde, minimum detectable effect, to detect, powered, power, sized, designed to, intended, required,
         require, requires, needed, need, needs, must, decision rule, assumed, assuming, assume, assumes, assumption,
         assumptions, pre registered, preregistered, whether, bet, thought, believed, feared, worried, success meant,
-        success means, success is defined, we agreed, we set out, set out to, next step, stop rule, stopping rule,
-        kill switch, alert, h 0, h 1, h a, h₀, h₁, null hypothesis, smallest detectable effect, break even, breakeven,
-        has to, have to, had to, looking for, looked for, beforehand, in advance, up front, upfront, a priori,
-        realistic, acceptable, tolerate, tolerable, promised, ambition, okr, our bar, bar for, bar is, bar was,
+        success means, success is defined, we agreed, we set out, set out to, next step, stop rule, stopping rule, kill
+        switch, alert if, alert when, h 0, h 1, h a, h₀, h₁, null hypothesis, smallest detectable effect, break even,
+        breakeven, has to, have to, had to, looking for, looked for, beforehand, in advance, up front, upfront, a
+        priori, realistic, acceptable, tolerate, tolerable, promised, ambition, okr, our bar, bar for, bar is, bar was,
         our threshold, threshold for, our rule""",
     "maybe": """would, could, should, will, might, may, can, if, unless, expect, expects, ll, once, until, monitor,
         watch, risk, risks, potential, potentially, investigate, ensure, make sure, verify, confirm, suppose,
@@ -177,6 +196,13 @@ CUES = {
         why we ran, why we did, why this test, why we tested""",
     "now": """actual, actually, observed, measured, in fact, this time, here, now, this test, this experiment,
         instead, result, results, outcome, achieved, in practice, turned out, findings, got""",
+    # These may also be what the product is about, so they set a mood only where little else is said.
+    "everyday": """plan, planning, goal, goals, target, targets, targeted, power, powered, need, needs, needed, want,
+        wanted, required, require, requires, bet, thought, whether, annual, yearly, project, opportunity, pilot, survey,
+        industry, benchmark, benchmarks, competitor, competitors, history, problem, context, risk, watch, monitor""",
+    # These speak of the past or of others, but open no account of another test.
+    "passing": """previously, in the past, historically, historical, industry, benchmark, benchmarks, competitor,
+        competitors, literature, before the test, before the experiment, before launch, going in""",
     "like": """unlike, like, consistent with, in line with, similar to, as in, as with, contrary to, matching,
         echoing""",
     "health": """aa, a / a, pre experiment, pre period, pre exposure, pre test, pre treatment, bias, novelty,
@@ -199,22 +225,30 @@ CUES = {
     "setting limit": "margin, margins, threshold, thresholds, tolerance, limit",
     "flat alike": """stable, steady, held steady, unchanged, stayed the same, remained the same, about the same,
         virtually identical, nearly identical, essentially the same, roughly the same, roughly equal, nearly the same,
-        almost the same, almost identical, was the same, is the same, were the same, was similar, is similar,
-        were similar, was comparable, were comparable, was identical, were identical""",
+        almost the same, almost identical, was the same, is the same, were the same, was similar, is similar, were
+        similar, was comparable, were comparable, was identical, were identical, more or less same, almost same, more or
+        less the same, much the same, basically the same, practically the same, pretty much the same, is same, was same,
+        are same, were same, are the same, stays the same, remains the same, remains same, remained same, stayed same,
+        remains equal, remained equal, stays equal, remained constant, remains constant, stayed constant, held level,
+        practically identical, basically identical, essentially identical, broadly similar, very similar, virtually the
+        same, was equal, were equal, was level, were level, remained in line, stayed in line, did not go anywhere, went
+        nowhere""",
     # Phrases whose words would mislead, taken alone.
-    "plain": """as expected, as hypothesized, as hypothesised, as predicted, as planned, as hoped, as intended,
-        not only, not just, no doubt, lower is better, higher is better, lower = better, higher = better, follow up,
-        set up, write up, make up, makes up, made up, sum up, wrap up, clean up, shows up, showed up, ended up,
-        lines up, picked up, break down, broken down, breaks down, drill down, comes down to, down to the, drop off,
-        in order to, a / b, a / b test, ab test, t test, z test, practically significant, practical significance,
-        as a result, as well, as of, such as, so far, more or less, what's more, good news, bad news, bottom line,
-        tl ; dr, tldr, n / a, for context, at all, can see, can say, can conclude, can confirm, can report, will note,
-        best guess, in short, of course, on the other hand, in other words, put another way, most importantly,
-        more importantly, once again, more so, no wonder, no surprise, no less, head over, more likely than not,
-        hypothesis test, hypothesis tests, hypothesis testing, target metric, target metrics, goal metric,
-        success metric, success metrics, our platform, the platform, in may, of may, breakdown, breakdowns,
-        mann whitney, u test, call to action, looks like, look like, seems like, sounds like, feels like,
-        a factor of, something like""",
+    "plain": """as expected, as hypothesized, as hypothesised, as predicted, as planned, as hoped, as intended, not
+        only, not just, no doubt, lower is better, higher is better, lower = better, higher = better, follow up, set up,
+        write up, make up, makes up, made up, sum up, wrap up, clean up, shows up, showed up, ended up, lines up, picked
+        up, break down, broken down, breaks down, drill down, comes down to, down to the, drop off, in order to, a / b,
+        a / b test, ab test, t test, z test, practically significant, practical significance, as a result, as well, as
+        of, such as, so far, more or less, what's more, good news, bad news, bottom line, tl ; dr, tldr, n / a, for
+        context, at all, can see, can say, can conclude, can confirm, can report, will note, best guess, in short, of
+        course, on the other hand, in other words, put another way, most importantly, more importantly, once again, more
+        so, no wonder, no surprise, no less, head over, more likely than not, hypothesis test, hypothesis tests,
+        hypothesis testing, target metric, target metrics, goal metric, success metric, success metrics, our platform,
+        the platform, in may, of may, breakdown, breakdowns, mann whitney, u test, call to action, looks like, look
+        like, seems like, sounds like, feels like, a factor of, something like, in case of, in the case of, wanted to
+        share, want to share, wanted to flag, inferior to, superior to, want to flag, want to highlight, wanted to
+        highlight, need to know, as promised, as anticipated, as we hoped, as we expected, as we predicted, as required,
+        target audience, target population, target group, as you can imagine""",
 }
 
 # Words that name nothing which could be measured, so a clause made of these alone is still about the last metric.

@@ -19,6 +19,7 @@ _MEASURES = (*MEASURES, "interval")
 # Digits that must match before chance is no explanation: of the metric at hand, and of any metric.
 _DIGITS_OF_THIS, _DIGITS_OF_ANY = 3, 4
 _LEAST_SAMPLE = 100
+_DRIFT = 1.25  # a baseline so near control's value may be from before the test
 _AVERAGES = ("median", "mean", "average")
 _OUTCOMES = ("difference", "effect", "impact")
 
@@ -29,7 +30,7 @@ def weighed(reading: Reading, evidence: Evidence) -> Iterator[tuple[Said, Grade,
         if anchors and _is_adrift(said) and not (_rests_on_sole(said) and said.subject.metrics[0] in anchors):
             said = said._replace(subject=said.subject._replace(metrics=anchors, hold=Hold.DOUBTFUL))
         grade, row = _graded(reading, said, evidence)
-        if grade.status == "unverified" and (counted := _as_count(said, evidence)):
+        if grade.status == "unverified" and (counted := _as_count(reading, said, evidence)):
             said, grade = counted
         if _is_a_result(reading, said) and (grade.status != "unverified" or _reads_as_result(reading, said)):
             yield said, grade, row
@@ -52,27 +53,31 @@ def _anchors(reading: Reading, evidence: Evidence) -> Choices:
         _DIGITS_OF_ANY if reading.sentence.has("word", "topic") or any(map(_rests_on_sole, adrift)) else _DIGITS_OF_THIS
     )
     needs = {metric: _DIGITS_OF_THIS if metric in at_hand else least for metric in evidence.results.metrics}
-    total = sum(_digits(said) for said in adrift)
+    total = sum(said.statement.digits for said in adrift)
     digits: Counter[str] = Counter()
     for said, metric in product(adrift, [metric for metric, needed in needs.items() if needed <= total]):
         subject = said.subject._replace(metrics=(metric,), hold=Hold.FIRM)
-        digits[metric] += _digits(said) * (judge(said.statement, subject, evidence)[0].status == "verified")
+        digits[metric] += said.statement.digits * (judge(said.statement, subject, evidence)[0].status == "verified")
     return tuple(metric for metric, count in digits.most_common() if count >= needs[metric])
 
 
-def _digits(said: Said) -> int:
-    figures = [figure for figure in said.statement.figures if not figure.hedge]
-    return sum(len(f"{abs(figure.value) / figure.precision:.0f}") for figure in figures)
-
-
-def _as_count(said: Said, evidence: Evidence) -> tuple[Said, Grade] | None:
-    """`27,140 searchers` is the sample if it is the sample's size."""
-    figures = said.statement.figures
-    if said.statement.kind in ("figure", "level") and figures[0].unit == "plain" and figures[0].value >= _LEAST_SAMPLE:
-        statement = replace(said.statement, kind="sample_size")
-        if (grade := evidence.sample_size(statement, said.subject)).status == "verified":
-            return said._replace(statement=statement), grade
+def _as_count(reading: Reading, said: Said, evidence: Evidence) -> tuple[Said, Grade] | None:
+    """`27,140 searchers` is the sample if it is the sample's size, or is given for an arm beside one that is."""
+    if not (grade := _size_grade(said, evidence)):
+        return None
+    others = (_size_grade(other, evidence) for other in reading.said if other.statement is not said.statement)
+    is_of_an_arm = said.statement.side and not (said.mood or reading.sentence.has("metric", "left_out", "scope"))
+    if grade.status == "verified" or (is_of_an_arm and any(one and one.status == "verified" for one in others)):
+        return said._replace(statement=replace(said.statement, kind="sample_size")), grade
     return None
+
+
+def _size_grade(said: Said, evidence: Evidence) -> Grade | None:
+    statement = said.statement
+    if statement.kind not in ("figure", "level", "sample_size"):
+        return None
+    is_count = statement.figures[0].unit == "plain" and statement.figures[0].value >= _LEAST_SAMPLE
+    return evidence.sample_size(statement, said.subject) if is_count else None
 
 
 def _graded(reading: Reading, said: Said, evidence: Evidence) -> tuple[Grade, Row | None]:
@@ -99,6 +104,8 @@ def _is_another_figure(reading: Reading, said: Said, grade: Grade, evidence: Evi
     averages = [t.text for t in reading.sentence.tokens if t.clause <= statement.first.clause and t.text in _AVERAGES]
     if statement.figures and averages[-1:] == ["median"]:
         return all(evidence.results.metrics[str(name)].kind != "quantile" for name in subject.metrics)
+    if "baseline" in statement.cues and grade.distance < math.log(_DRIFT):
+        return True
     if statement.kind not in ("level", "figure") or subject.is_named:
         return False
     return _is_split(said, evidence) or (_rests_on_sole(said) and grade.distance > math.log(2))
@@ -144,6 +151,7 @@ def _leans_on_context(reading: Reading, said: Said) -> bool:
         is_of_an_arm = said.subject.is_sole and sentence[0].has("arm") and not sentence.has("word", "topic")
         return sentence[0].text not in ("it", "this") and len(sentence.tokens) > 4 and not is_of_an_arm
     is_of_a_test = statement.first.has("significant", "flat") or statement.first.text in _OUTCOMES
+    is_of_a_test |= sentence[0].has("significant")  # `Significant: no`
     return said.subject.hold < Hold.FIRM and not (said.subject.is_sole and is_of_a_test and not sentence.has("alike"))
 
 

@@ -1,4 +1,4 @@
-"""The data behind each spec in specs/. The last six serve the held-out readouts, and the rest the tuning ones."""
+"""The data behind each spec in specs/. The last five serve the held-out readouts, and the rest the tuning ones."""
 
 import numpy as np
 
@@ -243,9 +243,78 @@ def price_hint():
     )
 
 
+def round_ups():
+    c = Cohort(19, {"control": 17_356, "round_up": 17_441}, "2026-02-09", 35, allocation=0.5)
+    student = c.segment("account", student=30, standard=50, premium=20) == 0
+    users = c.tables(
+        saved=c.happens(0.164, times=np.where(c.arm == 1, np.where(student, 1.48, 1.12), 1)),
+        deposits=c.amount(86, 92.5, spread=0.9),
+        interchange=c.amount(4.20, 4.37, spread=0.7),
+        d30=c.happens(0.742, 0.759),
+        overdrawn=c.happens(0.0465, 0.0481),
+        tickets=c.count(0.21, 0.21),
+    )
+    return users | {"eligible": c.activity()}
+
+
+def homework_help():
+    c = Cohort(20, {"control": 9_412, "hints": 9_377, "worked_example": 9_458}, "2026-09-21", 21)
+    c.segment("school", middle=55, high=45)
+    return c.tables(
+        completed=c.happens(0.584, 0.637, 0.592),
+        score=c.random.binomial(20, c.by_arm(0.684, 0.686, 0.721)) * 5,
+        solved=c.count(18.2, 20.1, 18.3, times=c.amount(1)),
+        d14=c.happens(0.412, 0.446, 0.417),
+        gave_up=c.happens(0.128, 0.097, 0.109),
+    )
+
+
+def templates():
+    c = Cohort(21, {"blank": 14_870, "gallery": 9_934}, "2026-05-18", 28)
+    team = c.segment("workspace", solo=60, team=40) == 1
+    upgraded = c.happens(0.058, 0.069)
+    users = c.tables(
+        activated=c.happens(0.352, times=np.where((c.arm == 1) & team, 1.31, 1)),
+        upgraded=upgraded,
+        spend=upgraded * c.amount(44, 45, spread=0.3),
+        invites=c.count(0.92, 0.93),
+        minutes=c.amount(12.8, 8.9),
+        d7=c.happens(0.286, 0.312),
+    )
+    loads = c.timings(540, 541)
+    loads["at"][c.size :] += np.timedelta64(9, "D")  # so that the table runs up to the spec's as_of
+    return users | {"loads": loads, "eligible": c.sign_ups()}
+
+
+def article_meter():
+    c = Cohort(22, {"five_free": 21_640, "two_free": 20_415}, "2026-03-16", 12, allocation=0.25)
+    c.segment("referrer", search=45, social=30, direct=25)
+    return c.tables(
+        subscribed=c.happens(0.0142, 0.0209),
+        registered=c.happens(0.087, 0.074),
+        articles=c.count(4.6, 3.7, times=c.amount(1)),
+        earned=c.amount(0.62, 0.53, spread=0.8),
+        signed_up=c.happens(0.0330, 0.0338),
+    )
+
+
+def recipe_swap():
+    c = Cohort(23, {"control": 2_608, "swap": 2_571}, "2026-07-13", 32)
+    c.segment("box", couple=60, family=40)
+    users = c.tables(
+        skipped=c.happens(0.314, 0.262),
+        added=c.happens(0.118, 0.129),
+        spend=c.amount(142, 151),
+        rating=c.with_gaps(1 + c.random.binomial(4, c.by_arm(0.78, 0.81)), 0.38),
+        cancelled=c.happens(0.072, 0.066),
+    )
+    return users | {"eligible": c.activity(exposed=np.array([0.99] * 10 + [0.58] * 22))}
+
+
 TUNING = (checkout, tutorial, ranker, paywall, ad_load, digest)
 TUNING += (delivery_fee, streaks, pricing_page, autoplay, id_check, edge_cache)
-HELD_OUT = (job_alerts, refill, seat_map, help_bot, courier_signup, price_hint)
+TUNING += (job_alerts, refill, seat_map, help_bot, courier_signup, price_hint)
+HELD_OUT = (round_ups, homework_help, templates, article_meter, recipe_swap)
 EXPERIMENTS = {make.__name__: make for make in TUNING + HELD_OUT}
 
 # What a review should raise whatever the readout says. `fail`, `warn` and `open` are as in a readout's front matter.
@@ -259,4 +328,6 @@ FAULTS = {
     "help_bot": {"fail": ["duration", "guardrails"], "warn": ["direction"]},
     "courier_signup": {"fail": ["sample_size", "exposure_reconciliation"]},
     "price_hint": {"fail": ["health", "metric_sources"]},
+    "article_meter": {"fail": ["health", "duration", "guardrails"], "warn": ["direction"]},
+    "recipe_swap": {"fail": ["sample_size", "metric_sources", "exposure_reconciliation"]},
 }

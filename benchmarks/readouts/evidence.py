@@ -32,5 +32,5 @@ def evidence_folder(experiment):
 def _code():
     package = Path(truelift.__file__).parent
     analysis = [path for part in ("analysis", "spec", "stats", "warehouse") for path in (package / part).rglob("*.*")]
-    files = [HERE / "cohort.py", HERE / "experiments.py", package / "results.py", *sorted(analysis)]
+    files = [HERE / "cohort.py", *sorted(HERE.glob("*experiments.py")), package / "results.py", *sorted(analysis)]
     return b"".join(path.read_bytes() for path in files if path.suffix != ".pyc")

@@ -1,7 +1,8 @@
-"""The data behind each spec in specs/. The last five serve the held-out readouts, and the rest the tuning ones."""
+"""The data behind the specs in specs/. TUNING and HELD_OUT say which readouts each experiment serves."""
 
 import numpy as np
 
+from benchmarks.readouts import held_out_experiments
 from benchmarks.readouts.cohort import Cohort
 
 
@@ -315,6 +316,7 @@ TUNING = (checkout, tutorial, ranker, paywall, ad_load, digest)
 TUNING += (delivery_fee, streaks, pricing_page, autoplay, id_check, edge_cache)
 TUNING += (job_alerts, refill, seat_map, help_bot, courier_signup, price_hint)
 HELD_OUT = (round_ups, homework_help, templates, article_meter, recipe_swap)
+HELD_OUT += held_out_experiments.HELD_OUT
 EXPERIMENTS = {make.__name__: make for make in TUNING + HELD_OUT}
 
 # What a review should raise whatever the readout says. `fail`, `warn` and `open` are as in a readout's front matter.
@@ -331,3 +333,4 @@ FAULTS = {
     "article_meter": {"fail": ["health", "duration", "guardrails"], "warn": ["direction"]},
     "recipe_swap": {"fail": ["sample_size", "metric_sources", "exposure_reconciliation"]},
 }
+FAULTS |= held_out_experiments.HELD_OUT_FAULTS

@@ -14,7 +14,7 @@ _CONDITIONS = ("if", "whether", "unless", "once", "until", "suppose", "assuming"
 _BARE_VERBS = ("increase", "raise", "lift", "boost", "improve", "grow", "decrease", "reduce", "lower", "cut", "drop")
 _TELLING = ("say", "report", "announce", "share", "conclude", "tell", "heard", "seen", "noticed")
 _FULFILLED = ("confirmed", "held", "hit", "met", "beat", "exceeded", "smashed", "validated", "supported")
-_PLAN_REACH = 8  # in tokens
+_PLAN_REACH, _LEADING = 8, 3  # in tokens
 _WORDS_IN_A_SECTION_NAME = 6
 
 
@@ -33,10 +33,8 @@ def mood_of_label(label: Sentence) -> Mood | None:
     """Of a heading, a column or a line that leads into a list."""
     if not label.has(*MOODS, "preamble"):
         return None
-    is_plain = len(label.every("word", "topic", "arm", "segment")) <= 1 and not label.text.endswith("?")
-    is_plain &= len(label.tokens) < _WORDS_IN_A_SECTION_NAME or label.text.endswith(":")
     is_of_a_name = any(token.has(*NAMES) for token in label.unbracketed)  # `Mobile (target: 5%)`
-    cues = [one for one in (label.unbracketed if is_of_a_name else label.tokens) if is_plain or not one.has("everyday")]
+    cues = [one for one in (label.unbracketed if is_of_a_name else label.tokens) if _is_clear(label, one)]
     tags = {tag for cue in cues for tag in cue.tags}
     if "earlier" in tags:
         return "earlier"
@@ -47,6 +45,16 @@ def mood_of_label(label: Sentence) -> Mood | None:
     if "forecast" in tags or any(cue.text in ("if", "would", "will", "expect") for cue in cues):
         return "maybe"
     return "preamble" if "preamble" in tags and len(label.tokens) <= _WORDS_IN_A_SECTION_NAME else None
+
+
+def _is_clear(label: Sentence, cue: Token) -> bool:
+    """An everyday word sets the mood of a label that it leads or nearly fills: not of `Notes for the sales plan`."""
+    is_leading = cue.at < _LEADING and label[cue.at + 1].has("place", "of", "to") and not label[0].has("word", "topic")
+    if not cue.has("everyday") or is_leading:
+        return True
+    is_short = len(label.tokens) < _WORDS_IN_A_SECTION_NAME and not label.text.endswith("?")
+    is_whole = is_short or label.text.endswith(":") or cue.has("earlier")
+    return is_whole and len(label.every("word", "topic", "arm", "segment")) <= 1
 
 
 def _is_aim(sentence: Sentence, verb: Token) -> bool:

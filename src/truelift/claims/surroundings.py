@@ -86,7 +86,7 @@ class Surroundings:
             if text != self._title and not is_finding:
                 mood = mood_of_label(label) or (None if label.has("now") and mood != "earlier" else mood)
         is_report = any(token.has("past") and sentence[token.at - 1].has("metric") for token in sentence.tokens)
-        is_report |= not passage.is_listed and any(map(partial(_is_up_or_down, sentence), sentence.every("metric")))
+        is_report |= mood == "maybe" and any(map(partial(_is_up_or_down, sentence), sentence.every("metric")))
         if sentence[0].has("now") or (is_report and mood in ("plan", "maybe") and not passage.parents):
             return mood if mood == "earlier" else None
         previous = self._previous

@@ -66,6 +66,8 @@ def _between(text: str, start: int, end: int, names: Names) -> Iterator[Token]:
         may_name = atoms[at].quantity or names.may_hold(atoms[at].word)
         name_length, named = _longest_name(text, atoms, at, names) if may_name else (0, None)
         cue_length, tags = _longest_cue(atoms, at)
+        if named and named.kind == "segment" and "scope" in tags and names_people(atoms[at + cue_length - 1].word):
+            cue_length = min(cue_length, name_length)  # `new users` are the segment `new`, where there is one
         length = max(name_length, cue_length, 1)
         span = atoms[at].span[0], atoms[at + length - 1].span[1]
         written = text[slice(*span)].lower()
@@ -130,6 +132,8 @@ def _longest_name(text: str, atoms: Sequence[Atom], at: int, names: Names) -> tu
             break
         phrase += parts
         options = [named for named in names.find(phrase) if _is_meant(named, text, atoms, at, length)]
+        if best[1] and best[1].kind == "segment" and names_people(atom.word):  # `returning users` is no retention
+            options = [named for named in options if named.is_exact]
         if options:
             follower = atoms[at + length].word if at + length < len(atoms) else ""
             is_people = names_people(follower)

@@ -44,6 +44,9 @@ def test_a_sound_write_up_passes_and_what_lacks_evidence_is_skipped(tmp_path, he
         ("duration", "fail", "Conversion rose 40%.", {"glossary": {"conversion": {"measures": "retention"}}}),
         ("duration", "pass", "Conversion rose 40%. Retention was flat.", {}),
         ("duration", "fail", "Day-30 retention is up 4%.", {}),
+        ("duration", "fail", "The new page improved retention as well.", {}),
+        ("duration", "pass", "Conversion rose 40%.", {"glossary": {"conversion": {"aliases": ["return rate"]}}}),
+        ("tradeoffs", "warn", "The holdback group converted at 10%.", {}),
         ("sample_size", "pass", SOUND, {"planned_effect": "45%"}),
         ("sample_size", "fail", SOUND, {"planned_effect": "10%"}),
         ("intervals", "fail", "The crash rate rose 10%.", {}),
@@ -80,6 +83,7 @@ BOTH_TOLD = "The crash rate rose from 2% to 6%. Day-7 retention fell from 30% to
         ("direction", "warn", SOUND, {"glossary": {"conversion": {"moves_with": ["retention_7"]}}}),
         ("direction", "pass", SOUND, {"glossary": {"crash_rate": {"moves_with": ["retention_7"]}}}),
         ("tradeoffs", "warn", "Day-7 retention fell.", {}),
+        ("tradeoffs", "warn", "Conversion rose 40%. We meet at 7:15.", {}),
     ],
 )
 def test_a_finding_on_a_harmful_one(tmp_path, harmed, name, status, text, settings):

@@ -212,6 +212,8 @@ class Binder:
             is_own = statement.kind in _TESTS and subject.is_named
             return subject._replace(hold=min(subject.hold, Hold.DOUBTFUL if is_own else Hold.FOREIGN))
         later = next((token for token in sentence.every("metric") if token.at > first.at), None)
+        if later and later.has("altered") and subject.hold == Hold.FIRM:
+            return subject
         if later and not subject.is_named and (subject.hold < Hold.FIRM or later.clause not in self._busy):
             is_idle = later.clause not in self._busy
             if is_idle and sentence[later.at - 1].has("colon") and later.clause == first.clause + 1:

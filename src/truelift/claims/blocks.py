@@ -23,7 +23,7 @@ _RULE = re.compile(r"[-=_*+|:─━═┼├┤┌┐└┘┬┴│\s]{3,}$")
 _CODE = re.compile(r"(?i:select|from|where|group by|with|import|def)\b|[#$]\s|--|//|.*[;{}]$")
 _SEPARATORS = (re.compile(r"(?<!\\)[|│]"), re.compile(r"\t"), re.compile(r"\s{2,}"))
 _HTML_CELL = re.compile(r"<tr\b|<t[dh]\b[^<>]*>((?:[^<]|<(?!/?t[dhr]\b))*+)")
-_LABELLED = re.compile(r"[*_]*[A-Z][^:.,]{0,40}:[*_]*\s|\w+:\s|[^\w\s(\[$€£+\-−–~*\"'<>≈±]")
+_LABELLED = re.compile(r"\[\d\d?:\d\d|[*_]*[A-Z][^:.,]{0,40}:[*_]*\s|\w+:\s|[^\w\s(\[$€£+\-−–~*\"'<>≈±]")
 _OPEN_ENDED = re.compile(r"(?:[,(=–—]|\b(?:a|an|and|at|by|for|from|in|is|of|on|or|the|to|vs\.?|was|were|with))$")
 
 

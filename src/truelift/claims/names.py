@@ -110,7 +110,8 @@ class Names:
         found: dict[str, Named] = {}
         for tier, key in enumerate(("".join(words), frozenset(stems), reduced, short)):
             for kind, choices in self._tiers[tier].get(key, {}).items():
-                found.setdefault(kind, Named(kind, tuple(choices), tier < 3))
+                if not (kind == "metric" and tier > 1 and "".join(words).isdigit()):  # the 30 of 10:30 is no D30
+                    found.setdefault(kind, Named(kind, tuple(choices), tier < 3))
         glued = frozenset([stem("".join(word for word in words if stem(word) not in _FILLER))])  # `game rounds`
         if not found and is_whole and (choices := self._tiers[2].get(glued, {}).get("metric", [])):
             return [Named("metric", tuple(choices))]

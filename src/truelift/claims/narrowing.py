@@ -12,6 +12,7 @@ _OCCASIONS = spelled(
     "analysis year quarter month spring summer autumn fall winter"
 )
 _TESTING = spelled("test experiment tested ran trial")
+_STARTING_OR_ENDING = spelled("started launched began stopped ended closed finished")
 _COUNTING = spelled("covered included involved had reached with across")
 _EVENTS = spelled(
     "sessions events rows records orders views impressions emails messages requests visits searches times"
@@ -43,6 +44,10 @@ def _place_pairs(sentence: Sentence) -> bool:
             and sentence[2].text in ("a", "an")
         ):
             following.tags = {"shown"}  # a verb, as in `this constitutes a gain`
+        elif token.text == "all" and following.has("breakdown") and sentence[token.at - 1].text == "across":
+            following.tags = {"overall"}
+        elif following.text == "cut" and token.text in ("this", "another") and sentence[token.at - 1].has("place"):
+            following.tags = {"plain"}  # of the data
         elif token.text == "statistically" and following.has(*DIRECTIONS, "change"):
             token.tags = {"significant"}
         elif token.text.startswith("chi") and token.has("health") and not _may_be_of_the_split(sentence):
@@ -102,6 +107,7 @@ def _dates_the_telling(sentence: Sentence, token: Token) -> bool:
     if not (is_week or (token.has("scope") and token.text.endswith("day") and " " not in token.text)):
         return False
     is_aside = _speaks_of_testing(sentence, token) and (is_week or not sentence.beside(token, "metric", "number"))
+    is_aside |= sentence.before(token, "place").text in _STARTING_OR_ENDING
     return is_aside or sentence[token.at - 1].text == "as of"
 
 
@@ -181,6 +187,7 @@ def _is_altered(sentence: Sentence, metric: Token) -> bool:
     is_dated = (before.has("digits") or is_period) and not sentence.before(before).has("place", "versus", "break")
     is_gloss = sentence.text[: metric.span[0]].endswith("(")  # `stability (crash rate)`
     is_compound = not is_gloss and any(t.has("word") and not t.text.endswith(("s", "ing")) for t in (before, after))
-    is_owned = before.has("of") and sentence[metric.at - 2].has("word", "error")
+    owner = sentence[metric.at - 2]
+    is_owned = before.has("of") and owner.has("word", "error") and owner.text not in _SHARES
     is_divided = after.has("per") and not sentence[metric.at + 2].has("people", "plain", "sample")
     return is_dated or is_compound or is_owned or is_divided or after.has("digits") or after.text in ("time", "size")

@@ -62,6 +62,8 @@ class Pair:
         cue = self._one.before(*SOFT, *LINKS, "open", "close", "from", "between", "place", "metric", "change")
         if cue.has("number") and sentence[cue.at + 1].has("close", "colon"):  # `CI (95%): 1% to 3%`
             cue = sentence.before(cue, "open", "is")
+        elif cue.has("comma") and sentence[cue.at - 1].text == "ci":  # `95% CI, 1.2 to 3.4`
+            cue = sentence[cue.at - 1]
         trailer = self._other.after("open", "number", "comma")  # `1% to 3% (95% CI)`
         is_trailed = trailer.has("interval") and sentence[trailer.at + 1].has("close", "edge")
         return cue.has("interval", "confidence") or is_trailed or self._one.frame.has("interval")

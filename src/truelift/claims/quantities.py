@@ -76,6 +76,7 @@ _WORDS |= {word: 10 * n for n, word in enumerate(_TENS, 2)}
 _WORDS |= {"sixteen": 16, "seventeen": 17, "eighteen": 18, "nineteen": 19, "half a": 0.5, "a full": 1}
 _COMPOUND = rf"(?:{'|'.join(_TENS)})[ -](?:{'|'.join(_SPELLED[:9])})"
 _MULTIPLES = {"doubled": 2, "twice": 2, "tripled": 3, "quadrupled": 4, "halved": 0.5, "cut in half": 0.5}
+_MULTIPLES |= {f"{word} {rest}": n for word, n in (("double", 2), ("triple", 3)) for rest in ("that", "the", "what")}
 _MULTIPLES |= {"trebled": 3, "doubles": 2, "triples": 3, "halves": 0.5, "a halving": 0.5, "a doubling": 2}
 _SHARES = {"half": 50, "a third": 100 / 3, "a quarter": 25, "a fifth": 20, "a tenth": 10, "two thirds": 200 / 3}
 _SHARES |= {"one third": 100 / 3, "one quarter": 25, "one fifth": 20, "three quarters": 75}

@@ -32,6 +32,7 @@ _SIDE_WORDS: dict[str, Side] = {
     **dict.fromkeys(("old", "before", "current", "original", "existing"), "control"),
     **dict.fromkeys(("new", "after"), "treatment"),
 }
+_FOUND = ("saw", "found", "showed")
 _PLACES = (*NAMES, "overall", "scope")
 _LONGEST_NAME, _WIDEST_GROUP = 5, 12  # in tokens, and in columns under one metric's name
 
@@ -91,7 +92,9 @@ class Surroundings:
             return mood if mood == "earlier" else None
         previous = self._previous
         if not mood and previous and previous.passage.block == passage.block and not sentence.has("now"):
-            return previous.mood
+            is_found = is_report or any(token.text in _FOUND for token in sentence.tokens)
+            is_ours = is_found and (previous.mood in ("plan", "maybe") or sentence.has("arm", "segment"))
+            return None if is_ours else previous.mood
         return mood
 
     def subject(self, passage: Passage, sentence: Sentence) -> Subject:
@@ -197,10 +200,9 @@ class Surroundings:
             labels += [_only_metric(label) for label in left if label.has("metric") and not label.has("role")][:1]
         for label in labels:
             subject = _under(subject, label)
-        is_placed = any(label.has("segment", "overall") for label in labels)
-        is_row_known = any(label.has(*NAMES, "overall") for label in (row, *names)) or not row.has(
-            "word", "digits", "number"
-        )
+        is_placed = any(label.has("segment", "overall") for label in labels) or row.text.lower() in ("all", "total")
+        is_row_strange = row.has("word", "digits") or (row.has("number") and not row.has("interval"))
+        is_row_known = any(label.has(*NAMES, "overall") for label in (row, *names)) or not is_row_strange
         is_column_known = (
             not column.has("word") or column.has(*NAMES, *_OF_FIGURES) or _says(column, (*_REMARKS, *_SIDE_WORDS))
         )
@@ -271,17 +273,25 @@ def _under(subject: Subject, label: Sentence, *, is_heading: bool = False) -> Su
         subject = subject._replace(viewpoints=(True, False))
     if label.has("overall") and not label.has("segment"):
         return subject._replace(segments=EVERYONE, is_broken_down=False, is_narrowed=False)
-    # `Results in Detail` is no part of the population.
-    is_narrowed = any(not (is_heading and token.has("inferred")) for token in label.every("scope"))
+    is_narrowed = any(not (is_heading and _is_incidental(token, label)) for token in label.every("scope"))
     subject = subject._replace(is_narrowed=subject.is_narrowed or is_narrowed)
     if segments := _choices(label, "segment"):
         said = label.unbracketed  # `Adults (18-64)` is a name alone
         is_prose = any(token.has("number", "overall") for token in said) or len(said) > _LONGEST_NAME + 1
         return subject._replace(segments=segments + EVERYONE * is_prose, is_broken_down=False)
-    return subject._replace(is_broken_down=subject.is_broken_down or label.has("breakdown"))
+    is_a_breakdown = label.has("breakdown") and not label.text.endswith(".")
+    return subject._replace(is_broken_down=subject.is_broken_down or is_a_breakdown)
+
+
+def _is_incidental(scope: Token, heading: Sentence) -> bool:
+    """Neither `Results in Detail` nor `Notes for Monday's meeting` is a part of the population."""
+    is_a_date = scope.text.removesuffix("'s").endswith("day") and " " not in scope.text and len(heading.tokens) > 2
+    return scope.has("inferred") or is_a_date or (scope.text == "week" and heading[scope.at - 1].has("comma", "break"))
 
 
 def _side(label: Sentence) -> Side | None:
+    if label[0].text in ("without", "no") and label.has("treatment") and not label.has("control", "versus"):
+        return "control"
     if label.has("control") != label.has("treatment") and not label.has("versus", "chance"):
         return "control" if label.has("control") else "treatment"
     return None if label.has(*NAMES) else _SIDE_WORDS.get(label[0].text)

@@ -15,6 +15,7 @@ _OF_TIME = re.compile(
 )
 _FAR_APART = 0.1
 _CLOCKS = ("ms", "s", "min", "h", "day")
+_OF_MONEY = re.compile(r"(?i)revenue|arpu|spend|sales|profit|cost")
 
 
 class Truth(NamedTuple):
@@ -44,7 +45,8 @@ class Truths:
         self._is_time = bool(_OF_TIME.search(about.replace("_", " ")))
         self._is_total = "total" in cues and metric.kind == "mean" and metric.cap is None
         self._is_proportion = metric.kind == "proportion"
-        self._is_rate = self._is_proportion or (bool(values) and all(0 <= value <= 1 for value in values))
+        is_small = bool(values) and all(0 <= value <= 1 for value in values)
+        self._is_rate = self._is_proportion or (is_small and not _OF_MONEY.search(row.metric))
 
     def levels(self, side: Side | None) -> Iterator[Truth]:
         for name in [side] if side else _SIDES:

@@ -179,7 +179,7 @@ CUES = {
         assumptions, pre registered, preregistered, whether, bet, thought, believed, feared, worried, success meant,
         success means, success is defined, we agreed, we set out, set out to, next step, stop rule, stopping rule, kill
         switch, alert if, alert when, h 0, h 1, h a, h₀, h₁, null hypothesis, smallest detectable effect, break even,
-        breakeven, has to, have to, had to, looking for, looked for, beforehand, in advance, up front, upfront, a
+        breakeven, has to, have to, had to, looking for, looked for, beforehand, in advance, a
         priori, realistic, acceptable, tolerate, tolerable, promised, ambition, okr, our bar, bar for, bar is, bar was,
         our threshold, threshold for, our rule""",
     "maybe": """would, could, should, will, might, may, can, if, unless, expect, expects, ll, once, until, monitor,
@@ -246,13 +246,15 @@ CUES = {
         hypothesis testing, target metric, target metrics, goal metric, success metric, success metrics, our platform,
         the platform, in may, of may, breakdown, breakdowns, mann whitney, u test, call to action, looks like, look
         like, seems like, sounds like, feels like, a factor of, something like, in case of, in the case of, wanted to
-        share, want to share, wanted to flag, inferior to, superior to, want to flag, want to highlight, wanted to
+        share, want to share, wanted to flag, inferior to, superior to, a head, per head, per capita,
+        want to flag, want to highlight, wanted to
         highlight, need to know, as promised, as anticipated, as we hoped, as we expected, as we predicted, as required,
         target audience, target population, target group, as you can imagine""",
 }
 
 # Words that name nothing which could be measured, so a clause made of these alone is still about the last metric.
 PLAIN_WORDS = """
+    my your his her me
     i we you it they he she us them there those what who whose how one ones itself be been being am do does did done
     doing has have having get gets go goes going went gone come comes came make makes made making give gives gave put
     puts take takes took say says said tell tells told look looks seen seeing mean means meaning meant remain remains

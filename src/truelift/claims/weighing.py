@@ -21,6 +21,7 @@ _DIGITS_OF_THIS, _DIGITS_OF_ANY = 3, 4
 _LEAST_SAMPLE = 100
 _DRIFT = 1.25  # a baseline so near control's value may be from before the test
 _AVERAGES = ("median", "mean", "average")
+_LOYALTY = ("retention", "churn")  # a claim about these needs a longer test, measured or not
 _OUTCOMES = ("difference", "effect", "impact")
 
 
@@ -197,4 +198,5 @@ def _reads_as_result(reading: Reading, said: Said) -> bool:
         return False
     ends_clause = sentence.after(statement.first, "plain", "tentative").clause != statement.first.clause
     is_test = statement.first.has("significant") or (ends_clause and statement.first.has("flat", "past"))
+    is_test |= statement.first.has("past") and sentence[statement.first.at + 1].text in _LOYALTY
     return is_test and (said.subject.is_named or said.subject.hold == Hold.FOREIGN)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from truelift.results import Results
 from truelift.spec.review import Term
 
-RETENTION = re.compile(r"retention|retain|churn|renew|return(?:ed|ing)? (?:rate|users?)|^[dwm] ?\d{1,3}$", re.I)
+RETENTION = re.compile(r"retention|retain|churn|renew|return(?:ed|ing)? (?:visits?|users?)|^[dwm] ?\d{1,3}$", re.I)
 _REVENUE = re.compile(
     r"revenue|\b(?:rev|arpu|rpu|rpv|gmv|sales|spend|spent|bookings|income|profit|ltv|mrr|arr)\b", re.I
 )

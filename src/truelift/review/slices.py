@@ -18,6 +18,7 @@ from truelift.review.period import Period, mean_allocation, period_of
 from truelift.review.records import Classification, CodeScan, Reconciliation, Reviewer, Targeting
 from truelift.spec.review import Declared, Policy, Term
 
+_UNANSWERED = (("unverified", "change"), ("unverified", "direction"))
 _BEST_FIRST = ("verified", "imprecise", "contradicted", "unverified")
 _DATA_CHECKS = (
     *("duplicates", "empty_values", "unmatched_units", "missing_days", "stale_data", "late_data", "clock_shift"),
@@ -94,7 +95,7 @@ class Desk:
 
     def for_statistician(self) -> StatisticianSlice:
         # A change that the results cannot answer is still claimed, which matters to how long the test had to run.
-        effects = [c for c in self.claims if c.asserts_effect or (c.status, c.kind) == ("unverified", "change")]
+        effects = [claim for claim in self.claims if claim.asserts_effect or (claim.status, claim.kind) in _UNANSWERED]
         rows: dict[str, list[Comparison]] = {}
         for row in (row for results in self.sources.values() for row in results.comparisons):
             rows.setdefault(_address(row), []).append(row)

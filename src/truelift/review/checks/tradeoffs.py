@@ -8,9 +8,9 @@ from truelift.review.glossary import meaning_of
 from truelift.review.slices import BusinessAnalystSlice
 
 _LONG_TERM = re.compile(
-    r"long(?:er)?[- ‑](?:term|run|horizon)|\blifetime|\b(?:ltv|clv)\b|\bhold[- ]?(?:out|back)|\bnovelty|\bretention"
+    r"long(?:er)?[- ‑](?:term|run|horizon)|\blifetime|\b(?:ltv|clv)\b|\bhold[- ]?(?:out|back)(?! group| arm| \|)"
     r"|\bchurn|\brenewal|\bover time\b|\bdurab|\bsustain|\bpersists?\b|\bwears? off|\bfades?\b|\bfatigue"
-    r"|repeat purchas",
+    r"|\bnovelty|\bretention|repeat purchas",
     re.I,
 )
 _SHORT_TERM = re.compile(r"(?:short|near)(?:er)?[- ‑](?:term|run)|\bimmediate", re.I)

@@ -77,9 +77,84 @@ def bundle_offer():
     return users | {"eligible": c.activity(exposed=np.array([0.99] * 7 + [0.58] * 13))}
 
 
-HELD_OUT = (starter_plan, room_rates, fresh_mix, gift_ladder, bundle_offer)
+def quick_quote():
+    c = Cohort(401, {"control": 14_206, "prefill": 14_318}, "2026-02-02", 35)
+    c.segment("product", motor=60, home=40)
+    bound = c.happens(0.112, 0.126)
+    users = c.tables(
+        quoted=c.happens(0.462, 0.528),
+        bound=bound,
+        earned=bound * c.amount(88, spread=0.3),
+        called=c.happens(0.081, 0.069),
+        d30=c.happens(0.305, 0.309),
+    )
+    return users | {"eligible": c.sign_ups()}
+
+
+def data_boost():
+    c = Cohort(402, {"control": 16_420, "banner": 16_377, "sms": 16_509}, "2026-04-06", 21, allocation=0.5)
+    c.segment("plan", prepaid=55, postpaid=45)
+    return c.tables(
+        boosted=c.happens(0.084, 0.087, 0.106),
+        billed=c.amount(23.5, 23.55, 24.2),
+        complained=c.happens(0.031, 0.030, 0.032),
+        d14=c.happens(0.612, 0.615, 0.631),
+    )
+
+
+def commute_map():
+    c = Cohort(403, {"list": 18_093, "map": 12_041}, "2026-06-01", 28)
+    renter = c.segment("intent", renters=60, buyers=40) == 0
+    users = c.tables(
+        enquired=c.happens(0.152, times=np.where((c.arm == 1) & renter, 1.2, 1)),
+        saved=c.count(2.4, 2.75),
+        fees=c.amount(3.1, 3.29, spread=0.8),
+        bounced=c.happens(0.274, 0.243),
+        d7=c.happens(0.381, 0.384),
+    )
+    return users | {"eligible": c.activity()}
+
+
+def like_limit():
+    c = Cohort(404, {"control": 3_912, "capped": 3_874}, "2026-08-03", 9)
+    paid = c.happens(0.052, 0.074)
+    return c.tables(
+        paid=paid,
+        spend=paid * c.amount(19, spread=0.2),
+        matches=c.count(3.2, 3.5),
+        chats=c.count(1.45, 1.21),
+        deleted=c.happens(0.036, 0.055),
+    )
+
+
+def permit_form():
+    c = Cohort(405, {"control": 9_640, "stepped": 8_871}, "2026-09-14", 22)
+    c.segment("device", phone=62, desktop=38)
+    users = c.tables(
+        submitted=c.happens(0.583, 0.641),
+        minutes=c.amount(17.4, 14.9),
+        rating=c.with_gaps(1 + c.random.binomial(4, c.by_arm(0.66, 0.71)), 0.41),
+        rejected=c.happens(0.072, 0.069),
+    )
+    return users | {"eligible": c.activity(exposed=np.array([0.99] * 8 + [0.62] * 14))}
+
+
+HELD_OUT = (
+    starter_plan,
+    room_rates,
+    fresh_mix,
+    gift_ladder,
+    bundle_offer,
+    quick_quote,
+    data_boost,
+    commute_map,
+    like_limit,
+    permit_form,
+)
 
 HELD_OUT_FAULTS = {
     "gift_ladder": {"fail": ["duration", "sample_size", "guardrails"], "warn": ["direction"]},
     "bundle_offer": {"fail": ["health", "metric_sources", "exposure_reconciliation"]},
+    "like_limit": {"fail": ["duration", "sample_size", "guardrails"], "warn": ["direction"]},
+    "permit_form": {"fail": ["health", "metric_sources", "exposure_reconciliation"]},
 }

@@ -23,6 +23,12 @@ def harmed(tmp_path_factory):
     return analyzed(tmp_path_factory.mktemp("harmed"), units, metrics=METRICS | RETENTION)
 
 
+def test_a_time_of_day_names_no_retention_metric(tmp_path):
+    units = [arm(name, bought=100, crashed=20, kept=300) for name in ("old", "new")]
+    results = analyzed(tmp_path, units, metrics=METRICS | {"d30_retention": RETENTION["retention_7"]})
+    assert finding(reviewed(tmp_path, "Conversion was flat. We meet at 10:30.", results), "tradeoffs").status == "warn"
+
+
 def test_a_sound_write_up_passes_and_what_lacks_evidence_is_skipped(tmp_path, healthy):
     review = reviewed(tmp_path, SOUND, healthy)
     assert review.verdict == "pass"
@@ -83,7 +89,6 @@ BOTH_TOLD = "The crash rate rose from 2% to 6%. Day-7 retention fell from 30% to
         ("direction", "warn", SOUND, {"glossary": {"conversion": {"moves_with": ["retention_7"]}}}),
         ("direction", "pass", SOUND, {"glossary": {"crash_rate": {"moves_with": ["retention_7"]}}}),
         ("tradeoffs", "warn", "Day-7 retention fell.", {}),
-        ("tradeoffs", "warn", "Conversion rose 40%. We meet at 7:15.", {}),
     ],
 )
 def test_a_finding_on_a_harmful_one(tmp_path, harmed, name, status, text, settings):

@@ -1,5 +1,6 @@
 """A statement held against every comparison that it may be about, and the outcome as a claim."""
 
+import re
 from itertools import product
 
 from truelift import display
@@ -11,6 +12,8 @@ from truelift.claims.passages import Lines, Passage
 from truelift.claims.records import Claim
 from truelift.claims.statements import Statement
 
+_DENIAL = re.compile(r"(?i)\b(?:(?:did |does )?not|no|\w+n['’]t) (?:[a-z]+ )?$")
+_LONGEST_DENIAL = 30
 _LONGEST_QUOTE = 300
 
 
@@ -55,7 +58,7 @@ def claim_of(
         line=lines.at(span[0]),
         metric=comparison.metric if comparison else str(subject.metrics[0]) if is_named else None,
         status=grade.status,
-        message=_message(passage.text[slice(*statement.span)], subject, grade, row, evidence),
+        message=_message(_written(passage.text, *statement.span), subject, grade, row, evidence),
         kind=statement.kind,
         side=grade.side,
         variant=comparison.variant if comparison else None,
@@ -70,6 +73,12 @@ def quote_of(passage: Passage, span: tuple[int, int]) -> str:
     """The sentence or the cell, or of a very long one the part around the span."""
     start = max(min(span[0] - _LONGEST_QUOTE // 2, len(passage.text) - _LONGEST_QUOTE), 0)
     return passage.text[start : start + _LONGEST_QUOTE]
+
+
+def _written(text: str, start: int, end: int) -> str:
+    """With the denial before it, without which `did not change` would be quoted as its opposite."""
+    denial = _DENIAL.search(text, max(start - _LONGEST_DENIAL, 0), start)
+    return text[denial.start() if denial else start : end]
 
 
 def _message(written: str, subject: Subject, grade: Grade, row: Row | None, evidence: Evidence) -> str:

@@ -107,13 +107,14 @@ class Names:
         is_whole = stems[0] not in _CONNECTIVES and stems[-1] not in _CONNECTIVES and words[-1] not in ("p", "n")
         reduced = _reduced(stems) if is_whole else None
         short = frozenset(stems) if words[0] == "d" and len(words) == 2 else reduced
+        is_number = "".join(words).isdigit()  # the 30 of 10:30 is no D30
         found: dict[str, Named] = {}
         for tier, key in enumerate(("".join(words), frozenset(stems), reduced, short)):
             for kind, choices in self._tiers[tier].get(key, {}).items():
-                if not (kind == "metric" and tier > 1 and "".join(words).isdigit()):  # the 30 of 10:30 is no D30
+                if not (kind == "metric" and tier > 1 and is_number):
                     found.setdefault(kind, Named(kind, tuple(choices), tier < 3))
         glued = frozenset([stem("".join(word for word in words if stem(word) not in _FILLER))])  # `game rounds`
-        if not found and is_whole and (choices := self._tiers[2].get(glued, {}).get("metric", [])):
+        if not (found or is_number) and is_whole and (choices := self._tiers[2].get(glued, {}).get("metric", [])):
             return [Named("metric", tuple(choices))]
         return list(found.values())
 

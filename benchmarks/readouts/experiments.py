@@ -1,8 +1,8 @@
-"""The data behind the specs in specs/. TUNING and HELD_OUT say which readouts each experiment serves."""
+"""The data behind the specs in specs/."""
 
 import numpy as np
 
-from benchmarks.readouts import held_out_experiments
+from benchmarks.readouts import more_experiments
 from benchmarks.readouts.cohort import Cohort
 
 
@@ -312,12 +312,12 @@ def recipe_swap():
     return users | {"eligible": c.activity(exposed=np.array([0.99] * 10 + [0.58] * 22))}
 
 
-TUNING = (checkout, tutorial, ranker, paywall, ad_load, digest)
-TUNING += (delivery_fee, streaks, pricing_page, autoplay, id_check, edge_cache)
-TUNING += (job_alerts, refill, seat_map, help_bot, courier_signup, price_hint)
-HELD_OUT = (round_ups, homework_help, templates, article_meter, recipe_swap)
-HELD_OUT += held_out_experiments.HELD_OUT
-EXPERIMENTS = {make.__name__: make for make in TUNING + HELD_OUT}
+MAKERS = (checkout, tutorial, ranker, paywall, ad_load, digest)
+MAKERS += (delivery_fee, streaks, pricing_page, autoplay, id_check, edge_cache)
+MAKERS += (job_alerts, refill, seat_map, help_bot, courier_signup, price_hint)
+MAKERS += (round_ups, homework_help, templates, article_meter, recipe_swap)
+MAKERS += more_experiments.MAKERS
+EXPERIMENTS = {make.__name__: make for make in MAKERS}
 
 # What a review should raise whatever the readout says. `fail`, `warn` and `open` are as in a readout's front matter.
 FAULTS = {
@@ -333,4 +333,4 @@ FAULTS = {
     "article_meter": {"fail": ["health", "duration", "guardrails"], "warn": ["direction"]},
     "recipe_swap": {"fail": ["sample_size", "metric_sources", "exposure_reconciliation"]},
 }
-FAULTS |= held_out_experiments.HELD_OUT_FAULTS
+FAULTS |= more_experiments.FAULTS

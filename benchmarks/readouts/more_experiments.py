@@ -1,4 +1,4 @@
-"""The data behind the specs that only held-out readouts describe."""
+"""The data behind more of the specs in specs/."""
 
 import numpy as np
 
@@ -139,7 +139,7 @@ def permit_form():
     return users | {"eligible": c.activity(exposed=np.array([0.99] * 8 + [0.62] * 14))}
 
 
-HELD_OUT = (
+MAKERS = (
     starter_plan,
     room_rates,
     fresh_mix,
@@ -152,7 +152,7 @@ HELD_OUT = (
     permit_form,
 )
 
-HELD_OUT_FAULTS = {
+FAULTS = {
     "gift_ladder": {"fail": ["duration", "sample_size", "guardrails"], "warn": ["direction"]},
     "bundle_offer": {"fail": ["health", "metric_sources", "exposure_reconciliation"]},
     "like_limit": {"fail": ["duration", "sample_size", "guardrails"], "warn": ["direction"]},

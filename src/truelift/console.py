@@ -26,6 +26,11 @@ def printable(text: str) -> str:
     return _CONTROL_CHARACTERS.sub(lambda match: repr(match.group())[1:-1], text)
 
 
+def one_line(text: str) -> str:
+    """`printable`, with line breaks and tabs spelled out too, for a table's cell."""
+    return printable(text).replace("\n", r"\n").replace("\t", r"\t")
+
+
 def say(message: str) -> None:
     """Tell the person something, on stderr."""
     if (heard := _heard.get()) is not None:

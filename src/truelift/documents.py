@@ -118,6 +118,13 @@ def read_json(path: Path, *, max_bytes: int = MAX_JSON_BYTES) -> Any:
     return parse_json(read_text(path, max_bytes=max_bytes), path)
 
 
+def refuse_newer(document: object, newest: int, source: object) -> None:
+    """A stored file of a later format is no damaged one."""
+    stored = document.get("format") if isinstance(document, dict) else None
+    if isinstance(stored, int) and stored > newest:
+        raise TrueliftError(f"{source} has format {stored}, from a newer truelift. Upgrade to open it.")
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     """A YAML mapping whose scalars are all text or None; the model that receives it gives them types.
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from truelift import display
-from truelift.documents import read_json, validated
+from truelift.documents import read_json, refuse_newer, validated
 from truelift.errors import TrueliftError, quoted
 
 FORMAT = 1
@@ -233,9 +233,7 @@ class Results(Record):
         """Read a results.json, or the one in a folder."""
         file = Path(path) / FILE_NAME if Path(path).is_dir() else Path(path)
         document = read_json(file)
-        stored = document.get("format") if isinstance(document, dict) else None
-        if isinstance(stored, int) and stored > FORMAT:
-            raise TrueliftError(f"{file} has format {stored}, from a newer truelift. Upgrade to open it.")
+        refuse_newer(document, FORMAT, file)
         results = validated(cls, document, f"{file} is not a truelift results file")
         results.require_whole(file)
         return results

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from html import escape
 from typing import Literal
 
-from truelift.console import printable
+from truelift.console import one_line
 from truelift.display import WORD_COLUMNS
 from truelift.results import Record
 
@@ -23,7 +23,7 @@ class Sheet(Record):
         return self.model_dump_json(indent=1)
 
     def __str__(self) -> str:
-        return "\n".join(map(_one_line, [self.headline(), "", *self._aligned(), "", *self.notes]))
+        return "\n".join(map(one_line, [self.headline(), "", *self._aligned(), "", *self.notes]))
 
     def __repr__(self) -> str:
         return str(self)
@@ -34,7 +34,7 @@ class Sheet(Record):
     def _aligned(self) -> list[str]:
         rows, columns = self.table(), []
         for heading in rows[0]:
-            cells = [heading, *(_one_line(row[heading]) for row in rows)]
+            cells = [heading, *(one_line(row[heading]) for row in rows)]
             pad, width = str.ljust if heading in WORD_COLUMNS else str.rjust, max(map(len, cells))
             columns.append([pad(cell, width) for cell in cells])
         return ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
@@ -43,7 +43,3 @@ class Sheet(Record):
 def as_ratio(split: dict[str, float]) -> str:
     """`90/10`"""
     return "/".join(f"{100 * share:.4g}" for share in split.values())
-
-
-def _one_line(text: str) -> str:
-    return printable(text).replace("\n", r"\n").replace("\t", r"\t")

@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.segment import Segment
 from rich.text import Text
 
-from truelift.console import printable
+from truelift.console import one_line
 
 STYLES = {
     **dict.fromkeys(("better", "within_margin", "ship", "pass"), "bold blue"),
@@ -45,7 +45,7 @@ class Screen(ABC):
 
     def _text(self, text: str, style: str = "") -> Text:
         """One line that the terminal can spell, and that is never read as markup."""
-        text = printable(text).replace("\n", r"\n").replace("\t", r"\t")
+        text = one_line(text)
         if not self._is_unicode:
             text = text.translate(_ASCII)
         return Text(text.encode(self._encoding, "backslashreplace").decode(self._encoding), style=style)

@@ -1,13 +1,11 @@
 """What is shown first, and what is left out when there is too much to draw."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
 from truelift import display
+from truelift.grouping import grouped
 from truelift.results import Comparison, Results, SegmentTest
-
-Item = TypeVar("Item")
 
 _ROLES = ("primary", "guardrail", "other")
 
@@ -57,13 +55,6 @@ def within(names: Sequence[str], *, budget: int, cost: int) -> tuple[Sequence[st
     """The first names that a budget pays for, which is at least one, and the rest."""
     affordable = max(budget // max(cost, 1), 1)
     return names[:affordable], names[affordable:]
-
-
-def grouped(items: Iterable[Item], key: Callable[[Item], str]) -> dict[str, list[Item]]:
-    groups: dict[str, list[Item]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
 
 
 def _in_order(rows: Sequence[Comparison], names: Sequence[str]) -> list[Comparison]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from truelift import display, wording
 from truelift.claims.inline import escaped
 from truelift.display import Figures
+from truelift.grouping import grouped
 from truelift.report import selection
 from truelift.results import Comparison, Results
 
@@ -64,7 +65,7 @@ def answers(results: Results) -> dict[str, Answer]:
 
 def health(results: Results) -> str:
     """How many checks ended which way."""
-    counts = selection.grouped(results.checks, lambda check: check.status)
+    counts = grouped(results.checks, lambda check: check.status)
     outcomes = {"fail": "failed", "warn": "with a warning", "pass": "passed"}
     told = [f"{len(counts[status]):,} {outcome}" for status, outcome in outcomes.items() if status in counts]
     return f"Health checks: {', '.join(told) or 'none applied'}"
@@ -129,7 +130,7 @@ def _about_looks(results: Results) -> str:
 def _findings(results: Results, arm: str) -> list[Finding]:
     """What one treatment did, the reason for its decision first."""
     rows = sorted((row for row in results.overall if row.variant == arm), key=lambda r: _VERDICT_ORDER.index(r.verdict))
-    by_role = selection.grouped(rows, lambda row: results.metrics[row.metric].role)
+    by_role = grouped(rows, lambda row: results.metrics[row.metric].role)
     guardrails = by_role.get("guardrail", [])
     telling = [row for row in guardrails if row.verdict == "worse"] + by_role.get("primary", [])
     clear = sum(row.verdict in ("worse", "better") for row in telling)
@@ -197,7 +198,7 @@ def _belief(results: Results, figures: Figures) -> str:
 def _in_brief(rows: list[Comparison]) -> list[Finding]:
     return [
         Finding(f"{_BRIEF_LEADS[verdict]} {wording.joined([row.metric for row in group], limit=4)}.")
-        for verdict, group in selection.grouped(rows, lambda row: row.verdict).items()
+        for verdict, group in grouped(rows, lambda row: row.verdict).items()
     ]
 
 

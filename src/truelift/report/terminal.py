@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from truelift import display
+from truelift.grouping import grouped
 from truelift.report import selection, summary
 from truelift.report.screen import STYLES, Screen
 from truelift.results import Comparison, Results
@@ -42,7 +43,7 @@ class _Layout(Screen):
 
     def _decisions(self) -> Iterator[RenderableType]:
         results, answers = self._results, summary.answers(self._results)
-        rows = selection.grouped(selection.overall(results), lambda row: row.variant)
+        rows = grouped(selection.overall(results), lambda row: row.variant)
         for arm, answer in answers.items():
             headlines = [finding.headline for finding in answer.findings]
             yield from self._section(f"{display.MARKS[answer.action]} {answer.title}", headlines, tone=answer.action)

@@ -7,8 +7,7 @@ from pydantic import Field
 
 from truelift.claims.records import Document
 from truelift.claims.supplied import SuppliedClaim
-from truelift.documents import Section, validated
-from truelift.errors import TrueliftError
+from truelift.documents import Section, refuse_newer, validated
 from truelift.results import Record, Results
 from truelift.review.records import Classification, CodeScan, PlatformView, Reconciliation, Reviewer
 from truelift.spec.review import Declared, Settings
@@ -54,8 +53,7 @@ class Bundle(Record):
 
     @classmethod
     def saved(cls, data: dict[str, Any], path: Path) -> "Bundle":
-        if isinstance(data["format"], int) and data["format"] > 1:
-            raise TrueliftError(f"{path} has format {data['format']}, from a newer truelift. Upgrade to open it.")
+        refuse_newer(data, 1, path)
         bundle = validated(cls, data | {"is_saved": True}, f"{path} is not a bundle.json")
         for results in bundle.sources.values():
             results.require_whole(path)

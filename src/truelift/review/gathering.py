@@ -191,10 +191,12 @@ class _Gatherer:
 
     def _read_platform_and_code(self, page: Future[None]) -> None:
         request, bundle = self._request, self.bundle
-        if request.statsig or request.statsig_files or not bundle.platform:
-            if not (request.statsig or request.statsig_files):
-                page.result()
+        if request.statsig or request.statsig_files:
             self._read_platform()
+        elif not bundle.platform:
+            page.result()
+            if self._follows_link():
+                self._read_platform()
         if request.code:
             from truelift.review.code import scan
 
@@ -206,11 +208,9 @@ class _Gatherer:
                 bundle.scan = scan([*request.code], flag)
 
     def _read_platform(self) -> None:
-        request, bundle = self._request, self.bundle
-        if not (request.statsig or request.statsig_files or self._follows_link()):
-            return
         from truelift.review.services import statsig
 
+        request, bundle = self._request, self.bundle
         with self.gap_for("statsig"):
             if request.statsig_files:
                 replies = statsig.read_replies(request.statsig_files)

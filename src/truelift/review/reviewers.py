@@ -1,6 +1,7 @@
 """The three reviewers: one rule a file. A finding's id is its file's name."""
 
 from collections.abc import Iterator
+from types import ModuleType
 from typing import Literal
 
 from pydantic import Field
@@ -29,7 +30,7 @@ from truelift.spec.review import Audience, Platform
 
 FILE_NAME = "review.json"
 
-REVIEWERS = {
+REVIEWERS: dict[Reviewer, tuple[ModuleType, ...]] = {
     "statistician": (health, duration, sample_size, intervals),
     "data_engineer": (metric_sources, exposure_reconciliation, agreement, code),
     "business_analyst": (claims, completeness, guardrails, direction, revenue, tradeoffs),
@@ -95,8 +96,7 @@ def review_at(desk: Desk) -> Review:
 
 def _findings(desk: Desk) -> Iterator[Finding]:
     """A rule about a source that nobody asked for returns None."""
-    reviewer: Reviewer
-    for reviewer, rules in REVIEWERS.items():  # type: ignore[assignment]
+    for reviewer, rules in REVIEWERS.items():
         given = desk.slice_for(reviewer)
         for rule in rules:
             if outcome := rule.check(given):

@@ -10,6 +10,7 @@ from truelift.claims.projections import Projection, find_projections
 from truelift.claims.reading import Reading, read
 from truelift.claims.recommendations import Recommendation, recommendations
 from truelift.claims.records import Claim
+from truelift.grouping import grouped
 from truelift.results import Check, Comparison, MetricSummary, Record, Results
 from truelift.review import evidence
 from truelift.review.bundle import Bundle, Source
@@ -96,9 +97,7 @@ class Desk:
     def for_statistician(self) -> StatisticianSlice:
         # A change that the results cannot answer is still claimed, which matters to how long the test had to run.
         effects = [claim for claim in self.claims if claim.asserts_effect or (claim.status, claim.kind) in _UNANSWERED]
-        rows: dict[str, list[Comparison]] = {}
-        for row in (row for results in self.sources.values() for row in results.comparisons):
-            rows.setdefault(_address(row), []).append(row)
+        rows = grouped((row for results in self.sources.values() for row in results.comparisons), _address)
         return StatisticianSlice(
             **dict(self._shared),
             checks=[check for check in self._checks if check.id not in (*_DATA_CHECKS, "guardrails")],
@@ -171,12 +170,10 @@ class Desk:
         named = results.model_copy(update={"metrics": self._nameable.metrics | results.metrics})
         held = Evidence(named, Tolerance(self.policy.max_points_off, self.policy.max_share_off))
         claims = claims_in(self.bundle.document.text, self._readings, held, self.bundle.supplied.claims)
-        by_span: dict[tuple[int, int], list[Claim]] = {}
         for claim in claims:
             if len(self.sources) > 1 and claim.source:
                 claim.message += f" (From {label}.)"
-            by_span.setdefault(claim.span, []).append(claim)
-        return by_span
+        return grouped(claims, lambda claim: claim.span)
 
     def _counts_hold(self) -> bool:
         """A saved bundle's counts are of no use once it is classified otherwise."""

@@ -1,10 +1,10 @@
 """Trials laid out by stone: against the stages, against the levels, and against time."""
 
 import json
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
+from truelift.grouping import grouped
 from truelift.jab.grading.classes import Class
 from truelift.jab.history.records import Kind, Sitting, Trial, precedence, settled, worst
 from truelift.jab.stones.base import Stone
@@ -16,7 +16,6 @@ TOO_GENTLE = "too_gentle"
 HIDDEN = "not yet revealed"
 
 Stones = Mapping[str, type[Stone]]
-_Key = TypeVar("_Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -106,13 +105,6 @@ def card(sittings: Sequence[Sitting], stones: Stones, hidden_rounds: Collection[
         columns.append(CardColumn(number, *about, changed, cells))
         before = now or before
     return columns
-
-
-def grouped(trials: Iterable[Trial], key: Callable[[Trial], _Key]) -> dict[_Key, list[Trial]]:
-    groups: dict[_Key, list[Trial]] = {}
-    for trial in trials:
-        groups.setdefault(key(trial), []).append(trial)
-    return groups
 
 
 def _card_cells(sitting: Sitting, stones: Stones, *, is_hidden: bool) -> dict[str, Cell]:

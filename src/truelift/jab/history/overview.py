@@ -9,6 +9,7 @@ from pydantic import Field
 
 from truelift.documents import Model
 from truelift.errors import TrueliftError
+from truelift.grouping import grouped
 from truelift.jab.antibodies.recipes import RECIPES
 from truelift.jab.grading.classes import Class
 from truelift.jab.history import grids
@@ -160,7 +161,7 @@ def _risks(
 ) -> list[Risk]:
     """Stones that failed together are left out when one of them fails alone."""
     names = unsettled[found.value]
-    by_name = grids.grouped((trial for trial in trials if trial.found is found), lambda trial: trial.label)
+    by_name = grouped((trial for trial in trials if trial.found is found), lambda trial: trial.label)
     risks = []
     for name in names:
         trial, stone = worst(by_name[name]) if name in by_name else None, stones.get(name)

@@ -7,6 +7,7 @@ from statistics import median
 
 from truelift import display, wording
 from truelift.display import Figures
+from truelift.grouping import grouped
 from truelift.report import selection, theme
 from truelift.report.theme import Figure, Trace, plain
 from truelift.results import Comparison, Interval, Results
@@ -69,11 +70,11 @@ def effects(results: Results, metrics: Sequence[str] | None = None) -> Figure | 
     rows = selection.overall(results, metrics)
     lines: list[_Line] = []
     if len(results.decision) > 1:
-        for metric, group in selection.grouped(rows, lambda row: row.metric).items():
+        for metric, group in grouped(rows, lambda row: row.metric).items():
             lines.append(_Line(metric, aside=results.metrics[metric].role))
             lines += [_Line(row.variant, Figures(results, row)) for row in group]
     else:
-        roles = selection.grouped(rows, lambda row: results.metrics[row.metric].role)
+        roles = grouped(rows, lambda row: results.metrics[row.metric].role)
         for role, group in roles.items():
             lines += [_Line(_ROLE_HEADINGS[role])] * (len(roles) > 1)
             lines += [_Line(row.metric, Figures(results, row)) for row in group]
@@ -83,9 +84,7 @@ def effects(results: Results, metrics: Sequence[str] | None = None) -> Figure | 
 def segments(results: Results, metric: str, column: str) -> Figure | None:
     """One metric's lift in each value of a segment column."""
     lines: list[_Line] = []
-    for arm, group in selection.grouped(
-        selection.in_segments(results, metric, column), lambda row: row.variant
-    ).items():
+    for arm, group in grouped(selection.in_segments(results, metric, column), lambda row: row.variant).items():
         lines += [_Line(arm)] * (len(results.decision) > 1)
         lines += [_Line(display.segment_label(row), Figures(results, row)) for row in group]
     return _forest(results, lines)

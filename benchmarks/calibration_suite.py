@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.calibration_metrics import Arms, Measured, MeasuredMoments, joined
 from benchmarks.calibration_scenarios import DAYS, METRICS, Scenario, changed, split, usual
-from truelift.analysis.comparisons import Rules
+from truelift.analysis.judging.comparisons import Rules
 from truelift.simulate.trials import Group
 from truelift.stats.arrays import Floats
 from truelift.stats.effects import Effect

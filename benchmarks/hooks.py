@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from truelift.jab.skill import init_skill
+from truelift.jab.folder.skill import init_skill
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "examples" / "naive_regression"

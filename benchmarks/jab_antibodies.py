@@ -12,12 +12,12 @@ import numpy as np
 
 from tests.jab.healthy import SHAPES
 from truelift.jab.antibodies.challenges import FreshDesign
-from truelift.jab.bench import open_bench
+from truelift.jab.folder.skill import Skill, Subject
 from truelift.jab.guard import guard
-from truelift.jab.lab import Lab, series
-from truelift.jab.session import Effort
-from truelift.jab.skill import Skill, Subject
-from truelift.jab.table_files import write_table
+from truelift.jab.tables.files import write_table
+from truelift.jab.workbench.bench import open_bench
+from truelift.jab.workbench.lab import Lab, series
+from truelift.jab.workbench.session import Effort
 from truelift.workflows.crash_test import crash_test
 from truelift.workflows.improve import improve
 

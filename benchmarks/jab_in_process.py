@@ -5,11 +5,11 @@ from statistics import NormalDist
 import numpy as np
 
 from truelift.jab.design import Design
-from truelift.jab.lab import Lab, Observation
 from truelift.jab.runner.answer import Answer
 from truelift.jab.spec import Spec
 from truelift.jab.stones.throws import land
-from truelift.jab.table import is_numeric
+from truelift.jab.tables.table import is_numeric
+from truelift.jab.workbench.lab import Lab, Observation
 
 CRITICAL = NormalDist().inv_cdf(0.975)
 

@@ -7,8 +7,8 @@ from truelift.errors import TrueliftError
 from truelift.version import __version__
 
 if TYPE_CHECKING:
+    from truelift.analysis.judging.summaries import Summary, compare
     from truelift.analysis.rejudging import rejudge
-    from truelift.analysis.summaries import Summary, compare
     from truelift.results import Comparison, Results
     from truelift.review.reviewers import Review
     from truelift.workflows.analyze import analyze, reanalyze
@@ -39,11 +39,11 @@ _HOMES = {
     "Comparison": "results",
     "Results": "results",
     "Review": "review.reviewers",
-    "Summary": "analysis.summaries",
+    "Summary": "analysis.judging.summaries",
     "analyze": "workflows.analyze",
     "calibrate": "workflows.calibrate",
     "check": "workflows.check",
-    "compare": "analysis.summaries",
+    "compare": "analysis.judging.summaries",
     "power": "workflows.power",
     "reanalyze": "workflows.analyze",
     "rejudge": "analysis.rejudging",

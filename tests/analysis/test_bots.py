@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from truelift.analysis.checks.bots import group_apart
-from truelift.analysis.terms import ROW_COUNTS
+from truelift.analysis.measuring.terms import ROW_COUNTS
 
 DRAWS = 200
 PEOPLE = {

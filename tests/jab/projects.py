@@ -8,7 +8,7 @@ from textwrap import dedent
 
 import psutil
 
-from truelift.jab.skill import Skill, init_skill
+from truelift.jab.folder.skill import Skill, init_skill
 
 # Checkers and stages call `python3`, which must be this environment's.
 PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

@@ -8,12 +8,12 @@ import pytest
 
 import truelift
 from truelift.jab.design import Design
-from truelift.jab.session import Effort, open_session
-from truelift.jab.skill import Skill, init_skill
+from truelift.jab.folder.skill import Skill, init_skill
 from truelift.jab.spec import Spec
 from truelift.jab.stones.throws import LEVELS, land_among
-from truelift.jab.table import differences_among
-from truelift.jab.table_files import write_table
+from truelift.jab.tables.files import write_table
+from truelift.jab.tables.table import differences_among
+from truelift.jab.workbench.session import Effort, open_session
 from truelift.workflows.crash_test import crash_test
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -7,7 +7,7 @@ from benchmarks.jab_in_process import design_of
 from tests.jab.projects import lay
 from truelift.errors import TrueliftError
 from truelift.jab.design import Design
-from truelift.jab.table import Aim
+from truelift.jab.tables.table import Aim
 
 CHURN = {
     "generator": "tabular_classification",

@@ -9,10 +9,10 @@ import statsmodels.formula.api as smf
 
 from benchmarks.jab_in_process import design_of
 from truelift.errors import TrueliftError
-from truelift.jab.by_hand import run_once, simulate
-from truelift.jab.session import Effort, open_session
-from truelift.jab.skill import init_skill
-from truelift.jab.table_files import write_table
+from truelift.jab.folder.skill import init_skill
+from truelift.jab.steps.by_hand import run_once, simulate
+from truelift.jab.tables.files import write_table
+from truelift.jab.workbench.session import Effort, open_session
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "plink_association"
 needs_plink = pytest.mark.skipif(not shutil.which("plink2"), reason="plink2 is not installed")

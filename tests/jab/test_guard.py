@@ -5,8 +5,8 @@ import pytest
 
 from tests.jab.projects import FIT, lay, project
 from truelift.errors import TrueliftError
+from truelift.jab.folder.skill import Skill
 from truelift.jab.guard import guard
-from truelift.jab.skill import Skill
 
 DATA = "x1,y\n1,2\n2,4\n3,6\n"
 TRACED = "touch {workdir}/ran; cp {in} {out}"

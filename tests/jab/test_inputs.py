@@ -9,11 +9,11 @@ import pytest
 
 from tests.jab.projects import lay, project
 from truelift.errors import TrueliftError
-from truelift.jab.bench import open_bench
-from truelift.jab.by_hand import run_once, simulate
 from truelift.jab.inputs import named_files
-from truelift.jab.lab import Job
+from truelift.jab.steps.by_hand import run_once, simulate
 from truelift.jab.stones.throws import land_among
+from truelift.jab.workbench.bench import open_bench
+from truelift.jab.workbench.lab import Job
 
 WORLD = """
 import numpy as np

@@ -11,7 +11,7 @@ from truelift.errors import TrueliftError
 from truelift.jab.design import Design
 from truelift.jab.stones import BUILT_IN
 from truelift.jab.stones.throws import Catalogue, land
-from truelift.jab.table import Aim, as_table, cells, differences, is_numeric
+from truelift.jab.tables.table import Aim, as_table, cells, differences, is_numeric
 
 NAMES = list(BUILT_IN)
 CATALOGUE = Catalogue()

@@ -9,8 +9,8 @@ import pytest
 from tests.jab.projects import lay, project
 from tests.plugin.claude import PATH, PLUGIN
 from tests.plugin.scripted import ENGINE
-from truelift.jab.session import Effort, establish_baseline
-from truelift.jab.status import accept
+from truelift.jab.folder.status import accept
+from truelift.jab.workbench.session import Effort, establish_baseline
 
 SKILL = ".claude/skills/fit"
 STONES = f"{SKILL}/history/round-001/private/stones.json"

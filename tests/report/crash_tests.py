@@ -3,8 +3,8 @@
 import json
 
 from tests.jab.projects import AWK_FIT, SPEC, lay, pipeline_yaml, project
-from truelift.jab.session import Effort
-from truelift.jab.skill import Skill
+from truelift.jab.folder.skill import Skill
+from truelift.jab.workbench.session import Effort
 from truelift.workflows.crash_test import crash_test
 
 QUICK = Effort(replicates=16)

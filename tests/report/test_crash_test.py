@@ -10,12 +10,12 @@ from tests.jab.projects import AWK_FIT, lay, project
 from tests.report import crash_tests
 from tests.report.crash_tests import HOSTILE, QUICK
 from truelift.errors import TrueliftError
-from truelift.jab import rounds
-from truelift.jab.round_run import run_round
-from truelift.jab.session import establish_baseline
-from truelift.jab.skill import Skill
-from truelift.jab.status import accept, status
-from truelift.jab.sweep import sweep
+from truelift.jab.folder.skill import Skill
+from truelift.jab.folder.status import accept, status
+from truelift.jab.steps import rounds
+from truelift.jab.steps.round_run import run_round
+from truelift.jab.steps.sweep import sweep
+from truelift.jab.workbench.session import establish_baseline
 from truelift.workflows.crash_test import crash_test
 from truelift.workflows.jab_report import jab_report
 

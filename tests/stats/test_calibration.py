@@ -11,7 +11,7 @@ from benchmarks import calibration_scenarios as scenarios
 from benchmarks import calibration_suite as suite
 from benchmarks.calibration import SEED
 from tests.stats.samples import binomial_effect
-from truelift.analysis.comparisons import Rules
+from truelift.analysis.judging.comparisons import Rules
 from truelift.stats.counts import sample_ratio_p, sequential_sample_ratio_p
 
 MOST_FALSE_POSITIVES = 0.06

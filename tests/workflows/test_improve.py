@@ -12,9 +12,9 @@ import pytest
 from tests.jab import healthy
 from tests.jab.projects import PATH, SPEC, project
 from truelift.errors import TrueliftError
-from truelift.jab.session import Effort
-from truelift.jab.skill import Skill
-from truelift.jab.status import accept, open_stones
+from truelift.jab.folder.skill import Skill
+from truelift.jab.folder.status import accept, open_stones
+from truelift.jab.workbench.session import Effort
 from truelift.workflows.crash_test import crash_test
 from truelift.workflows.improve import improve
 

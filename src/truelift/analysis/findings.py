@@ -6,18 +6,18 @@ from dataclasses import replace
 import numpy as np
 import scipy
 
-from truelift.analysis import trends
-from truelift.analysis.arms import enrolled
-from truelift.analysis.cells import Cells
 from truelift.analysis.checks import run_checks
-from truelift.analysis.comparisons import Rules, compare_all
-from truelift.analysis.decision import decide_all
 from truelift.analysis.definitions import define
-from truelift.analysis.estimates import Estimate, analyzed_units, slices
-from truelift.analysis.evidence import Evidence
-from truelift.analysis.refusals import settle_kind
+from truelift.analysis.judging import trends
+from truelift.analysis.judging.comparisons import Rules, compare_all
+from truelift.analysis.judging.decision import decide_all
+from truelift.analysis.judging.evidence import Evidence
+from truelift.analysis.measuring.cells import Cells
+from truelift.analysis.measuring.estimates import Estimate, analyzed_units, slices
+from truelift.analysis.measuring.refusals import settle_kind
+from truelift.analysis.reading.arms import enrolled
+from truelift.analysis.reading.timeline import TICK
 from truelift.analysis.study import Study
-from truelift.analysis.timeline import TICK
 from truelift.results import ArmMoments, Comparison, Dates, Excluded, MetricSummary, Results, Statement
 from truelift.version import __version__
 

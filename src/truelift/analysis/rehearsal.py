@@ -4,14 +4,14 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
-from truelift.analysis import ranks
-from truelift.analysis.cells import moments_statement
-from truelift.analysis.first_look import first_look
-from truelift.analysis.inputs import ARM, read_inputs
-from truelift.analysis.plan import Plan
-from truelift.analysis.profiles import DayRow, Profile, profile
+from truelift.analysis.measuring import ranks
+from truelift.analysis.measuring.cells import moments_statement
+from truelift.analysis.measuring.plan import Plan
+from truelift.analysis.reading.first_look import first_look
+from truelift.analysis.reading.inputs import ARM, read_inputs
+from truelift.analysis.reading.profiles import DayRow, Profile, profile
+from truelift.analysis.reading.timeline import TICK, declared_dates
 from truelift.analysis.study import study_from
-from truelift.analysis.timeline import TICK, declared_dates
 from truelift.results import Record, Statement
 from truelift.spec import Spec
 from truelift.warehouse.connect import connect

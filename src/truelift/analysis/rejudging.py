@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from truelift.analysis import trends
 from truelift.analysis.checks import guardrails, spammers
-from truelift.analysis.comparisons import Rules, compare_all
-from truelift.analysis.decision import decide_all
-from truelift.analysis.estimates import Estimate
-from truelift.analysis.evidence import Verdicts
+from truelift.analysis.judging import trends
+from truelift.analysis.judging.comparisons import Rules, compare_all
+from truelift.analysis.judging.decision import decide_all
+from truelift.analysis.judging.evidence import Verdicts
+from truelift.analysis.measuring.estimates import Estimate
 from truelift.documents import validated
 from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.files import expanded

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
-from truelift.analysis.priors import priors_for
+from truelift.analysis.judging.priors import priors_for
 from truelift.analysis.study import open_study
 from truelift.results import Results
 from truelift.spec import Spec

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
-from truelift.analysis.arms import Arms, enrolled, find_arms
-from truelift.analysis.cells import Cells, measure
-from truelift.analysis.estimates import Estimate, estimate_all
-from truelift.analysis.first_look import FirstLook, first_look
-from truelift.analysis.inputs import EVENT_ID, UNIT, Inputs, read_inputs
-from truelift.analysis.plan import Plan
-from truelift.analysis.profiles import Copies, Profile, Segment, count_copies, filled_columns, find_segments
-from truelift.analysis.refusals import refuse_empty_cells, refuse_unsound_data
-from truelift.analysis.timeline import Timeline
+from truelift.analysis.measuring.cells import Cells, measure
+from truelift.analysis.measuring.estimates import Estimate, estimate_all
+from truelift.analysis.measuring.plan import Plan
+from truelift.analysis.measuring.refusals import refuse_empty_cells, refuse_unsound_data
+from truelift.analysis.reading.arms import Arms, enrolled, find_arms
+from truelift.analysis.reading.first_look import FirstLook, first_look
+from truelift.analysis.reading.inputs import EVENT_ID, UNIT, Inputs, read_inputs
+from truelift.analysis.reading.profiles import Copies, Profile, Segment, count_copies, filled_columns, find_segments
+from truelift.analysis.reading.timeline import Timeline
 from truelift.spec import Spec
 from truelift.warehouse.engine import Engine, QueryError
 from truelift.warehouse.keys import may_repeat, refuse_lost_zeros

@@ -72,7 +72,7 @@ def demo(
 ) -> None:
     """Simulate a shop's logs with a known effect, analyze them, review a write-up, and crash-test a pipeline."""
     from truelift.cli.jab.views import show_view
-    from truelift.report.review_terminal import ReviewScreen
+    from truelift.report.review.terminal import ReviewScreen
     from truelift.workflows.demo import crash_test_sample, review_sample, run_demo
 
     results, written, truth = run_demo(folder)

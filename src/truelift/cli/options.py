@@ -12,7 +12,7 @@ from truelift import console
 from truelift.wording import UNKNOWN
 
 if TYPE_CHECKING:
-    from truelift.analysis.sheet import Sheet
+    from truelift.analysis.planning.sheet import Sheet
 
 # The name in Python -> the flag, its placeholder, whether it may repeat, and its help.
 _FLAGS = {

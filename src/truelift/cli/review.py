@@ -59,7 +59,7 @@ def review(
     if as_json:
         console.emit_json(done.review.to_json())
     else:
-        from truelift.report.review_terminal import ReviewScreen
+        from truelift.report.review.terminal import ReviewScreen
 
         console.show(ReviewScreen(done.review))
     console.say_written(written)

@@ -14,7 +14,7 @@ from truelift.jab.spec import LIKE, MAX_CELLS, MIN_ROWS, Spec, read_spec
 from truelift.jab.stones import built_in_for
 from truelift.jab.stones.custom import custom_stone
 from truelift.jab.stones.throws import Catalogue
-from truelift.jab.table import differences_among
+from truelift.jab.tables.table import differences_among
 from truelift.jab.user_code import load_function
 
 

@@ -9,16 +9,16 @@ from pathlib import Path
 from truelift.errors import TrueliftError, listing, quoted
 from truelift.files import write_files
 from truelift.jab.antibodies.standing import Standing, boundary, lost_stages, standings
-from truelift.jab.by_hand import run_once
+from truelift.jab.folder.skill import Skill
+from truelift.jab.folder.status import status
+from truelift.jab.folder.storage import Document
 from truelift.jab.inputs import named_files, require_files
 from truelift.jab.runner.answer import Answer
 from truelift.jab.runner.checkers import Alarm
 from truelift.jab.runner.mirror import WORK_MARK
 from truelift.jab.saved_as import differences, tested_layouts
-from truelift.jab.skill import Skill
-from truelift.jab.status import status
-from truelift.jab.storage import Document
-from truelift.jab.table_files import Layout
+from truelift.jab.steps.by_hand import run_once
+from truelift.jab.tables.files import Layout
 from truelift.wording import joined, plural
 
 RUNS = Path("guarded-runs")

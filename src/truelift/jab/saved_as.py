@@ -7,9 +7,9 @@ from pathlib import Path
 
 from truelift.files import staged
 from truelift.jab.antibodies.stock.reading import separator_of
+from truelift.jab.folder.skill import Skill
 from truelift.jab.inputs import TEXT_SUFFIXES
-from truelift.jab.skill import Skill
-from truelift.jab.table_files import Layout
+from truelift.jab.tables.files import Layout
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _LONGEST_HEADER = 2**20

@@ -11,8 +11,8 @@ from truelift.jab.inputs import RealData
 from truelift.mcp_server.serving import Answer, Effect, optional_path
 
 if TYPE_CHECKING:
-    from truelift.jab.session import Effort
-    from truelift.jab.skill import Skill
+    from truelift.jab.folder.skill import Skill
+    from truelift.jab.workbench.session import Effort
 
 SkillFolder = Annotated[str, Field(description="The skill folder, such as .claude/skills/NAME.")]
 RoundNumber = Annotated[int | None, Field(ge=1, description="Default: the latest round.")]
@@ -31,13 +31,13 @@ _VERDICT_KEYS = ("stone", "level", "dose", "after_stage", "class", "message", "c
 
 
 def open_skill(folder: str) -> "Skill":
-    from truelift.jab.skill import Skill
+    from truelift.jab.folder.skill import Skill
 
     return Skill(expanded(folder))
 
 
 def effort(budget: float, replicates: int = REPLICATES) -> "Effort":
-    from truelift.jab.session import Effort
+    from truelift.jab.workbench.session import Effort
 
     return Effort(budget, replicates)
 
@@ -55,7 +55,7 @@ def init_skill(
     force: Annotated[bool, Field(description="Set it up again. Checkers and history are kept.")] = False,
 ) -> Answer:
     """Create the skill folder that keeps a pipeline's spec, checkers and history. Give `spec` or `like`."""
-    from truelift.jab.skill import init_skill
+    from truelift.jab.folder.skill import init_skill
 
     if not (spec or like):  # the starter spec has other columns than this pipeline's
         raise TrueliftError("A skill needs a miniature. Give `spec`, or `like` with a real table and its outcome.")
@@ -72,7 +72,7 @@ def baseline(
     budget: Budget = BUDGET,
 ) -> Answer:
     """Run the pipeline on clean miniatures. Unless `recovered_planted_truth`, stones prove nothing."""
-    from truelift.jab.session import establish_baseline
+    from truelift.jab.workbench.session import establish_baseline
 
     result = establish_baseline(open_skill(skill), effort(budget), sizes=(), target_n=target_n, ram_mb=None)
     return _with_forecast(result)
@@ -96,7 +96,7 @@ def crash_test(
 
 def status(skill: SkillFolder) -> Answer:
     """Whether the pipeline is jabbed, what is missing, and its file and stages."""
-    from truelift.jab.status import status
+    from truelift.jab.folder.status import status
 
     opened = open_skill(skill)
     result = status(opened)
@@ -113,7 +113,7 @@ def list_stones(skill: SkillFolder) -> Answer:
 
 def new_round(skill: SkillFolder) -> Answer:
     """Start a round."""
-    from truelift.jab.rounds import new_round
+    from truelift.jab.steps.rounds import new_round
 
     return {"round": new_round(open_skill(skill))["round"]}
 
@@ -127,7 +127,7 @@ def plant_stones(
     doses: Annotated[dict[str, dict[str, Any]] | None, Field(description="Like {'outliers': {'col': 'age'}}.")] = None,
 ) -> Answer:
     """Choose a round's stones, in place of any chosen before. They stay hidden until show_round reveals them."""
-    from truelift.jab.rounds import plant_stones
+    from truelift.jab.steps.rounds import plant_stones
 
     result = plant_stones(
         open_skill(skill), round, stones, level=level, seed=None, after_stage=after_stage, doses=doses
@@ -146,7 +146,7 @@ def run_round(
     skill: SkillFolder, round: RoundNumber = None, budget: Budget = BUDGET, replicates: Replicates = REPLICATES
 ) -> Answer:
     """Run a round and grade it. Not for a blind agent: an error may name a stone."""
-    from truelift.jab.round_run import run_round
+    from truelift.jab.steps.round_run import run_round
 
     result = run_round(open_skill(skill), round, effort(budget, replicates))
     return in_brief(result) | {key: result[key] for key in ("round", "classes", "bad_checkers", "notes")}
@@ -154,7 +154,7 @@ def run_round(
 
 def show_round(skill: SkillFolder, round: RoundNumber = None, reveal: bool = False) -> Answer:
     """The engine's verdict on a round that has run. `reveal` names the stones, each with its own verdict."""
-    from truelift.jab.rounds import show_round
+    from truelift.jab.steps.rounds import show_round
 
     result = show_round(open_skill(skill), round, reveal=reveal)
     named = {"stones": [*map(in_brief, result.get("stones", ()))]} if reveal else {}
@@ -163,7 +163,7 @@ def show_round(skill: SkillFolder, round: RoundNumber = None, reveal: bool = Fal
 
 def sweep(skill: SkillFolder, stone: str, after_stage: AfterStage = None, budget: Budget = BUDGET) -> Answer:
     """Throw one stone at five rising levels, and find where it starts to bite."""
-    from truelift.jab.sweep import sweep
+    from truelift.jab.steps.sweep import sweep
 
     result = sweep(open_skill(skill), stone, effort(budget), levels=5, after_stage=after_stage, fixed=None, seed=11)
     return result | {"levels": [*map(in_brief, result["levels"])]}
@@ -171,7 +171,7 @@ def sweep(skill: SkillFolder, stone: str, after_stage: AfterStage = None, budget
 
 def accept_risk(skill: SkillFolder, stone: str, reason: Annotated[str, Field(description="The user's own.")]) -> Answer:
     """Record that the user accepts a stone as a known risk, so that it no longer stands in the way of `jabbed`."""
-    from truelift.jab.status import accept
+    from truelift.jab.folder.status import accept
 
     return accept(open_skill(skill), stone, reason)
 

@@ -119,7 +119,7 @@ def page(items: list[Any], offset: int) -> tuple[list[Any], Answer]:
 
 
 def _answer(function: Callable[..., Answer], arguments: dict[str, Any]) -> CallToolResult:
-    from truelift.jab.storage import to_json
+    from truelift.jab.folder.storage import to_json
 
     secrets = _secrets()
     try:

@@ -8,9 +8,9 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from truelift.analysis.inputs import ARM, UNIT
-from truelift.analysis.profiles import profile
-from truelift.analysis.timeline import TICK, Timeline, declared_dates, reach
+from truelift.analysis.reading.inputs import ARM, UNIT
+from truelift.analysis.reading.profiles import profile
+from truelift.analysis.reading.timeline import TICK, Timeline, declared_dates, reach
 from truelift.documents import validated
 from truelift.errors import TrueliftError, quoted
 from truelift.review.records import AllocationSource, Classification, Day, Reconciliation

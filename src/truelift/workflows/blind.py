@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from truelift.errors import TrueliftError
+from truelift.jab.folder.skill import Skill
+from truelift.jab.folder.storage import Document, read_stored
 from truelift.jab.funnel.lineup import Lineup
-from truelift.jab.round_run import run_round
-from truelift.jab.rounds import find_round
-from truelift.jab.session import Effort
-from truelift.jab.skill import Skill
-from truelift.jab.storage import Document, read_stored
+from truelift.jab.steps.round_run import run_round
+from truelift.jab.steps.rounds import find_round
+from truelift.jab.workbench.session import Effort
 
 
 def run_blind(skill: Skill, number: int | None, effort: Effort) -> Document:

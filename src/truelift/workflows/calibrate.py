@@ -1,7 +1,7 @@
 """A/A splits of the user's own data."""
 
-from truelift.analysis.calibration import Calibration, refuse_totals, run_calibration
-from truelift.analysis.history import open_history
+from truelift.analysis.planning.calibration import Calibration, refuse_totals, run_calibration
+from truelift.analysis.planning.history import open_history
 from truelift.documents import validated_part
 from truelift.spec.load import HistoryOptions
 from truelift.spec.planning import CalibrationQuestion

@@ -8,6 +8,9 @@ from pathlib import Path
 from truelift.errors import TrueliftError
 from truelift.files import scratch_folder
 from truelift.jab.antibodies.rendering import write_skill
+from truelift.jab.folder.skill import Skill, drafted_spec
+from truelift.jab.folder.status import status
+from truelift.jab.folder.storage import Document, write_json
 from truelift.jab.grading.baseline import Baseline
 from truelift.jab.grading.classes import Class
 from truelift.jab.grading.harm import FEWEST_FOR_HARM
@@ -15,11 +18,8 @@ from truelift.jab.grading.trial import Throws, Verdict, run_trials
 from truelift.jab.history.log import record_sitting
 from truelift.jab.inputs import RealData
 from truelift.jab.pipeline import Pipeline
-from truelift.jab.session import Effort, Session, baseline_summary, open_session
-from truelift.jab.skill import Skill, drafted_spec
-from truelift.jab.status import status
 from truelift.jab.stones.throws import LEVELS
-from truelift.jab.storage import Document, write_json
+from truelift.jab.workbench.session import Effort, Session, baseline_summary, open_session
 from truelift.wording import plural
 from truelift.workflows.jab_report import write_report
 

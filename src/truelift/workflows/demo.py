@@ -9,11 +9,11 @@ from pathlib import Path
 from truelift.console import progress, ticker
 from truelift.errors import TrueliftError
 from truelift.files import staged
+from truelift.jab.folder.skill import Skill
+from truelift.jab.folder.storage import Document
 from truelift.jab.grading.harm import FEWEST_FOR_NO_HARM
 from truelift.jab.sample import write_sample
-from truelift.jab.session import Effort
-from truelift.jab.skill import Skill
-from truelift.jab.storage import Document
+from truelift.jab.workbench.session import Effort
 from truelift.results import Results
 from truelift.review.reviewers import Review
 from truelift.simulate.shop import Shop, Treatment, Visitors

@@ -11,10 +11,10 @@ from truelift.jab.antibodies.record import Antibody
 from truelift.jab.antibodies.rendering import FILE_NAME
 from truelift.jab.antibodies.standing import standings
 from truelift.jab.antibodies.stocking import Stockist
-from truelift.jab.session import Effort
-from truelift.jab.skill import Skill
-from truelift.jab.status import open_stones, status
-from truelift.jab.storage import Document
+from truelift.jab.folder.skill import Skill
+from truelift.jab.folder.status import open_stones, status
+from truelift.jab.folder.storage import Document
+from truelift.jab.workbench.session import Effort
 from truelift.workflows.crash_test import Place, crash_test
 
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from truelift.errors import TrueliftError
 from truelift.files import expanded, write_files
+from truelift.jab.folder.skill import Skill
+from truelift.jab.folder.storage import Document, read_json, to_json
 from truelift.jab.history.overview import Overview, overview
-from truelift.jab.session import Effort
-from truelift.jab.skill import Skill
-from truelift.jab.storage import Document, read_json, to_json
-from truelift.jab.sweep import sweep_many
+from truelift.jab.steps.sweep import sweep_many
+from truelift.jab.workbench.session import Effort
 from truelift.report.crash_test.page import crash_test_page
 
 

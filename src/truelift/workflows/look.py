@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from truelift.analysis import proposal
-from truelift.analysis.survey import Facts, Survey, survey
+from truelift.analysis.reading import proposal
+from truelift.analysis.reading.survey import Facts, Survey, survey
 from truelift.documents import validated
 from truelift.errors import TrueliftError
 from truelift.spec.load import Options, is_spec_file, spec_from_file, with_parents

@@ -3,12 +3,12 @@
 import re
 
 from truelift.errors import TrueliftError, quoted
+from truelift.jab.folder.skill import Skill
+from truelift.jab.folder.storage import Document, write_json
 from truelift.jab.funnel import tree
 from truelift.jab.funnel.lineup import Lineup, make_lineup
 from truelift.jab.funnel.plans import Plan, diff_plans, read_plans
-from truelift.jab.rounds import find_round, start_round
-from truelift.jab.skill import Skill
-from truelift.jab.storage import Document, write_json
+from truelift.jab.steps.rounds import find_round, start_round
 
 
 def start_planning(skill: Skill) -> int:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from truelift import console, display
 from truelift.claims.records import Document
 from truelift.errors import TrueliftError
-from truelift.report import review_text
+from truelift.report.review import text as review_text
 from truelift.review.bundle import Bundle
 from truelift.review.records import Reviewer
 from truelift.review.reviewers import Review

@@ -1,8 +1,8 @@
 """Sample size, detectable effect and power, from figures or from the user's own data."""
 
-from truelift.analysis.baselines import measured
-from truelift.analysis.history import open_history
-from truelift.analysis.power import Power, plan_power, stated
+from truelift.analysis.planning.baselines import measured
+from truelift.analysis.planning.history import open_history
+from truelift.analysis.planning.power import Power, plan_power, stated
 from truelift.documents import validated, validated_part
 from truelift.errors import TrueliftError
 from truelift.spec.load import HistoryOptions

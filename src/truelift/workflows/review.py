@@ -64,8 +64,8 @@ def deliver(done: Reviewed, document: str | os.PathLike[str], out: Path | None, 
 
 
 def _save(done: Reviewed, document: str | os.PathLike[str], out: Path) -> list[Path]:
-    from truelift.report.review_page import review_page
-    from truelift.report.review_text import as_markdown
+    from truelift.report.review.page import review_page
+    from truelift.report.review.text import as_markdown
 
     gathered = done.desk.bundle
     contents = {

@@ -8,8 +8,8 @@ import pytest
 from tests.jab.projects import SPEC, lay, project
 from truelift.errors import TrueliftError
 from truelift.jab.antibodies.keeping import add_antibody, bump_skill, list_antibodies, prove_antibody, remove_antibody
-from truelift.jab.session import Effort
-from truelift.jab.skill import Skill
+from truelift.jab.folder.skill import Skill
+from truelift.jab.workbench.session import Effort
 
 EFFORT = Effort(workers=1)
 NEW_COLUMN = """

@@ -6,8 +6,8 @@ from markdown_it import MarkdownIt
 
 from tests.jab.projects import lay, project
 from truelift.jab.antibodies.keeping import add_antibody, bump_skill, render_skill
-from truelift.jab.skill import Skill, init_skill
-from truelift.jab.status import accept
+from truelift.jab.folder.skill import Skill, init_skill
+from truelift.jab.folder.status import accept
 
 
 def rendered(skill):

@@ -6,9 +6,9 @@ from tests.jab.projects import lay, project
 from truelift.jab.antibodies.proof import open_prover
 from truelift.jab.antibodies.standing import standing_of
 from truelift.jab.antibodies.stocking import Stockist
+from truelift.jab.folder.skill import init_skill
 from truelift.jab.guard import guard
-from truelift.jab.session import Effort
-from truelift.jab.skill import init_skill
+from truelift.jab.workbench.session import Effort
 
 TWO_TABLES = {
     "pipeline.yaml": """

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from truelift.errors import TrueliftError
+from truelift.jab.folder.skill import Skill
 from truelift.jab.funnel.graveyard import TEAM_VARIABLE, Entry, add_entry, search_graveyard
 from truelift.jab.funnel.prompts import cast_planners, vague_symptoms
 from truelift.jab.funnel.screening import screen
-from truelift.jab.skill import Skill
 from truelift.jab.stones import BUILT_IN
 
 ENTRY = Entry(shape="wash, weigh", stone="unit_mix", failure="Weights were 12.5% too low in A/B tests, in mg/dL")

@@ -7,9 +7,9 @@ from scipy.stats import binomtest
 from tests.jab.funnel.plans import THREE, plan
 from tests.jab.projects import lay
 from truelift.errors import TrueliftError
+from truelift.jab.folder.skill import Skill
 from truelift.jab.funnel.judging import KEY_FILE, Judgment, lineup_stats, score_lineup
 from truelift.jab.funnel.lineup import known_flaws, make_lineup
-from truelift.jab.skill import Skill
 
 
 @pytest.fixture

@@ -8,9 +8,9 @@ from benchmarks.jab_in_process import altered, design_of, difference_of_rates, l
 from tests.jab.projects import lay
 from truelift.jab.design import Design
 from truelift.jab.grading.baseline import run_baseline
-from truelift.jab.lab import Lab
 from truelift.jab.runner.answer import Answer
 from truelift.jab.runner.checkers import CheckRecord
+from truelift.jab.workbench.lab import Lab
 
 NOISY = {"n": 100, "truth": {"noise_sd": 2, "effects": {"x1": 0.2, "x2": -0.1, "x3": 0}}}
 

@@ -7,10 +7,10 @@ import pytest
 from benchmarks.jab_in_process import design_of, lab_of, least_squares, without_intervals
 from truelift.jab.grading.baseline import run_baseline
 from truelift.jab.grading.trial import run_trials
-from truelift.jab.lab import Lab, series
 from truelift.jab.runner.answer import Answer
 from truelift.jab.runner.checkers import CheckRecord
 from truelift.jab.runner.run import Failure
+from truelift.jab.workbench.lab import Lab, series
 
 ESTIMATES_ONLY = without_intervals(least_squares)
 

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from truelift.jab.by_hand import simulate
 from truelift.jab.like.build import spec_of
 from truelift.jab.like.portrait import portray
+from truelift.jab.steps.by_hand import simulate
 
 
 def saved(folder, frames):

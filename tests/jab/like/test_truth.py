@@ -18,9 +18,9 @@ from truelift.cli.jab import app
 from truelift.errors import TrueliftError
 from truelift.jab.design import Design
 from truelift.jab.like.meanings import Meanings
-from truelift.jab.session import Effort
 from truelift.jab.stones.throws import land_among
-from truelift.jab.table import row_count
+from truelift.jab.tables.table import row_count
+from truelift.jab.workbench.session import Effort
 from truelift.workflows.crash_test import crash_test
 
 USERS = {

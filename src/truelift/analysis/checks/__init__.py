@@ -22,7 +22,7 @@ from truelift.analysis.checks import (
     unknown_arms,
     unmatched_units,
 )
-from truelift.analysis.evidence import Evidence
+from truelift.analysis.judging.evidence import Evidence
 from truelift.results import Check
 
 CHECKS = (

@@ -6,8 +6,8 @@ from datetime import timedelta
 import numpy as np
 
 from truelift import wording
-from truelift.analysis.evidence import Evidence
-from truelift.analysis.plan import DAY_NUMBER
+from truelift.analysis.judging.evidence import Evidence
+from truelift.analysis.measuring.plan import DAY_NUMBER
 from truelift.outcome import FAIL_BELOW, Outcome, skipped
 from truelift.stats.arrays import Floats
 from truelift.stats.counts import expected_counts, same_shares_p

@@ -10,8 +10,8 @@ import numpy as np
 from scipy.special import pdtrc
 
 from truelift import wording
-from truelift.analysis.evidence import Evidence
-from truelift.analysis.terms import ROW_COUNTS
+from truelift.analysis.judging.evidence import Evidence
+from truelift.analysis.measuring.terms import ROW_COUNTS
 from truelift.outcome import FAIL_BELOW, Outcome, skipped, warn_of
 from truelift.stats.arrays import Floats
 from truelift.stats.counts import excess_p

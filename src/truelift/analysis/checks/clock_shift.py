@@ -6,9 +6,9 @@ Whoever is exposed is on the site, so events bunch up at exposure. Events that l
 import numpy as np
 
 from truelift import wording
-from truelift.analysis.evidence import Evidence
-from truelift.analysis.plan import DAY_NUMBER
-from truelift.analysis.terms import NEARBY
+from truelift.analysis.judging.evidence import Evidence
+from truelift.analysis.measuring.plan import DAY_NUMBER
+from truelift.analysis.measuring.terms import NEARBY
 from truelift.outcome import FAIL_BELOW, Outcome, skipped, warn_of
 from truelift.stats.counts import excess_p
 

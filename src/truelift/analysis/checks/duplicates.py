@@ -1,9 +1,9 @@
 """Rows that repeat a unit or an event."""
 
 from truelift import wording
-from truelift.analysis.evidence import Evidence
-from truelift.analysis.inputs import LIKELY_UNIT
-from truelift.analysis.profiles import Copies
+from truelift.analysis.judging.evidence import Evidence
+from truelift.analysis.reading.inputs import LIKELY_UNIT
+from truelift.analysis.reading.profiles import Copies
 from truelift.analysis.study import Study
 from truelift.outcome import Outcome, skipped
 from truelift.warehouse.keys import count_repeats

@@ -3,7 +3,7 @@
 import numpy as np
 
 from truelift import wording
-from truelift.analysis.evidence import Evidence
+from truelift.analysis.judging.evidence import Evidence
 from truelift.outcome import FAIL_BELOW, Outcome, warn_of
 from truelift.stats.counts import same_shares_p
 

@@ -1,7 +1,7 @@
 """A guardrail that looks harmed until the correction for multiple comparisons, or that cannot be tested."""
 
 from truelift import wording
-from truelift.analysis.evidence import Verdicts
+from truelift.analysis.judging.evidence import Verdicts
 from truelift.outcome import Outcome, skipped, warn_of
 
 

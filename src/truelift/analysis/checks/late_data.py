@@ -3,8 +3,8 @@
 from datetime import date, timedelta
 from statistics import mean, median
 
-from truelift.analysis.evidence import Evidence
-from truelift.analysis.terms import DAY
+from truelift.analysis.judging.evidence import Evidence
+from truelift.analysis.measuring.terms import DAY
 from truelift.outcome import FAIL_BELOW, Outcome, skipped, warn_of
 from truelift.stats.counts import excess_p
 

@@ -4,8 +4,8 @@ from datetime import date, timedelta
 from statistics import median
 
 from truelift import wording
-from truelift.analysis.evidence import Evidence
-from truelift.analysis.profiles import Profile
+from truelift.analysis.judging.evidence import Evidence
+from truelift.analysis.reading.profiles import Profile
 from truelift.outcome import Outcome, skipped, warn_of
 
 _USUAL_ROWS = 10  # with fewer a day, an empty day is chance

@@ -1,7 +1,7 @@
 """Units that were exposed to more than one arm."""
 
 from truelift import wording
-from truelift.analysis.evidence import Evidence
+from truelift.analysis.judging.evidence import Evidence
 from truelift.outcome import Outcome, skipped
 
 _WARN_SHARE = 0.001

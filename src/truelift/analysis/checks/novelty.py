@@ -6,10 +6,10 @@ import numpy as np
 from scipy.special import ndtr
 
 from truelift import wording
-from truelift.analysis.estimates import effect_of
-from truelift.analysis.evidence import Evidence
-from truelift.analysis.plan import DAY_NUMBER
-from truelift.analysis.trends import pooled_days
+from truelift.analysis.judging.evidence import Evidence
+from truelift.analysis.judging.trends import pooled_days
+from truelift.analysis.measuring.estimates import effect_of
+from truelift.analysis.measuring.plan import DAY_NUMBER
 from truelift.outcome import WARN_BELOW, Outcome, skipped, warn_of
 from truelift.stats.arrays import Floats, quietly
 from truelift.stats.effects import Effect

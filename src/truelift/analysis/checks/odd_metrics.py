@@ -1,8 +1,8 @@
 """A deciding metric that may count the wrong way, or that may be no outcome at all."""
 
 from truelift import wording
-from truelift.analysis.evidence import Evidence
-from truelift.analysis.proposal import lower_is_better
+from truelift.analysis.judging.evidence import Evidence
+from truelift.analysis.reading.proposal import lower_is_better
 from truelift.outcome import Outcome, warn_of
 from truelift.results import Comparison
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from truelift.analysis.estimates import effect_of
-from truelift.analysis.evidence import Evidence
+from truelift.analysis.judging.evidence import Evidence
+from truelift.analysis.measuring.estimates import effect_of
 from truelift.outcome import Outcome, skipped, warn_of
 from truelift.stats.arrays import Floats
 from truelift.stats.frequentist import infer

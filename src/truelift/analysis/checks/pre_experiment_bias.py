@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from truelift import wording
-from truelift.analysis.estimates import effect_of
-from truelift.analysis.evidence import Evidence
-from truelift.analysis.terms import MetricPlan
+from truelift.analysis.judging.evidence import Evidence
+from truelift.analysis.measuring.estimates import effect_of
+from truelift.analysis.measuring.terms import MetricPlan
 from truelift.outcome import WARN_BELOW, Outcome, skipped, warn_of
 from truelift.stats.arrays import Floats
 from truelift.stats.effects import Layout

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from truelift import wording
-from truelift.analysis.cells import Cells
-from truelift.analysis.evidence import Evidence, Verdicts
+from truelift.analysis.judging.evidence import Evidence, Verdicts
+from truelift.analysis.measuring.cells import Cells
 from truelift.outcome import FAIL_BELOW, Outcome, skipped, warn_of
 from truelift.stats.counts import same_shares_p
 

@@ -3,7 +3,7 @@
 import math
 
 from truelift import wording
-from truelift.analysis.evidence import Evidence
+from truelift.analysis.judging.evidence import Evidence
 from truelift.outcome import FAIL_BELOW, WARN_BELOW, Outcome, skipped
 from truelift.stats.counts import sample_ratio_p, sequential_sample_ratio_p
 

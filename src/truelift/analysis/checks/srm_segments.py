@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from truelift import wording
-from truelift.analysis.evidence import Evidence
+from truelift.analysis.judging.evidence import Evidence
 from truelift.outcome import FAIL_BELOW, Outcome, skipped, warn_of
 from truelift.stats.counts import same_shares_p
 from truelift.stats.multiple import adjust

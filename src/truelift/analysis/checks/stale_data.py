@@ -3,8 +3,8 @@
 from statistics import median
 
 from truelift import wording
-from truelift.analysis.evidence import Evidence
-from truelift.analysis.timeline import reach
+from truelift.analysis.judging.evidence import Evidence
+from truelift.analysis.reading.timeline import reach
 from truelift.outcome import Outcome, skipped, warn_of
 
 _ROWS_MISSED = 10  # at the source's recent rate; fewer could be chance

@@ -1,7 +1,7 @@
 """Arms in the data that the split does not list, and rows with no arm."""
 
 from truelift import wording
-from truelift.analysis.evidence import Evidence
+from truelift.analysis.judging.evidence import Evidence
 from truelift.outcome import Outcome, warn_of
 
 

@@ -3,8 +3,8 @@
 from datetime import timedelta
 
 from truelift import wording
-from truelift.analysis.evidence import Evidence
-from truelift.analysis.plan import DAY_NUMBER
+from truelift.analysis.judging.evidence import Evidence
+from truelift.analysis.measuring.plan import DAY_NUMBER
 from truelift.outcome import Outcome, skipped, warn_of
 
 _WARN_SHARE = 0.05

@@ -107,7 +107,7 @@ def init(
     """Create a skill folder for a pipeline."""
     import shlex
 
-    from truelift.jab.skill import init_skill
+    from truelift.jab.folder.skill import init_skill
 
     skill = init_skill(name, pipeline, skill_dir, spec, force=force, like=_real_data(like, outcome, encoding, sheet))
     following = f"truelift jab baseline --skill {shlex.quote(str(skill.folder))}"
@@ -140,7 +140,7 @@ def baseline(
     as_json: AsJson = False,
 ) -> None:
     """Prove that the pipeline recovers the planted truth, and time it. Exit 1 if it does not."""
-    from truelift.jab.session import establish_baseline
+    from truelift.jab.workbench.session import establish_baseline
 
     with effort(budget, REPLICATES, jobs) as allowed:
         result = establish_baseline(open_skill(skill), allowed, sizes=sizes or (), target_n=target_n, ram_mb=ram_mb)
@@ -161,7 +161,7 @@ def sweep(
     as_json: AsJson = False,
 ) -> None:
     """Throw one stone at rising levels, and find the level at which it starts to bite."""
-    from truelift.jab.sweep import sweep
+    from truelift.jab.steps.sweep import sweep
 
     held = json_option(fixed, "--fixed")
     with effort(budget, replicates, jobs) as allowed:
@@ -172,7 +172,7 @@ def sweep(
 @app.command()
 def status(skill: SkillFolder, as_json: AsJson = False) -> None:
     """Say whether the pipeline is jabbed, and what is missing. Exit 1 if it is not."""
-    from truelift.jab.status import status
+    from truelift.jab.folder.status import status
 
     result = status(open_skill(skill))
     finish(result, as_json, view="status", passed=result["jabbed"])
@@ -187,7 +187,7 @@ def accept(
     as_json: AsJson = False,
 ) -> None:
     """Record a stone as a known risk, so that it no longer fails `status` or `crash-test`."""
-    from truelift.jab.status import accept
+    from truelift.jab.folder.status import accept
 
     finish(accept(open_skill(skill), stone, reason, withdraw=withdraw), as_json, view="status")
 

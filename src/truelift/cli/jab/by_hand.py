@@ -28,7 +28,7 @@ def simulate(
     as_json: AsJson = False,
 ) -> None:
     """Write one miniature and its truth."""
-    from truelift.jab.by_hand import simulate
+    from truelift.jab.steps.by_hand import simulate
 
     finish(simulate(spec, out, size=size, seed=seed), as_json)
 
@@ -42,7 +42,7 @@ def inject(
     as_json: AsJson = False,
 ) -> None:
     """Write a copy of a table with stones thrown at it."""
-    from truelift.jab.by_hand import inject
+    from truelift.jab.steps.by_hand import inject
 
     finish(inject(data, stones, out, spec=spec), as_json)
 
@@ -58,7 +58,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run the pipeline once, cold, on a file. Exit 1 if a stage fails."""
-    from truelift.jab.by_hand import run_once
+    from truelift.jab.steps.by_hand import run_once
 
     with progress("Running the pipeline"):
         home = open_skill(skill) if skill else None
@@ -77,8 +77,8 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Hold one run against the truth."""
+    from truelift.jab.folder.storage import read_stored, write_json
     from truelift.jab.grading.single_run import StoredRun, Truth, judge_run
-    from truelift.jab.storage import read_stored, write_json
 
     clean = read_stored(StoredRun, baseline) if baseline else None
     verdict = judge_run(read_stored(Truth, truth), read_stored(StoredRun, run), clean)
@@ -89,7 +89,7 @@ def check(
 @stones_app.command("list")
 def list_stones(spec: SpecWithStones = None, as_json: AsJson = False) -> None:
     """List the stones."""
-    from truelift.jab.by_hand import catalogue_of
+    from truelift.jab.steps.by_hand import catalogue_of
 
     finish([stone.about() for stone in catalogue_of(spec).stones.values()], as_json, view="stones")
 
@@ -102,7 +102,7 @@ def show_stone(
     as_json: AsJson = False,
 ) -> None:
     """Describe a stone and its doses."""
-    from truelift.jab.by_hand import catalogue_of
+    from truelift.jab.steps.by_hand import catalogue_of
 
     finish(catalogue_of(spec).describe(name, hint=hint), as_json)
 
@@ -119,8 +119,8 @@ def manifest(
     as_json: AsJson = False,
 ) -> None:
     """Write a list of stones for `inject` or `run`."""
-    from truelift.jab.by_hand import catalogue_of
-    from truelift.jab.storage import write_json
+    from truelift.jab.folder.storage import write_json
+    from truelift.jab.steps.by_hand import catalogue_of
 
     doses = json_option(dose, "--dose")
     throws = catalogue_of(spec).throws(names, level=level, seed=seed, after_stage=after_stage, doses=doses)
@@ -138,8 +138,8 @@ def fit(
     as_json: AsJson = False,
 ) -> None:
     """Extrapolate time and memory from runs of different sizes."""
-    from truelift.jab.storage import read_stored, write_json
-    from truelift.jab.timing import RunCost, fit_timing
+    from truelift.jab.folder.storage import read_stored, write_json
+    from truelift.jab.workbench.timing import RunCost, fit_timing
 
     timing = fit_timing([read_stored(RunCost, run) for run in runs], target_n, ram_mb)
     if out:

@@ -12,8 +12,8 @@ from truelift.console import emit_json, ticker
 from truelift.errors import TrueliftError
 
 if TYPE_CHECKING:
-    from truelift.jab.session import Effort
-    from truelift.jab.skill import Skill
+    from truelift.jab.folder.skill import Skill
+    from truelift.jab.workbench.session import Effort
 
 SkillFolder = Annotated[Path, typer.Option("--skill", help="The skill folder.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON on a terminal too.")]
@@ -29,14 +29,14 @@ Dose = Annotated[str | None, typer.Option(help='Dose keys to set, as JSON: {"out
 
 
 def open_skill(folder: Path) -> "Skill":
-    from truelift.jab.skill import Skill
+    from truelift.jab.folder.skill import Skill
 
     return Skill(folder)
 
 
 @contextmanager
 def effort(budget: float, replicates: int, jobs: int | None) -> Iterator["Effort"]:
-    from truelift.jab.session import Effort
+    from truelift.jab.workbench.session import Effort
 
     if not budget > 0:
         raise TrueliftError("--budget is a number of seconds above 0.")
@@ -52,7 +52,7 @@ def json_option(text: str | None, option: str) -> Any:
 
 def finish(result: Any, as_json: bool, *, view: str = "plain", passed: bool = True, always_show: bool = False) -> None:
     """JSON for a program, and a view for a person. With `always_show`, a log gets the view on stderr too."""
-    from truelift.jab.storage import to_json
+    from truelift.jab.folder.storage import to_json
 
     for_a_program = as_json or not sys.stdout.isatty()
     if always_show or not for_a_program:

@@ -31,8 +31,8 @@ def diff(
     as_json: AsJson = False,
 ) -> None:
     """Map the decisions, stages and assumptions on which plans differ."""
+    from truelift.jab.folder.storage import write_json
     from truelift.jab.funnel.plans import diff_plans, read_plans
-    from truelift.jab.storage import write_json
 
     divergence = diff_plans(read_plans(files))
     if out:
@@ -173,8 +173,8 @@ def pack(
     """Print personas and constraints for planners, vague symptoms, or the stones, as YAML."""
     import yaml
 
+    from truelift.jab.folder.storage import to_json
     from truelift.jab.funnel.prompts import cast_planners, read_pack, vague_symptoms
-    from truelift.jab.storage import to_json
 
     content: object
     if draw is None:

@@ -16,7 +16,7 @@ Number = Annotated[int | None, typer.Option("--round", help="Default: the latest
 @app.command()
 def new(skill: SkillFolder, as_json: AsJson = False) -> None:
     """Start a round."""
-    from truelift.jab.rounds import new_round
+    from truelift.jab.steps.rounds import new_round
 
     finish(new_round(open_skill(skill)), as_json)
 
@@ -33,7 +33,7 @@ def stones(
     as_json: AsJson = False,
 ) -> None:
     """Choose the round's stones. They are kept in its private/ folder."""
-    from truelift.jab.rounds import plant_stones
+    from truelift.jab.steps.rounds import plant_stones
 
     doses = json_option(dose, "--dose")
     result = plant_stones(
@@ -52,7 +52,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Judge each stone alone and all together, without naming them."""
-    from truelift.jab.round_run import run_round
+    from truelift.jab.steps.round_run import run_round
 
     with effort(budget, replicates, jobs) as allowed:
         result = run_round(open_skill(skill), number, allowed)
@@ -67,6 +67,6 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Show a round's verdict."""
-    from truelift.jab.rounds import show_round
+    from truelift.jab.steps.rounds import show_round
 
     finish(show_round(open_skill(skill), number, reveal=reveal), as_json, view="round")

@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from truelift.console import printable, show
-from truelift.jab.storage import Document, to_json
+from truelift.jab.folder.storage import Document, to_json
 from truelift.wording import amount, joined, plural
 
 View = Iterator[RenderableType]

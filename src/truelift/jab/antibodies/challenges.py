@@ -11,7 +11,7 @@ from truelift.jab.design import Design
 from truelift.jab.generators import Miniature
 from truelift.jab.stones.base import ColumnStone
 from truelift.jab.stones.throws import LEVELS, Throw, land_among
-from truelift.jab.table import Tables
+from truelift.jab.tables.table import Tables
 
 LARGER_FROM = 1_000
 """The first draw that is larger than the spec says, as real data is."""

@@ -9,9 +9,9 @@ from truelift.errors import TrueliftError, near_miss, quoted, suggestion
 from truelift.files import read_text
 from truelift.jab.antibodies.record import Antibody, Check, Evidence
 from truelift.jab.antibodies.standing import lost_stages
-from truelift.jab.skill import Skill
+from truelift.jab.folder.skill import Skill
+from truelift.jab.folder.storage import Document
 from truelift.jab.stones import require_stone
-from truelift.jab.storage import Document
 
 INPUT = "input"
 _ENGINES_OWN = ("proof", "refusal", "recognized", "added", "where", "doubt", "outdated", "stored", "passed")

@@ -9,12 +9,12 @@ from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.jab.antibodies.record import Antibody, Evidence
 from truelift.jab.antibodies.rendering import write_skill
 from truelift.jab.antibodies.standing import lost_stages, standing_of, standings
-from truelift.jab.skill import Skill
-from truelift.jab.storage import Document, now
+from truelift.jab.folder.skill import Skill
+from truelift.jab.folder.storage import Document, now
 
 if TYPE_CHECKING:
     from truelift.jab.antibodies.proof import Outcome, Prover
-    from truelift.jab.session import Effort
+    from truelift.jab.workbench.session import Effort
 
 _NUMBERED = re.compile(r"ab-(\d{1,9})")
 
@@ -188,7 +188,7 @@ def _discard(skill: Skill, script: str) -> None:
 @contextmanager
 def _open_prover(skill: Skill, effort: "Effort | None", seed: int | None) -> Iterator["Prover"]:
     from truelift.jab.antibodies.proof import open_prover  # loads NumPy, which only a proof needs
-    from truelift.jab.session import Effort
+    from truelift.jab.workbench.session import Effort
 
     with open_prover(skill, effort or Effort(), seed) as prover:
         yield prover

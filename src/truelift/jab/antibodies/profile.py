@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from truelift.jab.antibodies.stock.sample import Known
-from truelift.jab.table import Aim, Column, Table, distinct, is_filled, is_identifier, is_numeric, is_whole
+from truelift.jab.tables.table import Aim, Column, Table, distinct, is_filled, is_identifier, is_numeric, is_whole
 
 _RELATED = 0.3
 _MOST_LABELS = 50

@@ -18,18 +18,18 @@ from truelift.files import scratch_folder
 from truelift.jab.antibodies.challenges import LARGER_FROM, FreshDesign, fresh_levels, fresh_throws
 from truelift.jab.antibodies.record import Antibody, Proof
 from truelift.jab.antibodies.standing import checker_hash, seal_of
-from truelift.jab.bench import open_bench
+from truelift.jab.folder.skill import Skill, Subject
+from truelift.jab.folder.storage import now
 from truelift.jab.grading.harm import measure_harm
 from truelift.jab.grading.trial import CATCH_RATE
-from truelift.jab.lab import Job, Lab, Observation, series
 from truelift.jab.pipeline import Pipeline, Stage
 from truelift.jab.runner.answer import Answer
 from truelift.jab.runner.checkers import Checker
-from truelift.jab.session import Effort
-from truelift.jab.skill import Skill, Subject
-from truelift.jab.storage import now
-from truelift.jab.table import Tables
-from truelift.jab.table_files import read_table
+from truelift.jab.tables.files import read_table
+from truelift.jab.tables.table import Tables
+from truelift.jab.workbench.bench import open_bench
+from truelift.jab.workbench.lab import Job, Lab, Observation, series
+from truelift.jab.workbench.session import Effort
 
 _BATCH, _BATCHES = 32, 3
 _FEWEST_THROWS = 16

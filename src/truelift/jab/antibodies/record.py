@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from truelift.jab.storage import Lenient
+from truelift.jab.folder.storage import Lenient
 
 
 class Evidence(StrEnum):

@@ -11,15 +11,15 @@ import yaml
 from truelift.console import say
 from truelift.errors import TrueliftError
 from truelift.files import write_files
-from truelift.jab import fingerprint
 from truelift.jab.antibodies.recipes import RECIPES
 from truelift.jab.antibodies.record import Evidence
 from truelift.jab.antibodies.standing import Standing, standings
+from truelift.jab.folder import fingerprint
+from truelift.jab.folder.skill import Skill
+from truelift.jab.folder.status import status
+from truelift.jab.folder.storage import Document
 from truelift.jab.funnel import tree
 from truelift.jab.funnel.judging import lineup_stats
-from truelift.jab.skill import Skill
-from truelift.jab.status import status
-from truelift.jab.storage import Document
 from truelift.wording import joined, plural
 
 FILE_NAME = "SKILL.md"

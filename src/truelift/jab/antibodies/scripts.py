@@ -9,11 +9,11 @@ from pathlib import Path
 from pprint import pformat
 
 from truelift.files import write_files
-from truelift.jab import fingerprint
 from truelift.jab.antibodies.recipes import Rung
 from truelift.jab.antibodies.stock.sample import Known
+from truelift.jab.folder import fingerprint
+from truelift.jab.folder.skill import Skill
 from truelift.jab.runner.mirror import remove
-from truelift.jab.skill import Skill
 
 _STOCK = Path(__file__).with_name("stock")
 _LIBRARY = re.compile(r"stock_[0-9a-f]{8}")

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from truelift.errors import quoted
-from truelift.jab import fingerprint
 from truelift.jab.antibodies.record import Antibody, Evidence, Proof
+from truelift.jab.folder import fingerprint
+from truelift.jab.folder.skill import Fingerprint, Skill
+from truelift.jab.folder.storage import Document
 from truelift.jab.pipeline import Pipeline
 from truelift.jab.runner.checkers import Checker
-from truelift.jab.skill import Fingerprint, Skill
-from truelift.jab.storage import Document
 from truelift.wording import joined
 
 

@@ -13,10 +13,10 @@ from truelift.jab.antibodies.record import Antibody, Check, Provenance
 from truelift.jab.antibodies.scripts import discard_script, write_stock
 from truelift.jab.antibodies.standing import standing_of
 from truelift.jab.antibodies.stock.sample import Known
+from truelift.jab.folder.skill import Skill
 from truelift.jab.inputs import TABLE_SUFFIXES
-from truelift.jab.skill import Skill
 from truelift.jab.spec import LIKE
-from truelift.jab.table import row_count
+from truelift.jab.tables.table import row_count
 
 # Just past the bar, a crash test could go either way, so a stricter setting is tried as well.
 _SURE_RATE = 0.96

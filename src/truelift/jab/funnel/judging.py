@@ -7,11 +7,11 @@ from typing import Any
 from pydantic import Field, model_validator
 
 from truelift.errors import TrueliftError, quoted, suggestion
+from truelift.jab.folder.skill import Skill
+from truelift.jab.folder.storage import Document, Lenient, now, read_stored, write_json
 from truelift.jab.funnel.matching import folded
 from truelift.jab.funnel.records import Text, Texts
-from truelift.jab.rounds import all_rounds
-from truelift.jab.skill import Skill
-from truelift.jab.storage import Document, Lenient, now, read_stored, write_json
+from truelift.jab.steps.rounds import all_rounds
 from truelift.wording import plural
 
 KEY_FILE = "lineup-key.json"

@@ -9,12 +9,12 @@ from pydantic import Field
 
 from truelift.documents import Section, read_yaml, validated
 from truelift.errors import TrueliftError
+from truelift.jab.folder.skill import Skill
+from truelift.jab.folder.storage import Document, Lenient, write_json
 from truelift.jab.funnel.judging import KEY_FILE, Key, is_judged
 from truelift.jab.funnel.plans import Decision, Plan, named, read_plans
 from truelift.jab.funnel.records import PACK
-from truelift.jab.rounds import Round, all_rounds, find_round, start_round
-from truelift.jab.skill import Skill
-from truelift.jab.storage import Document, Lenient, write_json
+from truelift.jab.steps.rounds import Round, all_rounds, find_round, start_round
 
 QUESTION = "One of these plans failed. Which, and why?"
 _CHANCE_OF_A_PLANT = 0.5

@@ -6,8 +6,8 @@ from typing import Literal
 
 from truelift.documents import read_yaml
 from truelift.errors import TrueliftError
+from truelift.jab.folder.storage import Document
 from truelift.jab.funnel.records import PACK
-from truelift.jab.storage import Document
 
 PackName = Literal["personas", "symptoms", "catalog"]
 

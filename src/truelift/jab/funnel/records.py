@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from truelift.documents import Model, read_yaml, validated
-from truelift.jab.storage import read_json
+from truelift.jab.folder.storage import read_json
 
 PACK = Path(__file__).with_name("pack")
 

@@ -11,12 +11,12 @@ from pydantic import Field
 from truelift.console import say
 from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.files import locked
+from truelift.jab.folder.skill import Skill
+from truelift.jab.folder.storage import Document, Lenient, now, read_stored, write_json
 from truelift.jab.funnel.matching import folded
 from truelift.jab.funnel.plans import Plan, Question, named, questions
 from truelift.jab.funnel.records import Name, Text, Texts
-from truelift.jab.rounds import all_rounds
-from truelift.jab.skill import Skill
-from truelift.jab.storage import Document, Lenient, now, read_stored, write_json
+from truelift.jab.steps.rounds import all_rounds
 from truelift.wording import plural
 
 FILE_NAME = "tree.json"

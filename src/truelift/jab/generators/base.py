@@ -10,8 +10,8 @@ import numpy as np
 from truelift.documents import Section
 from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.jab.spec import Features
-from truelift.jab.table import Aim, Column, Table, Tables
-from truelift.jab.table_files import Layout
+from truelift.jab.tables.files import Layout
+from truelift.jab.tables.table import Aim, Column, Table, Tables
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from truelift.errors import TrueliftError
 from truelift.jab.generators.base import Miniature
 from truelift.jab.inputs import ONLY
 from truelift.jab.spec import Features
-from truelift.jab.table import Aim, as_table, holds_tables
+from truelift.jab.tables.table import Aim, as_table, holds_tables
 from truelift.jab.user_code import UserFunction
 
 

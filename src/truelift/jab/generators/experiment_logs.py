@@ -8,7 +8,7 @@ from pydantic import Field
 from truelift.jab.generators.base import BuiltIn, Miniature
 from truelift.jab.spec import Features
 from truelift.jab.stones.logs import CONTROL, EXPOSURES, ORDERS, TREATMENT, as_text
-from truelift.jab.table import Aim, Column, Table
+from truelift.jab.tables.table import Aim, Column, Table
 from truelift.simulate import tables
 from truelift.simulate.shop import Shop, Treatment, Visitors
 

@@ -10,8 +10,8 @@ from truelift.errors import TrueliftError, quoted
 from truelift.jab.generators.base import BuiltIn, Miniature, grown
 from truelift.jab.inputs import ONLY
 from truelift.jab.spec import MAX_CELLS, Features
-from truelift.jab.table import Aim, Table
-from truelift.jab.table_files import Layout
+from truelift.jab.tables.files import Layout
+from truelift.jab.tables.table import Aim, Table
 from truelift.stats.arrays import Floats
 
 _GOLDEN_SECTION = 0.618034  # its multiples spread evenly over any stretch of variants

@@ -17,9 +17,9 @@ from truelift.jab.like.responses import moments
 from truelift.jab.like.shapes import MadeUp, Number, TableShape
 from truelift.jab.like.world import World
 from truelift.jab.spec import Features, Spec
-from truelift.jab.table import Aim
-from truelift.jab.table_files import Layout
-from truelift.jab.table_styles import Style
+from truelift.jab.tables.files import Layout
+from truelift.jab.tables.styles import Style
+from truelift.jab.tables.table import Aim
 
 
 class Likeness(Section):

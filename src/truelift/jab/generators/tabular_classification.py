@@ -10,7 +10,7 @@ from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.jab.generators.base import BuiltIn, Miniature, grown, linear_part, strongest_first
 from truelift.jab.inputs import ONLY
 from truelift.jab.spec import Features
-from truelift.jab.table import Aim
+from truelift.jab.tables.table import Aim
 
 
 class TabularClassification(BuiltIn):

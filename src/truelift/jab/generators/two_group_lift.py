@@ -9,7 +9,7 @@ from truelift.errors import TrueliftError
 from truelift.jab.generators.base import BuiltIn, Miniature
 from truelift.jab.inputs import ONLY
 from truelift.jab.spec import Features
-from truelift.jab.table import Aim
+from truelift.jab.tables.table import Aim
 
 _STEP = 0.15
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from truelift.errors import listing, near_miss, quoted
+from truelift.jab.folder.storage import Document
 from truelift.jab.grading import columns
 from truelift.jab.grading.bounds import Bounded, mean_of, sd_of, share_of
 from truelift.jab.grading.classes import Class
 from truelift.jab.grading.columns import Runs
 from truelift.jab.grading.reading import AFTER_A_CRASH, reading, unmatched
-from truelift.jab.lab import Lab, Observation, series
 from truelift.jab.runner.run import Failure
 from truelift.jab.spec import Spec
-from truelift.jab.storage import Document
+from truelift.jab.workbench.lab import Lab, Observation, series
 
 _LOOKS = (8, 16, 24, 32, 48, 64)
 FEWEST_CLEAN_RUNS = 16

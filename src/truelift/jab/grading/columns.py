@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from truelift.jab.grading.bounds import Values, tamed
-from truelift.jab.lab import Observation
+from truelift.jab.workbench.lab import Observation
 
 Runs = Sequence[Observation]
 

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
+from truelift.jab.folder.storage import Document
 from truelift.jab.grading import columns
 from truelift.jab.grading.bounds import Bounded, Values, mean_of, rms_of, sd_of
 from truelift.jab.grading.columns import Runs
 from truelift.jab.spec import Spec
-from truelift.jab.storage import Document
 
 ALPHA = 0.01
 COVERAGE_LOSS = 0.05

@@ -5,13 +5,13 @@ from typing import Any
 
 from pydantic import Field
 
+from truelift.jab.folder.storage import Document, Stored
 from truelift.jab.grading import columns
 from truelift.jab.grading.classes import Class
 from truelift.jab.runner.answer import Answer
 from truelift.jab.runner.checkers import CheckRecord
 from truelift.jab.spec import Tolerance
-from truelift.jab.storage import Document, Stored
-from truelift.jab.table import Aim
+from truelift.jab.tables.table import Aim
 
 _STANDARD_ERRORS_OF_DOUBT = 3
 

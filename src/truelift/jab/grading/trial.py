@@ -8,16 +8,16 @@ from statistics import median
 
 import numpy as np
 
+from truelift.jab.folder.storage import Document
 from truelift.jab.grading.baseline import FEWEST_CLEAN_RUNS, Baseline
 from truelift.jab.grading.bounds import share_of
 from truelift.jab.grading.classes import Class
 from truelift.jab.grading.columns import Runs
 from truelift.jab.grading.harm import ALPHA, FEWEST_FOR_HARM, FEWEST_FOR_NO_HARM, Harm, measure_harm
-from truelift.jab.lab import Lab, Observation, series
 from truelift.jab.runner.run import Failure
 from truelift.jab.spec import Spec
 from truelift.jab.stones.throws import Throw
-from truelift.jab.storage import Document
+from truelift.jab.workbench.lab import Lab, Observation, series
 
 CATCH_RATE = 0.9
 # A checker that fires four times in five passes this many in a row less than 3% of the time.

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from truelift.grouping import grouped
+from truelift.jab.folder.storage import Document
 from truelift.jab.grading.classes import Class
 from truelift.jab.history.records import Kind, Sitting, Trial, precedence, settled, worst
 from truelift.jab.stones.base import Stone
 from truelift.jab.stones.throws import LEVELS
-from truelift.jab.storage import Document
 
 STARS = 5
 TOO_GENTLE = "too_gentle"

@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from truelift.errors import TrueliftError
-from truelift.jab.findings import record_findings
+from truelift.jab.folder.findings import record_findings
+from truelift.jab.folder.skill import Fingerprint, Skill
+from truelift.jab.folder.storage import read_stored, write_json
 from truelift.jab.grading.classes import Class
 from truelift.jab.history.older import older_files, older_round, older_sitting
 from truelift.jab.history.records import Kind, Sitting, Trial
-from truelift.jab.rounds import Round, all_rounds
-from truelift.jab.skill import Fingerprint, Skill
-from truelift.jab.storage import read_stored, write_json
+from truelift.jab.steps.rounds import Round, all_rounds
 
 if TYPE_CHECKING:
     from truelift.jab.grading.trial import Verdict
-    from truelift.jab.lab import Observation
+    from truelift.jab.workbench.lab import Observation
 
 _FOLDER = "sittings"
 _MOST_ESTIMANDS, _MOST_RUNS = 12, 16

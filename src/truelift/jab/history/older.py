@@ -6,13 +6,13 @@ from typing import Any
 from pydantic import Field
 
 from truelift.documents import validated
-from truelift.jab.findings import read_findings
+from truelift.jab.folder.findings import read_findings
+from truelift.jab.folder.skill import Fingerprint, Skill
+from truelift.jab.folder.storage import Document, read_stored
 from truelift.jab.grading.classes import Class
 from truelift.jab.history.records import Kept, Range, Shift, Sitting, Trial
-from truelift.jab.rounds import Round
-from truelift.jab.skill import Fingerprint, Skill
 from truelift.jab.spec import Tolerance
-from truelift.jab.storage import Document, read_stored
+from truelift.jab.steps.rounds import Round
 
 _Entries = list[Document]
 

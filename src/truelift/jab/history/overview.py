@@ -11,16 +11,16 @@ from truelift.documents import Model
 from truelift.errors import TrueliftError
 from truelift.grouping import grouped
 from truelift.jab.antibodies.recipes import RECIPES
+from truelift.jab.folder.skill import FORMAT, Fingerprint, Skill
+from truelift.jab.folder.status import status, unsettled_stones
+from truelift.jab.folder.storage import Document, now, read_stored
 from truelift.jab.grading.classes import Class
 from truelift.jab.history import grids
 from truelift.jab.history.log import read_sittings
 from truelift.jab.history.records import Kept, Range, Sitting, Trial, worst
 from truelift.jab.inputs import TABLE_SUFFIXES
-from truelift.jab.rounds import all_rounds
-from truelift.jab.skill import FORMAT, Fingerprint, Skill
-from truelift.jab.status import status, unsettled_stones
+from truelift.jab.steps.rounds import all_rounds
 from truelift.jab.stones.base import Stone
-from truelift.jab.storage import Document, now, read_stored
 
 _T = TypeVar("_T")
 _Ends = tuple[float, float]

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from truelift.jab.folder.skill import FORMAT, Fingerprint
 from truelift.jab.grading.classes import Class
-from truelift.jab.skill import FORMAT, Fingerprint
 
 Kind = Literal["crash-test", "sweep", "round"]
 

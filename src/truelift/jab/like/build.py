@@ -10,19 +10,19 @@ from truelift.console import say
 from truelift.documents import validated
 from truelift.errors import TrueliftError
 from truelift.jab import BUDGET
-from truelift.jab.bench import open_bench
 from truelift.jab.design import Design
+from truelift.jab.folder.skill import Subject
 from truelift.jab.generators.like import Like, Likeness
 from truelift.jab.inputs import RealData, named_files
-from truelift.jab.lab import Job
 from truelift.jab.like.matching import Match, Matcher, Sample
 from truelift.jab.like.plan import Plan, final_plan, first_plan, terms_of
 from truelift.jab.like.portrait import Portrait, portray
 from truelift.jab.like.spec_text import spec_text
 from truelift.jab.pipeline import Pipeline
 from truelift.jab.runner.answer import Answer
-from truelift.jab.skill import Subject
 from truelift.jab.spec import LIKE, Spec
+from truelift.jab.workbench.bench import open_bench
+from truelift.jab.workbench.lab import Job
 
 _TRIALS = (Job(0), Job(1), Job(2, varied=True), Job(3, varied=True))
 

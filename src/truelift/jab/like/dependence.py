@@ -8,7 +8,7 @@ from scipy.special import ndtri
 from truelift.jab.like.describing import Described, distribution
 from truelift.jab.like.times import DAY
 from truelift.jab.like.world import Correlation
-from truelift.jab.table import Column, is_filled, is_numeric
+from truelift.jab.tables.table import Column, is_filled, is_numeric
 from truelift.stats.arrays import Floats
 
 _FEWEST_ROWS = 30

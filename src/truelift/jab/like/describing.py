@@ -11,12 +11,12 @@ import numpy as np
 from scipy.special import ndtri
 
 from truelift.errors import TrueliftError, quoted
+from truelift.jab.folder.storage import Document
 from truelift.jab.like import privacy
 from truelift.jab.like.privacy import FEW
 from truelift.jab.like.times import DAY, read_times, time_at
 from truelift.jab.like.words import words_of
-from truelift.jab.storage import Document
-from truelift.jab.table import Column
+from truelift.jab.tables.table import Column
 from truelift.stats.arrays import Floats, Ints
 from truelift.warehouse.templates import BLANKS, NO, YES
 

@@ -25,7 +25,7 @@ from truelift.jab.like.quantities import (
 from truelift.jab.like.responses import LOGISTIC_SD, Linear, Logistic, Response, moments
 from truelift.jab.like.shapes import Label, Number, Time
 from truelift.jab.like.world import Drawn, Grain, Rng, World, blanked, rows_of
-from truelift.jab.table import Table, is_filled
+from truelift.jab.tables.table import Table, is_filled
 from truelift.stats.arrays import Floats
 
 PER_KEY: tuple[Measure, ...] = ("any", "total", "rows", "mean_per_key")

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from truelift.errors import TrueliftError, listing, quoted, suggestion
+from truelift.jab.folder.storage import Document
 from truelift.jab.like import dependence
 from truelift.jab.like.describing import (
     Described,
@@ -24,8 +25,7 @@ from truelift.jab.like.planting import TELLING_SHARE
 from truelift.jab.like.reading import RealTable, open_engine
 from truelift.jab.like.shapes import Number
 from truelift.jab.like.world import Correlation, blanked, references, rows_of, shares_grain
-from truelift.jab.storage import Document
-from truelift.jab.table import Column
+from truelift.jab.tables.table import Column
 from truelift.stats.arrays import Ints
 from truelift.warehouse.names import matches
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from statistics import median
 
+from truelift.jab.folder.storage import Document
 from truelift.jab.like.words import names_an_arm, word_set, words_of
-from truelift.jab.storage import Document
 
 FEW = 10
 """A value that fewer rows or keys have is never written down."""

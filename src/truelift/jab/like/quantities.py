@@ -14,7 +14,7 @@ from scipy.special import expit, logit
 from truelift.documents import Section
 from truelift.errors import quoted
 from truelift.jab.like.times import DAY
-from truelift.jab.table import Column, Table, distinct, is_filled, is_numeric
+from truelift.jab.tables.table import Column, Table, distinct, is_filled, is_numeric
 from truelift.stats.arrays import Floats
 
 Kind = Literal[

@@ -11,8 +11,8 @@ from scipy.special import ndtr, ndtri
 from truelift import spec
 from truelift.documents import Section
 from truelift.jab.like.times import DAY, seconds_of
-from truelift.jab.table import LARGEST_EXACT_INTEGER, Column
-from truelift.jab.table_styles import Style
+from truelift.jab.tables.styles import Style
+from truelift.jab.tables.table import LARGEST_EXACT_INTEGER, Column
 from truelift.stats.arrays import Floats
 
 MAX_COLUMNS = 500

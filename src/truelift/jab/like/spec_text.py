@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from truelift.jab.folder.storage import Document
 from truelift.jab.like.plan import Plan
 from truelift.jab.like.shapes import Shape, TableShape
 from truelift.jab.spec import LIKE
-from truelift.jab.storage import Document
 from truelift.spec.write import flow
 
 _HEADING = """\

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from truelift.jab.table import Column
+from truelift.jab.tables.table import Column
 from truelift.stats.arrays import Floats
 
 DAY = 86_400

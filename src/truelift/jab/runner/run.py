@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from truelift.errors import TrueliftError, quoted
+from truelift.jab.folder.storage import read_json
 from truelift.jab.inputs import files_of
 from truelift.jab.pipeline import Pipeline, Stage
 from truelift.jab.runner import commands
@@ -16,9 +17,8 @@ from truelift.jab.runner.checkers import Alarm, Checker, Checkers, CheckRecord, 
 from truelift.jab.runner.launcher import Launcher, Mode
 from truelift.jab.runner.processes import Exit, in_shell
 from truelift.jab.stones.throws import Landing, Throw, land_among
-from truelift.jab.storage import read_json
-from truelift.jab.table import Aim, differences
-from truelift.jab.table_files import read_table, require_readable_amounts, write_table
+from truelift.jab.tables.files import read_table, require_readable_amounts, write_table
+from truelift.jab.tables.table import Aim, differences
 
 _LONGEST_TAIL = 2_000
 _NO_LIMIT = 1e9

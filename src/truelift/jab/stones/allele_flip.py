@@ -1,7 +1,7 @@
 """A batch of people in whom a variant counts the other allele."""
 
 from truelift.jab.stones.base import ColumnStone, Rng, Share, some_rows
-from truelift.jab.table import Aim, Table, is_numeric
+from truelift.jab.tables.table import Aim, Table, is_numeric
 
 
 class AlleleFlip(ColumnStone):

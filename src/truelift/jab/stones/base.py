@@ -14,7 +14,7 @@ from pydantic import Field
 
 from truelift.documents import Section
 from truelift.errors import TrueliftError, quoted, suggestion
-from truelift.jab.table import Aim, Column, Table, Tables, is_filled, is_measure, is_whole, row_count
+from truelift.jab.tables.table import Aim, Column, Table, Tables, is_filled, is_measure, is_whole, row_count
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Size = Annotated[float, Field(ge=0, le=1e12)]

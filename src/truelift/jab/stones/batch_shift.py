@@ -3,7 +3,7 @@
 import numpy as np
 
 from truelift.jab.stones.base import ColumnStone, Rng, Share, Size, has_values, outcome_of, spread, typed_like
-from truelift.jab.table import Aim, Column, Table, Tables, distinct, is_filled, is_measure
+from truelift.jab.tables.table import Aim, Column, Table, Tables, distinct, is_filled, is_measure
 
 
 class BatchShift(ColumnStone):

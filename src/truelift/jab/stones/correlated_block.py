@@ -5,7 +5,7 @@ import math
 from pydantic import Field
 
 from truelift.jab.stones.base import ColumnStone, Rng, blurred, has_values, unused_name
-from truelift.jab.table import Aim, Table
+from truelift.jab.tables.table import Aim, Table
 
 
 class CorrelatedBlock(ColumnStone):

@@ -5,7 +5,7 @@ from typing import Any
 
 from truelift.errors import TrueliftError, listing
 from truelift.jab.stones.base import Rng, Share, Stone, TableStone
-from truelift.jab.table import Aim, Table, Tables, as_table, holds_tables
+from truelift.jab.tables.table import Aim, Table, Tables, as_table, holds_tables
 from truelift.jab.user_code import UserFunction
 
 

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from truelift.jab.stones.base import Rng, TableStone, share_of, with_rows
-from truelift.jab.table import Aim, Table, row_count
+from truelift.jab.tables.table import Aim, Table, row_count
 
 
 class Duplicates(TableStone):

@@ -4,7 +4,7 @@ from pydantic import Field
 from scipy.special import stdtrit
 
 from truelift.jab.stones.base import OutcomeStone, Rng, Size, spread, typed_like
-from truelift.jab.table import Aim, Table, is_measure
+from truelift.jab.tables.table import Aim, Table, is_measure
 
 
 class HeavyTails(OutcomeStone):

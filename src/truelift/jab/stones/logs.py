@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truelift.jab.stones.base import NoTarget, Rng, Stone
-from truelift.jab.table import Aim, Column, Table, Tables, is_numeric
+from truelift.jab.tables.table import Aim, Column, Table, Tables, is_numeric
 
 EXPOSURES, ORDERS = "exposures", "orders"
 CONTROL, TREATMENT = "control", "treatment"

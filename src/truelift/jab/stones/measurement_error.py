@@ -1,7 +1,7 @@
 """Noise in a feature."""
 
 from truelift.jab.stones.base import ColumnStone, Rng, Size, blurred, has_values
-from truelift.jab.table import Aim, Table
+from truelift.jab.tables.table import Aim, Table
 
 
 class MeasurementError(ColumnStone):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from truelift.jab.stones.base import OutcomeStone, Rng, Share, has_values, share_of, some_rows
-from truelift.jab.table import Aim, Table, distinct, is_measure, is_numeric
+from truelift.jab.tables.table import Aim, Table, distinct, is_measure, is_numeric
 
 
 class MnarMissing(OutcomeStone):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from truelift.jab.stones.base import OutcomeStone, Rng, Share, Size, some_rows, spread, typed_like
-from truelift.jab.table import Aim, Table, is_measure
+from truelift.jab.tables.table import Aim, Table, is_measure
 
 
 class Outliers(OutcomeStone):

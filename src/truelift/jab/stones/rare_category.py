@@ -5,7 +5,7 @@ import math
 from pydantic import Field
 
 from truelift.jab.stones.base import ColumnStone, Rng, with_rows
-from truelift.jab.table import Aim, Table, is_identifier, is_numeric, row_count
+from truelift.jab.tables.table import Aim, Table, is_identifier, is_numeric, row_count
 
 
 class RareCategory(ColumnStone):

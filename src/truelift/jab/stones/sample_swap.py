@@ -3,7 +3,7 @@
 import numpy as np
 
 from truelift.jab.stones.base import Rng, Share, TableStone, outcome_of, some_rows
-from truelift.jab.table import Aim, Table
+from truelift.jab.tables.table import Aim, Table
 
 
 class SampleSwap(TableStone):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from truelift.jab.stones.base import NoTarget, Rng, Size, TableStone, has_values, outcome_of, spread, unused_name
-from truelift.jab.table import Aim, Table, distinct, is_numeric
+from truelift.jab.tables.table import Aim, Table, distinct, is_numeric
 
 
 class TargetLeakage(TableStone):

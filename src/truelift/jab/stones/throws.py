@@ -12,11 +12,11 @@ from pydantic import Field
 
 from truelift.documents import validated
 from truelift.errors import TrueliftError, listing, quoted, suggestion
+from truelift.jab.folder.storage import Document, Stored, read_json
 from truelift.jab.inputs import ONLY
 from truelift.jab.stones import BUILT_IN, require_stone
 from truelift.jab.stones.base import NoTarget, Stone
-from truelift.jab.storage import Document, Stored, read_json
-from truelift.jab.table import Aim, Table, Tables, differences_among
+from truelift.jab.tables.table import Aim, Table, Tables, differences_among
 
 CURVE_LEVELS = (0.1, 0.2, 0.4, 0.6, 0.8, 1.0)
 LEVELS = (1.0, 0.6, 0.3)

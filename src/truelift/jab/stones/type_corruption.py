@@ -5,7 +5,7 @@ from itertools import cycle
 import numpy as np
 
 from truelift.jab.stones.base import ColumnStone, Rng, Share, has_values, some_rows
-from truelift.jab.table import Aim, Table, cells, is_numeric
+from truelift.jab.tables.table import Aim, Table, cells, is_numeric
 
 
 def _with_comma(text: str) -> str:

@@ -1,7 +1,7 @@
 """Part of a column in another unit."""
 
 from truelift.jab.stones.base import ColumnStone, Rng, Share, Size, some_rows, typed_like
-from truelift.jab.table import Aim, Table, is_measure
+from truelift.jab.tables.table import Aim, Table, is_measure
 
 
 class UnitMix(ColumnStone):

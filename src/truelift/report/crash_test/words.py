@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
+from truelift.jab.folder.storage import Document
 from truelift.jab.grading.classes import Class
 from truelift.jab.history.grids import TOO_GENTLE, CardColumn, Curve, StageRecord
 from truelift.jab.history.overview import Overview
 from truelift.jab.history.records import Shift, Trial
-from truelift.jab.storage import Document
 from truelift.wording import amount, joined, plural
 
 _MOSTLY_BIAS = 0.7

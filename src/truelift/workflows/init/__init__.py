@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from truelift.analysis.inputs import read_inputs
+from truelift.analysis.reading.inputs import read_inputs
 from truelift.analysis.run import run_analysis
 from truelift.console import say
 from truelift.documents import validated

@@ -3,9 +3,9 @@
 from contextlib import suppress
 from typing import Any
 
-from truelift.analysis import proposal
-from truelift.analysis.profiles import in_reading_order
-from truelift.analysis.survey import Facts
+from truelift.analysis.reading import proposal
+from truelift.analysis.reading.profiles import in_reading_order
+from truelift.analysis.reading.survey import Facts
 from truelift.console import say
 from truelift.documents import validated
 from truelift.errors import TrueliftError, listing, quoted

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from truelift.analysis import proposal
-from truelift.analysis.survey import Facts
+from truelift.analysis.reading import proposal
+from truelift.analysis.reading.survey import Facts
 from truelift.workflows.init.tables import Part, unused
 
 _MOST_KINDS_OF_EVENT = 12

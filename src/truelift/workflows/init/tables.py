@@ -7,9 +7,9 @@ from itertools import count
 from pathlib import Path
 from typing import get_args
 
-from truelift.analysis import proposal
-from truelift.analysis.proposal import TableRole
-from truelift.analysis.survey import Facts, Survey, survey
+from truelift.analysis.reading import proposal
+from truelift.analysis.reading.proposal import TableRole
+from truelift.analysis.reading.survey import Facts, Survey, survey
 from truelift.console import say
 from truelift.documents import Section, validated
 from truelift.errors import TrueliftError, quoted, suggestion

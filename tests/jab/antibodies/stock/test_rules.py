@@ -15,7 +15,7 @@ from truelift.jab.antibodies.stock import measures
 from truelift.jab.antibodies.stock.running import first_finding
 from truelift.jab.design import Design
 from truelift.jab.stones.throws import land
-from truelift.jab.table_files import write_table
+from truelift.jab.tables.files import write_table
 
 DESIGN = Design.read(Path(__file__).parents[4] / "examples" / "naive_regression" / "spec.yaml")
 REVEALED = [stone for stone, recipe in RECIPES.items() if recipe.rungs]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import date, datetime, time, timedelta
 from typing import Any, TypeVar
 
-from truelift.analysis.decision import decide_all
+from truelift.analysis.judging.decision import decide_all
 from truelift.documents import validated
 from truelift.errors import TrueliftError, quoted
 from truelift.results import Dates, Excluded, Results

@@ -1,0 +1,1 @@
+"""From estimates to verdicts and a decision. Nothing here reads data."""

@@ -1,0 +1,1 @@
+"""Plan the queries, run them, and turn their moments into estimates."""

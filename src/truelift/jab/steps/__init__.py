@@ -1,0 +1,1 @@
+"""A crash test one step at a time: by hand, in blind rounds, or as a sweep."""

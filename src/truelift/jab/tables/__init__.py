@@ -1,0 +1,1 @@
+"""A miniature's tables, in memory and in each format on disk."""

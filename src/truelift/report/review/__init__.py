@@ -1,0 +1,1 @@
+"""A review as a page, in a terminal and in a comment."""

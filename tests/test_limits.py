@@ -46,7 +46,8 @@ CONSTANTS = {
     "A table that stones are thrown at": "jab.tables.files:MAX_BYTES",
     "A JSON file in a skill folder": "jab.folder.storage:MAX_BYTES",
     "Plans compared at a time": "jab.funnel.plans:MOST_PLANS",
-    "Values of a segment column": "analysis.reading.profiles:MAX_SEGMENT_VALUES analysis.reading.profiles:_MOST_SPELLINGS",
+    "Values of a segment column": "analysis.reading.profiles:MAX_SEGMENT_VALUES "
+    "analysis.reading.profiles:_MOST_SPELLINGS",
     "Figures in a sentence that projects revenue": "claims.amounts:_MOST_FIGURES",
     "A source file in a code scan": "review.code.checkouts:MAX_FILE_BYTES",
     "The private copy of a pipeline's folder": "jab.runner.mirror:MAX_BYTES jab.runner.mirror:MAX_ENTRIES",

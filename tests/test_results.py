@@ -15,7 +15,7 @@ FORMAT_1 = Path(__file__).with_name("format_1") / "results.json"
 
 def test_the_published_schema_is_current_and_fits(shop):
     schema = json.loads(SCHEMA.read_text())
-    assert schema == Results.model_json_schema(), "docs/results.md has the command that writes it again"
+    assert schema == Results.model_json_schema(), "docs/reference/results.md says how to write it again"
     results = truelift.analyze(messy.write_spec(shop, messy.CHANGES["cuped"]))
     jsonschema.validate(json.loads(results.to_json()), schema)
 

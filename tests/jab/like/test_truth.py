@@ -90,7 +90,7 @@ def test_a_slip_in_an_edited_spec_is_named(changes, says):
 
 
 def test_the_specs_in_the_manual_run(tmp_path):
-    manual = (Path(__file__).parents[3] / "docs" / "miniatures.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/reference/miniatures.md").read_text()
     rows = []
     for text in re.findall(r"```yaml\n(generator:.*?)```", manual, re.DOTALL):
         design = Design.read(lay(tmp_path, {"spec.yaml": text}) / "spec.yaml")

@@ -21,8 +21,8 @@ from pathlib import Path
 from typer.testing import CliRunner
 
 import truelift
-from truelift.claims.passages import passages
-from truelift.claims.projections import find_projections
+from truelift.claims.documents.passages import passages
+from truelift.claims.revenue.projections import find_projections
 from truelift.cli import app
 from truelift.documents import read_yaml
 from truelift.errors import TrueliftError

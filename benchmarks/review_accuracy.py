@@ -16,7 +16,7 @@ from benchmarks.readouts.evidence import HERE, SPEC_NAME, evidence_folder
 from benchmarks.readouts.labels import Readout, marks_in, unmarked
 from benchmarks.readouts.scoring import FAULTS_FOUND, UNWANTED, WANTED, Score
 from truelift.claims.checker import check_claims
-from truelift.claims.documents import read_document
+from truelift.claims.documents.files import read_document
 from truelift.results import FILE_NAME, Results
 
 

@@ -8,8 +8,8 @@ from pkgutil import resolve_name
 import pytest
 
 import truelift
-from truelift.claims.passages import passages
-from truelift.claims.projections import find_projections
+from truelift.claims.documents.passages import passages
+from truelift.claims.revenue.projections import find_projections
 from truelift.console import printable
 from truelift.documents import parse_json, validated
 from truelift.errors import TrueliftError
@@ -33,7 +33,8 @@ CONSTANTS = {
     "Rows with a `count`": "analysis.measuring.cells:MAX_TOTALS_ROWS",
     "Pairs of arm and day in one table": "analysis.reading.profiles:_MAX_PROFILE_ROWS",
     "A `results.json`": "documents:MAX_JSON_BYTES",
-    "A write-up": "claims.passages:MAX_CHARACTERS claims.documents:MAX_BYTES claims.documents:MAX_EXPORT_BYTES",
+    "A write-up": "claims.documents.passages:MAX_CHARACTERS "
+    "claims.documents.files:MAX_BYTES claims.documents.files:MAX_EXPORT_BYTES",
     "Claims supplied by an agent": "claims.supplied:MAX_CLAIMS claims.supplied:_MAX_BYTES",
     "A `bundle.json`, or a service's saved reply": "review.services.saved:_MAX_BYTES",
     "One reply from a service": "review.services.session:MAX_REPLY_BYTES",
@@ -48,7 +49,7 @@ CONSTANTS = {
     "Plans compared at a time": "jab.funnel.plans:MOST_PLANS",
     "Values of a segment column": "analysis.reading.profiles:MAX_SEGMENT_VALUES "
     "analysis.reading.profiles:_MOST_SPELLINGS",
-    "Figures in a sentence that projects revenue": "claims.amounts:_MOST_FIGURES",
+    "Figures in a sentence that projects revenue": "claims.revenue.amounts:_MOST_FIGURES",
     "A source file in a code scan": "review.code.checkouts:MAX_FILE_BYTES",
     "The private copy of a pipeline's folder": "jab.runner.mirror:MAX_BYTES jab.runner.mirror:MAX_ENTRIES",
 }

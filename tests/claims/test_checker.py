@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from tests.claims.experiments import analyzed, mistakes
 from truelift import TrueliftError
 from truelift.claims.checker import check_claims, mentions
-from truelift.claims.commentary import check_commentary
-from truelift.claims.passages import MAX_CHARACTERS
+from truelift.claims.documents.passages import MAX_CHARACTERS
 from truelift.claims.reading import read
-from truelift.claims.vocabulary import CUES
+from truelift.claims.sentences.vocabulary import CUES
+from truelift.claims.strict.rules import check_commentary
 
 
 def _cases(name):

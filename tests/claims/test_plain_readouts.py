@@ -12,7 +12,7 @@ import pytest
 
 from tests.claims.plain_experiments import EXPERIMENTS, analyzed
 from truelift.claims.checker import check_claims
-from truelift.claims.commentary import check_commentary
+from truelift.claims.strict.rules import check_commentary
 
 _SLOT = re.compile(r"\{([^{}|]*)\|([^{}]*)\}")
 

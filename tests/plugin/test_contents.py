@@ -15,7 +15,7 @@ from tests.plugin.claude import PLUGIN, ROOT
 from tests.plugin.pages import AGENTS, SKILLS, TOOLS
 from tests.plugin.scripted import ENGINE
 from truelift import __version__
-from truelift.claims.commentary import RULES
+from truelift.claims.strict.rules import RULES
 from truelift.cli import app
 from truelift.jab.pipeline import Pipeline
 from truelift.jab.spec import read_spec

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.report import scenarios
-from truelift.claims.commentary import check_commentary
+from truelift.claims.strict.rules import check_commentary
 from truelift.report import method, summary
 
 

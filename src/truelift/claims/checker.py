@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 
-from truelift.claims.asserting import Found, mark_assertions
-from truelift.claims.binding import Hold
-from truelift.claims.closeness import Tolerance
-from truelift.claims.corroboration import corroborated
-from truelift.claims.evidence import Evidence
-from truelift.claims.judging import claim_of
-from truelift.claims.passages import Lines
+from truelift.claims.documents.passages import Lines
+from truelift.claims.grades.asserted_effects import Found, mark_assertions
+from truelift.claims.grades.benefit_of_doubt import weighed
+from truelift.claims.grades.best_match import claim_of
+from truelift.claims.grades.closeness import Tolerance
+from truelift.claims.grades.evidence import Evidence
+from truelift.claims.grades.misread_plans import corroborated
+from truelift.claims.grades.unnamed_metrics import tied
 from truelift.claims.reading import Reading, read
 from truelift.claims.records import Claim
+from truelift.claims.subjects.from_sentence import Hold
 from truelift.claims.supplied import SuppliedClaim, graded
-from truelift.claims.tying import tied
-from truelift.claims.weighing import weighed
 from truelift.results import Results
 
 

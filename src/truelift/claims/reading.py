@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from truelift.claims.atoms import spelled, stem
-from truelift.claims.binding import Binder, Subject
-from truelift.claims.figures import figures
-from truelift.claims.moods import MOODS, Mood, mood_of
-from truelift.claims.names import Names
-from truelift.claims.narrowing import narrowed
-from truelift.claims.passages import Passage, passages
-from truelift.claims.sentence import NOWHERE, Sentence
-from truelift.claims.speakers import TURN, speakers
-from truelift.claims.statements import Statement
-from truelift.claims.surroundings import Surroundings
-from truelift.claims.tokens import NAMES, Token, tokens
-from truelift.claims.wordings import wordings
+from truelift.claims.documents.passages import Passage, passages
+from truelift.claims.documents.speakers import TURN, speakers
+from truelift.claims.sentences.names import Names
+from truelift.claims.sentences.sentence import NOWHERE, Sentence
+from truelift.claims.sentences.tokens import NAMES, Token, tokens
+from truelift.claims.sentences.word_senses import narrowed
+from truelift.claims.sentences.words import spelled, stem
+from truelift.claims.statements.figures import figures
+from truelift.claims.statements.moods import MOODS, Mood, mood_of
+from truelift.claims.statements.statement import Statement
+from truelift.claims.statements.without_figures import wordings
+from truelift.claims.subjects.from_sentence import Binder, Subject
+from truelift.claims.subjects.from_surroundings import Surroundings
 from truelift.results import Results
 
 _EVERY_TOPIC = "purchase order checkout site page product app performance"  # these do not alter a metric's name

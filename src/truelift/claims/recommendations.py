@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from truelift.claims.binding import Hold
 from truelift.claims.reading import Reading
+from truelift.claims.subjects.from_sentence import Hold
 
 Advice = Literal["ship", "do_not_ship", "keep_running", "inconclusive", "invalid"]
 

@@ -7,16 +7,16 @@ from typing import Literal
 
 from pydantic import Field
 
-from truelift.claims.binding import EVERYONE, Hold, Subject
-from truelift.claims.evidence import Evidence
-from truelift.claims.inline import plain
-from truelift.claims.judging import claim_of, judge
-from truelift.claims.passages import Lines
+from truelift.claims.documents.markup import plain
+from truelift.claims.documents.passages import Lines
+from truelift.claims.grades.best_match import claim_of, judge
+from truelift.claims.grades.evidence import Evidence
 from truelift.claims.quantities import quantities
 from truelift.claims.reading import Reading
 from truelift.claims.records import Claim, Side
-from truelift.claims.statements import Finding, Statement
-from truelift.claims.tokens import Token
+from truelift.claims.sentences.tokens import Token
+from truelift.claims.statements.statement import Finding, Statement
+from truelift.claims.subjects.from_sentence import EVERYONE, Hold, Subject
 from truelift.documents import Section, read_json, validated
 from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.results import Results

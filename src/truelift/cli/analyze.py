@@ -50,7 +50,7 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Draw the report and the notebook again from results.json, also at other thresholds. No data is read."""
-    from truelift.claims.documents import read_document
+    from truelift.claims.documents.files import read_document
     from truelift.workflows.report import Refused, redraw
 
     margins = {metric: share for metric, _, share in (text.rpartition("=") for text in margin or ())}

@@ -106,7 +106,7 @@ def read_results(
 
 def check_commentary(readout: Readout, text: Commentary) -> Answer:
     """Hold a text to the five rules of `truelift check`. Nothing is written."""
-    from truelift.claims.commentary import check_commentary
+    from truelift.claims.strict.rules import check_commentary
     from truelift.report import digest
     from truelift.results import Results
 

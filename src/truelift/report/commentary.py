@@ -40,7 +40,7 @@ def passing(text: str | None, results: Results) -> Commentary | None:
     """Checked each time that it is shown, since the results may have changed under it."""
     if text is None:
         return None
-    from truelift.claims.commentary import check_commentary
+    from truelift.claims.strict.rules import check_commentary
 
     checked = check_commentary(text, results)
     return Commentary(text, checked.claims) if checked.verdict == "pass" else None

@@ -8,7 +8,7 @@ from truelift.report import summary
 from truelift.results import Comparison, Results
 
 if TYPE_CHECKING:
-    from truelift.claims.commentary import Checked
+    from truelift.claims.strict.rules import Checked
 
 Entry = dict[str, Any]
 Part = Literal["comparisons", "segments", "checks", "metrics"]

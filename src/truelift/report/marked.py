@@ -7,7 +7,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
-from truelift.claims.blocks import blocks
+from truelift.claims.documents.blocks import blocks
 
 # Punctuation, so that emphasis around a mark still opens and closes.
 _OPEN, _CLOSE = "\N{LEFT VERTICAL BAR WITH QUILL}", "\N{RIGHT VERTICAL BAR WITH QUILL}"

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from truelift import display, wording
-from truelift.claims.inline import escaped
+from truelift.claims.documents.markup import escaped
 from truelift.display import Figures
 from truelift.grouping import grouped
 from truelift.report import selection

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator
 
-from truelift.claims.documents import read_document
+from truelift.claims.documents.files import read_document
 from truelift.claims.records import Document
 from truelift.console import progress
 from truelift.documents import Section, read_json, validated

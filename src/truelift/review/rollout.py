@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from truelift import display, wording
-from truelift.claims.projections import Projection, Rate
+from truelift.claims.revenue.projections import Projection, Rate
 from truelift.results import Comparison, Interval
 from truelift.review.evidence import name_key
 from truelift.review.glossary import meaning_of

@@ -4,12 +4,12 @@ from datetime import date
 from functools import cached_property
 
 from truelift.claims.checker import claims_in, mentions
-from truelift.claims.closeness import Tolerance
-from truelift.claims.evidence import Evidence
-from truelift.claims.projections import Projection, find_projections
+from truelift.claims.grades.closeness import Tolerance
+from truelift.claims.grades.evidence import Evidence
 from truelift.claims.reading import Reading, read
 from truelift.claims.recommendations import Recommendation, recommendations
 from truelift.claims.records import Claim
+from truelift.claims.revenue.projections import Projection, find_projections
 from truelift.grouping import grouped
 from truelift.results import Check, Comparison, MetricSummary, Record, Results
 from truelift.review import evidence

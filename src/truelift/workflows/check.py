@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from truelift.claims.commentary import Checked, check_commentary
-from truelift.claims.documents import read_document
+from truelift.claims.documents.files import read_document
+from truelift.claims.strict.rules import Checked, check_commentary
 from truelift.claims.supplied import SuppliedClaim, read_claims
 from truelift.files import expanded
 from truelift.results import Results

@@ -13,7 +13,7 @@ from truelift.report.readout import readout_page
 from truelift.results import FILE_NAME, PAGE_NAME, Results
 
 if TYPE_CHECKING:
-    from truelift.claims.commentary import Checked
+    from truelift.claims.strict.rules import Checked
 
 
 class Refused(Exception):
@@ -46,7 +46,7 @@ def _redraw(
         results = rejudge(results, **thresholds)
         contents[folder / FILE_NAME] = results.to_json()
     if commentary is not None:
-        from truelift.claims.commentary import check_commentary
+        from truelift.claims.strict.rules import check_commentary
 
         if (checked := check_commentary(commentary, results)).verdict != "pass":
             raise Refused(checked)

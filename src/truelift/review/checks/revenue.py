@@ -3,7 +3,7 @@
 from itertools import product
 
 from truelift import display
-from truelift.claims.projections import Projection
+from truelift.claims.revenue.projections import Projection
 from truelift.outcome import Outcome, skipped
 from truelift.results import Status
 from truelift.review.checks.told import lines

@@ -1,0 +1,1 @@
+"""A file -> Markdown -> blocks -> passages of plain text that know their place in the source."""

@@ -1,0 +1,1 @@
+"""A statement held against the results, and how much a mismatch proves."""

@@ -1,0 +1,202 @@
+"""How much a mismatch proves, and which statements are worth reporting. A false flag costs as much as a miss."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+from truelift.claims.grades.best_match import judge
+from truelift.claims.grades.evidence import Evidence, Row
+from truelift.claims.grades.one_comparison import NO_FIGURE, Grade
+from truelift.claims.reading import Reading, Said
+from truelift.claims.subjects.from_sentence import MEASURES, Choices, Hold
+
+_LEVEL = re.compile(r"(?i)\b(\d\d?(?:\.\d)?) ?% ?(?:CI|CrI|conf|cred|interval|level|significance)")
+_OF_THE_SAMPLE = ("sample_size", "duration")
+_MEASURES = (*MEASURES, "interval")
+# Digits that must match before chance is no explanation: of the metric at hand, and of any metric.
+_DIGITS_OF_THIS, _DIGITS_OF_ANY = 3, 4
+_LEAST_SAMPLE = 100
+_DRIFT = 1.25  # a baseline so near control's value may be from before the test
+_AVERAGES = ("median", "mean", "average")
+_LOYALTY = ("retention", "churn")  # a claim about these needs a longer test, measured or not
+_OUTCOMES = ("difference", "effect", "impact")
+
+
+def weighed(reading: Reading, evidence: Evidence) -> Iterator[tuple[Said, Grade, Row | None]]:
+    anchors = _anchors(reading, evidence) if any(map(_is_adrift, reading.said)) else ()
+    for said in reading.said:
+        if anchors and _is_adrift(said) and not (_rests_on_sole(said) and said.subject.metrics[0] in anchors):
+            said = said._replace(subject=said.subject._replace(metrics=anchors, hold=Hold.DOUBTFUL))
+        grade, row = _graded(reading, said, evidence)
+        if grade.status == "unverified" and (counted := _as_count(reading, said, evidence)):
+            said, grade = counted
+        if _is_a_result(reading, said) and (grade.status != "unverified" or _reads_as_result(reading, said)):
+            yield said, grade, row
+
+
+def _is_adrift(said: Said) -> bool:
+    is_unsure = said.subject.hold == Hold.DOUBTFUL and not said.subject.is_named
+    return said.subject.hold == Hold.FOREIGN or is_unsure or _rests_on_sole(said)
+
+
+def _rests_on_sole(said: Said) -> bool:
+    return said.subject.is_sole and said.subject.hold == Hold.LOOSE
+
+
+def _anchors(reading: Reading, evidence: Evidence) -> Choices:
+    """Words that the results lack are taken for the metric whose figures they have, if too exact for chance."""
+    adrift = [said for said in reading.said if _is_adrift(said) and said.statement.kind in _MEASURES and not said.mood]
+    at_hand = {metric for said in adrift for metric in said.subject.metrics}
+    least = (
+        _DIGITS_OF_ANY if reading.sentence.has("word", "topic") or any(map(_rests_on_sole, adrift)) else _DIGITS_OF_THIS
+    )
+    needs = {metric: _DIGITS_OF_THIS if metric in at_hand else least for metric in evidence.results.metrics}
+    total = sum(said.statement.digits for said in adrift)
+    digits: Counter[str] = Counter()
+    for said, metric in product(adrift, [metric for metric, needed in needs.items() if needed <= total]):
+        subject = said.subject._replace(metrics=(metric,), hold=Hold.FIRM)
+        digits[metric] += said.statement.digits * (judge(said.statement, subject, evidence)[0].status == "verified")
+    return tuple(metric for metric, count in digits.most_common() if count >= needs[metric])
+
+
+def _as_count(reading: Reading, said: Said, evidence: Evidence) -> tuple[Said, Grade] | None:
+    """`27,140 searchers` is the sample if it is the sample's size, or is given for an arm beside one that is."""
+    if not (grade := _size_grade(said, evidence)):
+        return None
+    others = (_size_grade(other, evidence) for other in reading.said if other.statement is not said.statement)
+    is_of_an_arm = said.statement.side and not (said.mood or reading.sentence.has("metric", "left_out", "scope"))
+    if grade.status == "verified" or (is_of_an_arm and any(one and one.status == "verified" for one in others)):
+        return said._replace(statement=replace(said.statement, kind="sample_size")), grade
+    return None
+
+
+def _size_grade(said: Said, evidence: Evidence) -> Grade | None:
+    statement = said.statement
+    if statement.kind not in ("figure", "level", "sample_size"):
+        return None
+    is_count = statement.figures[0].unit == "plain" and statement.figures[0].value >= _LEAST_SAMPLE
+    return evidence.sample_size(statement, said.subject) if is_count else None
+
+
+def _graded(reading: Reading, said: Said, evidence: Evidence) -> tuple[Grade, Row | None]:
+    statement, subject, sentence = said.statement, said.subject, reading.sentence
+    if statement.kind == "health" or (reading.is_of_health(statement) and statement.kind == "p_value"):
+        is_srm = sentence.has("srm") and not subject.is_named and len(sentence.every("health")) == 1
+        grade = evidence.health(statement, is_srm=is_srm or statement.kind == "health")
+        if grade.status != "unverified" or not subject.is_named:
+            return grade, None
+    grade, row = judge(statement, subject, evidence)
+    if grade.status != "verified" and sentence.has("left_out") and evidence.results.with_spammers:
+        unfiltered, unfiltered_row = judge(statement, subject._replace(keeps_spammers=True), evidence)
+        grade, row = (unfiltered, unfiltered_row) if unfiltered.status == "verified" else (grade, row)
+    if grade.status == "verified" or (
+        _is_sure(reading, said, evidence) and not _is_another_figure(reading, said, grade, evidence)
+    ):
+        return grade, row
+    return NO_FIGURE, None
+
+
+def _is_another_figure(reading: Reading, said: Said, grade: Grade, evidence: Evidence) -> bool:
+    """A median is no mean. With no metric named, `control: 50%` is the split, and a far-off value may be anything."""
+    statement, subject = said.statement, said.subject
+    averages = [t.text for t in reading.sentence.tokens if t.clause <= statement.first.clause and t.text in _AVERAGES]
+    if statement.figures and averages[-1:] == ["median"]:
+        return all(evidence.results.metrics[str(name)].kind != "quantile" for name in subject.metrics)
+    if "baseline" in statement.cues and grade.distance < math.log(_DRIFT):
+        return True
+    if statement.kind not in ("level", "figure") or subject.is_named:
+        return False
+    return _is_split(said, evidence) or (_rests_on_sole(said) and grade.distance > math.log(2))
+
+
+def _is_split(said: Said, evidence: Evidence) -> bool:
+    written, sizes = said.statement.figures[0], evidence.results.arms.values()
+    shares = [100 * size / sum(sizes) for size in sizes if size]
+    return (
+        written.unit == "percent"
+        and bool(said.statement.side)
+        and any(abs(written.value - share) < 1 for share in shares)
+    )
+
+
+def _is_sure(reading: Reading, said: Said, evidence: Evidence) -> bool:
+    statement, subject = said.statement, said.subject
+    if statement.is_doubtful or statement.is_faint or said.mood:
+        return False
+    if statement.kind in _OF_THE_SAMPLE:  # a section on the design states these as facts
+        is_cut = subject.is_elsewhere or reading.context.is_narrowed or reading.context.is_broken_down
+        return not is_cut and reading.mood in (None, "preamble")
+    if reading.sentence.has("left_out") and not any(dict(evidence.results.excluded).values()):
+        return False  # the writer has left out units that the results keep
+    if reading.mood or reading.is_of_health(statement) or subject.is_narrowed or subject.is_broken_down:
+        return False
+    if subject.hold <= Hold.DOUBTFUL or _leans_on_context(reading, said) or _has_other_level(reading, said, evidence):
+        return False
+    if _rests_on_sole(said) and statement.kind == "figure" and not statement.side:
+        return reading.passage.kind == "cell" or reading.sentence.has("change")
+    if subject.hold == Hold.FIRM or subject.is_sole or not statement.figures:
+        return True
+    anywhere = subject._replace(metrics=tuple(evidence.results.metrics))
+    return judge(statement, anywhere, evidence)[0].status != "verified"
+
+
+def _leans_on_context(reading: Reading, said: Said) -> bool:
+    """Words in a sentence that names no metric may be about anything, unless they are few or speak of a test."""
+    statement, sentence = said.statement, reading.sentence
+    if statement.figures or said.subject.is_named:
+        return False
+    if statement.kind == "direction" or statement.finding == "not_this_way" or statement.first.has("win"):
+        is_of_an_arm = said.subject.is_sole and sentence[0].has("arm") and not sentence.has("word", "topic")
+        return sentence[0].text not in ("it", "this") and len(sentence.tokens) > 4 and not is_of_an_arm
+    is_of_a_test = statement.first.has("significant", "flat") or statement.first.text in _OUTCOMES
+    is_of_a_test |= sentence[0].has("significant")  # `Significant: no`
+    return said.subject.hold < Hold.FIRM and not (said.subject.is_sole and is_of_a_test and not sentence.has("alike"))
+
+
+def _has_other_level(reading: Reading, said: Said, evidence: Evidence) -> bool:
+    """A 90% interval, say, cannot be held against one of 95%."""
+    if said.statement.kind not in ("interval", "interval_end", "spread", "significance"):
+        return False
+    alpha = 100 * evidence.results.alpha
+    levels = [float(level) for level in _LEVEL.findall(f"{reading.passage.text} | {reading.passage.column}")]
+    others = [level for level in levels if min(abs(level - alpha), abs(100 - level - alpha)) > 0.01]
+    # What is significant at 99% is so at 95% too.
+    return any(said.statement.finding != "significant" or alpha < min(level, 100 - level) for level in others)
+
+
+def _is_a_result(reading: Reading, said: Said) -> bool:
+    statement, subject = said.statement, said.subject
+    if said.mood in ("plan", "earlier") or reading.mood == "earlier":
+        return False
+    if statement.figures:
+        is_forecast = said.mood and statement.figures[0].unit == "money"
+        return not is_forecast and (reading.mood in (None, "preamble") or statement.kind in (*_OF_THE_SAMPLE, "level"))
+    if said.mood or reading.mood:
+        return False
+    is_bound = subject.is_named or (subject.hold >= Hold.LOOSE and not statement.is_faint)
+    return statement.kind == "health" or is_bound or subject.hold == Hold.FOREIGN
+
+
+def _reads_as_result(reading: Reading, said: Said) -> bool:
+    """Of what is unverified: `Session length was flat` does, and `we increased the font size` does not."""
+    statement, sentence = said.statement, reading.sentence
+    if said.mood or reading.mood or statement.is_faint or statement.kind in ("health", "duration"):
+        return False
+    if statement.figures:
+        if said.subject.hold == Hold.FOREIGN and statement.kind != "change" and statement.figures[0].is_small_count:
+            return False  # `from 4 steps to 1`
+        return (
+            statement.kind != "figure"
+            or said.subject.is_named
+            or reading.passage.kind == "cell"
+            or bool(statement.side)
+        )
+    if reading.passage.kind == "heading" or any(other.statement.figures for other in reading.said):
+        return False
+    ends_clause = sentence.after(statement.first, "plain", "tentative").clause != statement.first.clause
+    is_test = statement.first.has("significant") or (ends_clause and statement.first.has("flat", "past"))
+    is_test |= statement.first.has("past") and sentence[statement.first.at + 1].text in _LOYALTY
+    return is_test and (said.subject.is_named or said.subject.hold == Hold.FOREIGN)

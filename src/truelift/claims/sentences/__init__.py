@@ -1,0 +1,1 @@
+"""A passage -> words -> tokens with tags -> clauses."""

@@ -1,0 +1,1 @@
+"""The strict check, for text that truelift or a model wrote about its own results."""

@@ -1,0 +1,1 @@
+"""Which metric, arm and segment a statement is about."""

@@ -1,0 +1,374 @@
+"""Which metric, arm and segment a statement is about, from its sentence and from all that stands around it."""
+
+from collections.abc import Hashable, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from truelift.claims.sentences.sentence import PREDICATES, Sentence
+from truelift.claims.sentences.tokens import DIRECTIONS, NAMES, Token
+from truelift.claims.statements.statement import Statement
+
+Choices = tuple[Hashable, ...]
+EVERYONE: Choices = (None,)  # the segment of the overall rows
+_STRANGE = ("word", "topic")
+_OF_A_SUBJECT = (*NAMES, *_STRANGE, *DIRECTIONS, "overall", "breakdown", "scope")
+_OF_THE_SAMPLE = ("sample_size", "duration", "health")
+_OF_AN_EFFECT = ("change", "figure", "direction", "significance", "range", "interval")
+MEASURES = ("change", "level", "figure")
+_CAUSING = ("drove", "drives", "caused", "led to", "resulted in", "gave", "gives", "produced", "delivered")
+_AMOUNTS = ("time", "size", "value")
+_VARIANTS = ("variant", "variants", "treatment", "treatments")
+_TESTS = ("p_value", "chance_to_win", "interval", "expected_loss", "spread")
+
+
+class Hold(IntEnum):
+    """How firmly a statement is tied to its metric."""
+
+    FOREIGN = 0  # it names something that the results lack
+    DOUBTFUL = 1  # a match verifies it, and a mismatch proves nothing
+    LOOSE = 2  # from an earlier paragraph: a mismatch counts unless another metric fits
+    FIRM = 3
+
+
+class Subject(NamedTuple):
+    """Each field holds the candidates, the likeliest first. With none, any will do."""
+
+    metrics: Choices = ()
+    arms: Choices = ()
+    segments: Choices = EVERYONE
+    hold: Hold = Hold.DOUBTFUL
+    is_narrowed: bool = False  # to people or days that the results do not single out
+    is_elsewhere: bool = False  # beyond doubt, so that even a match is chance
+    is_broken_down: bool = False  # it stands under talk of segments, so it may not be about everyone
+    keeps_spammers: bool = False
+    is_sole: bool = False  # the one primary metric, in a text that has spoken of no other
+    is_named: bool = False  # its own sentence or cell names the metric
+    viewpoints: tuple[bool, ...] = (False,)  # whether it tells how control did against the treatment
+
+
+class Binder:
+    """Ties the statements of one sentence to their subjects, in order."""
+
+    def __init__(
+        self, sentence: Sentence, statements: Sequence[Statement], context: Subject, treatments: Choices
+    ) -> None:
+        self._treatments = treatments
+        self._sentence, self._statements, self._context = sentence, statements, context
+        self._taken: set[Token] = set()  # names that a figure before them has claimed
+        self._busy = {token.clause for statement in statements for token in statement.tokens if not statement.is_faint}
+        self._carried: list[Subject] = []
+        for number, parent in enumerate(sentence.parents):
+            self._carried.append(self._after_clause(number, self._carried[parent] if parent >= 0 else context))
+
+    @property
+    def last(self) -> Subject:
+        """What the sentence leaves as the subject of the next one."""
+        return self._carried[-1]
+
+    def subjects(self, statement: Statement) -> list[Subject]:
+        """One subject, or one for each metric of a list that the statement is made of together."""
+        sentence, first = self._sentence, statement.first
+        parent = sentence.parents[first.clause]
+        subject = self._carried[parent] if parent >= 0 else self._context
+        metric = self._pick("metric", statement)
+        subject = self._with_metric(subject, statement, metric)
+        subject = self._with_arms(self._with_segments(subject, statement, metric), statement)
+        if statement.kind in _OF_THE_SAMPLE:
+            return [subject]
+        if listed := self._list_of("metric", subject.metrics):
+            subject = subject._replace(metrics=self._member(listed, statement))
+        if (
+            statement.figures
+            and sentence.has("respectively")
+            and not any(map(self._respective, ("metric", "segment", "arm")))
+        ):
+            subject = subject._replace(hold=min(subject.hold, Hold.DOUBTFUL))  # of a list that was not understood
+        if statement.figures and (sentence.has("respectively") or not sentence.beside(first, "each")):
+            return [subject]
+        return [
+            subject._replace(metrics=metrics, arms=arms, segments=segments)
+            for metrics in self._each("metric", subject.metrics)
+            for arms in self._each_arm(subject, first)
+            for segments in self._each("segment", subject.segments)
+        ]
+
+    def _list_of(self, kind: str, choices: Choices) -> Token | None:
+        return next((token for token in self._sentence.every(kind) if set(token.choices) == set(choices)), None)
+
+    def _each(self, kind: str, choices: Choices) -> list[Choices]:
+        listed = self._list_of(kind, choices)
+        return listed.members if listed else [choices]
+
+    def _each_arm(self, subject: Subject, first: Token) -> list[Choices]:
+        """`both variants` and `neither variant` speak of every treatment."""
+        sentence = self._sentence
+        for token in sentence.clauses[first.clause]:
+            is_of_all = token.text in ("both", "all", "neither", "either") and sentence[token.at + 1].text in _VARIANTS
+            if is_of_all and self._treatments:
+                return [(arm,) for arm in self._treatments]
+        return self._each("treatment", subject.arms)
+
+    def _after_clause(self, number: int, subject: Subject) -> Subject:
+        if self._sentence.clause_tags[number].isdisjoint(_OF_A_SUBJECT):
+            return subject
+        subject = _narrowed(subject, self._sentence, number)
+        # `Unlike revenue` and `except on mobile` name what the rest is not about.
+        clause = [token for token in self._sentence.clauses[number] if not _is_excepted(self._sentence, token)]
+        if len(clause) < len(self._sentence.clauses[number]) and any(token.has("except") for token in clause):
+            return subject._replace(is_narrowed=True)
+        if metrics := [token for token in clause if token.has("metric")]:
+            hold = Hold.FOREIGN if metrics[-1].has("altered") else Hold.FIRM if len(metrics) == 1 else Hold.LOOSE
+            choices = tuple(choice for token in reversed(metrics) for choice in token.choices)
+            is_aside = number not in self._busy and clause[0].has("break", "open")  # `, driven by orders,`
+            if is_aside and subject.is_named and not self._is_label(clause):
+                choices, hold = (*subject.metrics, *choices), min(hold, subject.hold)
+            subject = subject._replace(metrics=choices, hold=hold, is_named=True)
+        elif self._is_about_a_stranger(clause):
+            is_subject = number in self._busy or not subject.is_named
+            subject = subject._replace(hold=Hold.FOREIGN if is_subject else min(subject.hold, Hold.DOUBTFUL))
+        if arms := [token for token in clause if token.has("treatment")]:
+            subject = subject._replace(arms=tuple(choice for token in reversed(arms) for choice in token.choices))
+        if segments := [token for token in clause if token.has("segment")]:
+            is_aside = number not in self._busy and any(busy < number for busy in self._busy)
+            choices = segments[-1].choices + (subject.segments if is_aside and not self._is_label(clause) else ())
+            subject = subject._replace(segments=choices, is_broken_down=False)
+        return subject
+
+    def _is_label(self, clause: list[Token]) -> bool:
+        return self._sentence[clause[-1].at + 1].has("open", "colon")
+
+    def _is_about_a_stranger(self, clause: list[Token]) -> bool:
+        """Whether a clause that names no metric names something else which could be measured."""
+        said = [token.at for token in clause if token.has("number", *PREDICATES)]
+        strangers = [token for token in clause if token.has(*_STRANGE) or self._is_another_measure(token)]
+        if not said:
+            return any(token.has("word") for token in strangers)
+        # `The banner delivered a 4% lift` is about a metric still, and `it raised basket size 4%` is not.
+        agent = next((token.at for token in clause if token.has("shown") and token.at < said[0]), -1)
+        return any(agent < token.at <= said[-1] + 4 for token in strangers)
+
+    def _is_another_measure(self, token: Token) -> bool:
+        """Known words can be measured too: `traffic fell 8%`."""
+        is_noun = token.has("setting", "people", "sample", "error", "left_out") or token.text in _AMOUNTS
+        verb = self._sentence.after(token, "is") if is_noun else token
+        return is_noun and verb.has(*DIRECTIONS) and not verb.has("weak")
+
+    def _pick(self, kind: str, statement: Statement) -> Token | None:
+        """The name in its clause that a statement goes with."""
+        sentence, first, last = self._sentence, statement.first, statement.tokens[-1]
+        names = [name for name in sentence.beside(first, kind) if not sentence.before(name, "article").has("like")]
+        before = [name for name in names if name.at < first.at]
+        after = next((name for name in names if name.at > last.at), None)
+        is_free = bool(before) and before[-1] not in self._taken
+        if is_free and not any(token.has("number") for token in sentence.between(before[-1], first)):
+            return before[-1]
+        if after and (
+            self._is_attached(last, after) or (not before and kind == "metric" and self._is_open_to(statement, after))
+        ):
+            self._taken.update([after] if statement.figures else [])
+            return after
+        return before[-1] if before else None
+
+    def _is_attached(self, last: Token, name: Token) -> bool:
+        """As in `4% on mobile`, `a 4% rise in conversion` and `4% more orders`."""
+        sentence = self._sentence
+        gap = sentence.between(last, name)
+        if any(token.has("number", "versus", "like") or _is_verb(token) for token in gap) or len(gap) > 7:
+            return False
+        if gap and gap[-1].has(*DIRECTIONS) and any(token.has("place") for token in gap):  # `on higher conversion`
+            return False
+        return bool(gap) or not sentence.after(name, "colon").has("number", "past", "flat")
+
+    def _is_open_to(self, statement: Statement, metric: Token) -> bool:
+        """Not in `raising the price to $25 lifted revenue`, where the figure is part of the cause."""
+        gap = self._sentence.between(statement.tokens[-1], metric)
+        is_measure = statement.figures and statement.kind != "chance_to_win"
+        if is_measure and any(_is_verb(token) and token not in statement.absorbed for token in gap):
+            return False
+        return (
+            not any(token.has("versus", "like") and not token.has("past") for token in gap)
+            or "paired" in statement.cues
+        )
+
+    def _with_metric(self, subject: Subject, statement: Statement, metric: Token | None) -> Subject:
+        sentence, first = self._sentence, statement.first
+        clause = sentence.clauses[first.clause]
+        subject = _narrowed(subject, sentence, first.clause)
+        if metric:
+            is_parted = _is_excepted(sentence, metric) or any(
+                token.has("word") for token in sentence.between(metric, first)
+            )
+            # `Basket size rose 4% on the conversion page`
+            has_subject = metric.at > first.at and any(
+                t.has("past")
+                and sentence[t.at - 1].has("word")
+                and t.at < first.at
+                and sentence[metric.at - 1].has("place", "article")
+                for t in clause
+            )
+            hold = Hold.FOREIGN if metric.has("altered") else Hold.DOUBTFUL if is_parted or has_subject else Hold.FIRM
+            return subject._replace(metrics=metric.choices, hold=hold, is_named=True)
+        if self._is_about_a_stranger(clause):
+            is_own = statement.kind in _TESTS and subject.is_named
+            return subject._replace(hold=min(subject.hold, Hold.DOUBTFUL if is_own else Hold.FOREIGN))
+        later = next((token for token in sentence.every("metric") if token.at > first.at), None)
+        if later and later.has("altered") and subject.hold == Hold.FIRM:
+            return subject
+        if later and not subject.is_named and (subject.hold < Hold.FIRM or later.clause not in self._busy):
+            is_idle = later.clause not in self._busy
+            if is_idle and sentence[later.at - 1].has("colon") and later.clause == first.clause + 1:
+                return subject._replace(metrics=later.choices, hold=Hold.FIRM, is_named=True)  # `Flat: orders, revenue`
+            is_idle &= not later.has("altered")
+            return subject._replace(
+                metrics=later.choices + subject.metrics, hold=Hold.LOOSE if is_idle else Hold.DOUBTFUL
+            )
+        return subject
+
+    def _with_segments(self, subject: Subject, statement: Statement, metric: Token | None) -> Subject:
+        sentence, first = self._sentence, statement.first
+        named = sentence.beside(first, "segment")
+        if segment := self._pick("segment", statement) or self._respective("segment"):
+            columns = {choice[0][0] for token in named for choice in token.choices if isinstance(choice, tuple)}
+            rivals = [token for token in named if sentence.before(token, "place", "article").has("versus", "between")]
+            is_compared = any(not sentence.after(rival, "colon", "is").has("number") for rival in rivals)
+            is_narrowed = subject.is_narrowed or len(columns) > 1 or is_compared or _is_excepted(sentence, segment)
+            is_narrowed |= "paired" in statement.cues and len(named) > 1
+            return subject._replace(
+                segments=self._member(segment, statement), is_broken_down=False, is_narrowed=is_narrowed
+            )
+        if sentence.beside(first, "overall"):
+            return subject
+        idle = [token for token in sentence.every("segment") if token.clause not in self._busy or token in named]
+        moved_on = EVERYONE if metric and first.clause and sentence.has("segment") and self._has_spoken(first) else ()
+        others = tuple(
+            choice
+            for token in idle
+            if token.at > first.at and not sentence[token.at + 1].has("open", "colon")
+            for choice in token.choices
+        )
+        return subject._replace(segments=(*subject.segments, *moved_on, *others))
+
+    def _has_spoken(self, token: Token) -> bool:
+        return any(clause < token.clause for clause in self._busy)
+
+    def _with_arms(self, subject: Subject, statement: Statement) -> Subject:
+        sentence, first = self._sentence, statement.first
+        if arm := self._pick("treatment", statement) or self._respective("treatment"):
+            subject = subject._replace(arms=self._member(arm, statement))
+        elif subject.arms:
+            later = [
+                token for token in sentence.every("treatment") if token.at > first.at and token.clause not in self._busy
+            ]
+            subject = subject._replace(arms=(*subject.arms, *(choice for token in later for choice in token.choices)))
+        if statement.kind not in _OF_AN_EFFECT:
+            return subject
+        is_narrowed = subject.is_narrowed or self._has_other_yardstick(first)
+        return subject._replace(is_narrowed=is_narrowed, viewpoints=self._viewpoints(statement) or subject.viewpoints)
+
+    def _has_other_yardstick(self, first: Token) -> bool:
+        """The results compare with control: not with another treatment, a target or last year."""
+        sentence, treatments = self._sentence, self._sentence.beside(first, "treatment")
+        if any(map(self._is_yardstick, treatments)) and len({token.choices for token in treatments}) > 1:
+            return True
+        thans = [than for than in sentence.beside(first, "than") if than.at > first.at]
+        others = [sentence.after(than, "article", "place", "plain", "people", "is") for than in thans]
+        return any(
+            not other.has("arm", "number", "status_quo", "former") and other.text != "before" for other in others
+        )
+
+    def _viewpoints(self, statement: Statement) -> tuple[bool, ...]:
+        """`Control had higher retention` is reversed, and `keeping the old page` may be."""
+        sentence, first = self._sentence, statement.first
+        controls = [token for token in sentence.every("control", "status_quo") if _means_control(sentence, token)]
+        leads = [token for token in controls if not self._is_yardstick(token) and not self._gives_level(token)]
+        if any(is_minuend(sentence, lead) for lead in leads):
+            return True, False
+        is_of_treatment = not all(map(self._is_yardstick, sentence.beside(first, "treatment")))
+        if statement.kind in ("interval", "figure") or is_of_treatment:
+            return ()
+        is_subject = any(lead.has("control") and lead.clause == first.clause for lead in leads)
+        if is_subject and not sentence.beside(first, "from", "to"):
+            return (True,)
+        if any(self._is_circumstance(lead, first) for lead in leads):
+            return (True,)
+        is_possible = any(lead.clause == first.clause or lead.clause not in self._busy for lead in leads)
+        return (False, True) if is_possible else ()
+
+    def _is_circumstance(self, arm: Token, first: Token) -> bool:
+        """As in `retention is higher when the gate is at level 30`."""
+        sentence = self._sentence
+        is_next = arm.clause == first.clause + 1 and arm.clause not in self._busy
+        is_alone = all(map(self._is_yardstick, sentence.every("treatment"))) and not sentence.beside(arm, "number")
+        return arm.has("control") and is_next and is_alone and sentence.clauses[arm.clause][0].text in ("with", "when")
+
+    def _is_yardstick(self, arm: Token) -> bool:
+        lead = self._sentence.before(arm, "article", "place", "plain", "people", "of", "is")
+        near = self._sentence.before(arm, "article")
+        return (
+            lead.has("versus", "from", "between", "like")
+            or lead.text in ("behind", "ahead")
+            or near.text in ("of", "to")
+            or (
+                near.text == "on"
+                and (self._sentence[near.at - 1].has("number") or self._sentence[near.at - 1].text in ("up", "down"))
+            )
+        )
+
+    def _gives_level(self, arm: Token) -> bool:
+        beside = (
+            self._sentence.before(arm, "place", "article"),
+            self._sentence.after(arm, "is", "of", "group", "colon"),
+        )
+        return any(statement.kind == "level" and statement.first in beside for statement in self._statements)
+
+    def _respective(self, kind: str) -> Token | None:
+        lists = [token for token in self._sentence.every(kind) if len(token.members) > 1]
+        return lists[0] if len(lists) == 1 and self._sentence.has("respectively") else None
+
+    def _member(self, listed: Token, statement: Statement) -> Choices:
+        """`A and B rose 4% and 6% respectively` pairs them in order."""
+        alike = [
+            other
+            for other in self._statements
+            if other.figures and (other.kind == statement.kind or {other.kind, statement.kind} <= set(MEASURES))
+        ]
+        if self._sentence.has("respectively") and statement in alike and len(alike) == len(listed.members):
+            return listed.members[alike.index(statement)]
+        return listed.choices
+
+
+def is_minuend(sentence: Sentence, control: Token) -> bool:
+    """As in `control - treatment`."""
+    return sentence[control.at + 1].text in ("-", "–", "minus") and sentence[control.at + 2].has("treatment")
+
+
+def _means_control(sentence: Sentence, token: Token) -> bool:
+    """`without the banner` does, and `rose without hurting revenue` does not."""
+    is_denial = token.has("not") and sentence.after(token, "article", "plain").has("metric", "change", *PREDICATES)
+    return not token.has("treatment") and not (is_denial and token.clause > 0)
+
+
+def _is_verb(token: Token) -> bool:
+    is_present = token.has(*DIRECTIONS) and not token.has("weak") and token.text.endswith("s")
+    return is_present or token.has("past") or token.text in _CAUSING
+
+
+def _narrowed(subject: Subject, sentence: Sentence, clause: int) -> Subject:
+    tags = sentence.clause_tags[clause]
+    if "overall" in tags and "segment" not in tags:
+        subject = subject._replace(segments=EVERYONE, is_narrowed=False, is_elsewhere=False, is_broken_down=False)
+    elif "breakdown" in tags:
+        subject = subject._replace(is_broken_down=True)
+    if "scope" not in tags:
+        return subject
+    is_elsewhere = subject.is_elsewhere or any(
+        not token.has("guess") for token in sentence.every("scope", clause=clause)
+    )
+    return subject._replace(is_narrowed=True, is_elsewhere=is_elsewhere)
+
+
+def _is_excepted(sentence: Sentence, name: Token) -> bool:
+    lead = sentence.before(name, "place", "article", "of") if name.has(*NAMES) else name
+    if lead.text == "not" and sentence[name.at + 1].has("open"):  # `on mobile (+4%), not desktop (0%)`
+        return False
+    return lead is not name and (lead.has("except", "left_out", "like") or lead.text in ("not", "non", "excluding"))

@@ -1,0 +1,69 @@
+import io
+import zipfile
+
+import pytest
+
+from truelift import TrueliftError
+from truelift.claims.documents.files import MAX_BYTES, read_document
+from truelift.claims.documents.passages import passages
+
+PAGE_ID = "1f2a77c041d380aa9c11d40e5b6a2c19"
+BLOCK = "1f2a77c0-41d3-80aa-9c11-d40e5b6a2c19"
+HTML = f"""<html><head><title>No</title><style>p {{ width: 90% }}</style></head><body><article class="page">
+<header><h1 class="page-title">Checkout</h1>
+<table class="properties"><tr><th>Owner</th><td>Growth</td></tr></table></header>
+<nav class="table_of_contents"><div>Orders</div></nav><h2>Orders</h2>
+<p id="{BLOCK}">Up <strong>4</strong>% <del>9%</del>(p &lt; 0.01) * 2</p>
+<ul><li>Phones<ul><li>flat</li></ul></li></ul><pre class="code">select 5</pre>
+<table class="simple-table"><tr><th></th><th>Lift</th></tr><tr><td>a | b<td><p>+4%</p></table></article>"""
+
+
+def _zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, member in files.items():
+            archive.writestr(name, member)
+    return content.getvalue()
+
+
+def _read(folder, name, content):
+    (folder / name).write_bytes(content)
+    return read_document(folder / name)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_text_keeps_its_lines(tmp_path, encoding):
+    assert _read(tmp_path, "a.txt", "Up 4%\r\n\r\n−2%".encode(encoding)).text == "Up 4%\n\n−2%"
+
+
+def test_an_html_export_reads_as_its_page(tmp_path):
+    document = _read(tmp_path, "a.html", HTML.encode())
+    found = passages(document.text)
+    texts = ["Checkout", "Owner: Growth", "Orders", "Up 4% (p < 0.01) * 2", "Phones", "flat", "a | b", "+4%"]
+    assert [passage.text for passage in found] == texts
+    assert (found[5].parents, found[-1].column, document.blocks[found[3].line]) == (("Phones",), "Lift", BLOCK)
+
+
+def test_the_page_of_a_zip_in_a_zip_is_the_one_at_the_top(tmp_path):
+    inner = _zipped({"Export/Test/Notes.md": "no", f"Export/Test {PAGE_ID}.md": "# Test", "Export/Test/a.png": ""})
+    document = _read(tmp_path, "a.zip", _zipped({"Export-Part-1.zip": inner}))
+    assert (document.name, document.text) == ("Test.md", "# Test")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.md", "café".encode("latin-1"), "not UTF-8"),
+        ("a.md", "Up 4%".encode("utf-16"), "Save it as UTF-8"),
+        ("a.md", b"\0\1", "is not text"),
+        ("a.pdf", b"%PDF", "Export it as Markdown"),
+        ("a.zip", b"text", "cannot be unzipped"),
+        ("a.zip", _zipped({"a.csv": ""}), "no Markdown or HTML page"),
+        ("a.zip", _zipped({"a.md": "", "b.md": ""}), "several pages: 'a.md', 'b.md'"),
+        ("a.zip", _zipped({"a.md": " " * (MAX_BYTES + 1)}), "larger than the limit"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_be_read_is_named(tmp_path, name, content, message):
+    with pytest.raises(TrueliftError, match=message):
+        _read(tmp_path, name, content)

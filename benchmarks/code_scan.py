@@ -11,7 +11,7 @@ from pathlib import Path
 from harness import print_row, side_by_side
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from tests.review import sample_repo
+from tests.reviewing import sample_repo
 
 # Every file has 25 functions. One in 20 reads other flags, and one in 50 uses the words of the flag's constants.
 FUNCTIONS = {
@@ -25,8 +25,8 @@ FUNCTIONS = {
 }
 SCAN = """
 import sys
-from truelift.review.code import scan
-from truelift.review.records import Flag
+from truelift.reviewing.code import scan
+from truelift.reviewing.records import Flag
 print(*sorted(site.place for site in scan(sys.argv[1:], Flag(name="checkout_v2")).sites))
 """
 

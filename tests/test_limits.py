@@ -35,11 +35,11 @@ CONSTANTS = {
     "A `results.json`": "documents:MAX_JSON_BYTES",
     "A write-up": "claims.passages:MAX_CHARACTERS claims.documents:MAX_BYTES claims.documents:MAX_EXPORT_BYTES",
     "Claims supplied by an agent": "claims.supplied:MAX_CLAIMS claims.supplied:_MAX_BYTES",
-    "A `bundle.json`, or a service's saved reply": "review.services.saved:_MAX_BYTES",
-    "One reply from a service": "review.services.session:MAX_REPLY_BYTES",
-    "A Notion page": "review.services.notion_api:MAX_BLOCKS review.services.notion_api:MAX_PARENTS "
-    "review.services.notion_markdown:MAX_DEPTH",
-    "Source files in a code scan": "review.code.checkouts:MAX_FILES",
+    "A `bundle.json`, or a service's saved reply": "reviewing.services.saved:_MAX_BYTES",
+    "One reply from a service": "reviewing.services.session:MAX_REPLY_BYTES",
+    "A Notion page": "reviewing.services.notion.api:MAX_BLOCKS reviewing.services.notion.api:MAX_PARENTS "
+    "reviewing.services.notion.markdown:MAX_DEPTH",
+    "Source files in a code scan": "reviewing.code.checkouts:MAX_FILES",
     "A pipeline": "jab.pipeline:MAX_STAGES jab.pipeline:MAX_INPUTS",
     "A miniature": "jab.spec:MAX_COLUMNS jab.spec:MAX_CELLS",
     "Columns of a table given to `--like`": "jab.like.shapes:MAX_COLUMNS",
@@ -49,7 +49,7 @@ CONSTANTS = {
     "Values of a segment column": "analysis.reading.profiles:MAX_SEGMENT_VALUES "
     "analysis.reading.profiles:_MOST_SPELLINGS",
     "Figures in a sentence that projects revenue": "claims.amounts:_MOST_FIGURES",
-    "A source file in a code scan": "review.code.checkouts:MAX_FILE_BYTES",
+    "A source file in a code scan": "reviewing.code.checkouts:MAX_FILE_BYTES",
     "The private copy of a pipeline's folder": "jab.runner.mirror:MAX_BYTES jab.runner.mirror:MAX_ENTRIES",
 }
 STORED = Path(__file__).with_name("format_1") / "results.json"

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from truelift.analysis.judging.summaries import Summary, compare
     from truelift.analysis.rejudging import rejudge
     from truelift.results import Comparison, Results
-    from truelift.review.reviewers import Review
+    from truelift.reviewing.reviewers import Review
     from truelift.workflows.analyze import analyze, reanalyze
     from truelift.workflows.calibrate import calibrate
     from truelift.workflows.check import check
@@ -38,7 +38,7 @@ __all__ = [
 _HOMES = {
     "Comparison": "results",
     "Results": "results",
-    "Review": "review.reviewers",
+    "Review": "reviewing.reviewers",
     "Summary": "analysis.judging.summaries",
     "analyze": "workflows.analyze",
     "calibrate": "workflows.calibrate",

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 import truelift
-from tests.review.experiments import write_spec
+from tests.reviewing.experiments import write_spec
 from truelift.cli import app
 from truelift.report import blocks
 from truelift.report.marked import Mark, marked_html

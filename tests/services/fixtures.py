@@ -11,7 +11,7 @@ import pytest
 from tests.services.metabase import Metabase
 from tests.services.notion import Notion
 from tests.services.statsig import Statsig
-from truelift.review.services import session
+from truelift.reviewing.services import session
 
 __all__ = ["clock", "metabase", "notion", "statsig"]
 

@@ -15,7 +15,7 @@ import snowflake.connector
 import yaml
 
 import truelift
-from tests.review import sample_repo
+from tests.reviewing import sample_repo
 from tests.services import contract
 from tests.services import statsig as replies
 from tests.services.fixtures import *  # noqa: F403
@@ -297,9 +297,9 @@ def test_comments_quote_a_line_where_a_finding_gives_its_number(readout, notion)
 
 def test_an_unreadable_page_waits_for_neither_statsig_nor_the_analysis(readout, notion, monkeypatch):
     released, ended = threading.Event(), []
-    monkeypatch.setattr("truelift.review.services.statsig.fetch", lambda _: ended.append(released.wait(20)))
+    monkeypatch.setattr("truelift.reviewing.services.statsig.fetch", lambda _: ended.append(released.wait(20)))
     monkeypatch.setattr("truelift.analysis.run.run_analysis", lambda *_: ended.append("analysis"))
-    monkeypatch.setattr("truelift.review.gathering._SECONDS_TO_BE_REFUSED", 20)
+    monkeypatch.setattr("truelift.reviewing.gathering.gatherer._SECONDS_TO_BE_REFUSED", 20)
     notion.unshared.add(readout.page)
     code, _, said = readout.review("--statsig", "checkout_v2", "--experiment", readout.team / "files.yaml")
     assert (code, "not shared" in said, ended) == (2, True, [])

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from typer.testing import CliRunner
 
 import truelift
-from tests.review.experiments import METRICS, analyzed, finding, write_spec
+from tests.reviewing.experiments import METRICS, analyzed, finding, write_spec
 from truelift import TrueliftError
 from truelift.cli import app
 from truelift.spec.review import Policy, Term

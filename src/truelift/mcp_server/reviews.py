@@ -8,7 +8,7 @@ from truelift.claims.supplied import SuppliedClaim
 from truelift.files import expanded
 from truelift.mcp_server.experiments import Offset
 from truelift.mcp_server.serving import Answer, Effect, given, optional_path, page
-from truelift.review.records import Reviewer
+from truelift.reviewing.records import Reviewer
 from truelift.spec.review import Audience
 
 Document = Annotated[str, Field(description="A file, a Notion page's address, or a bundle.json to add to.")]

@@ -15,7 +15,7 @@ from truelift.jab.grading.harm import FEWEST_FOR_NO_HARM
 from truelift.jab.sample import write_sample
 from truelift.jab.workbench.session import Effort
 from truelift.results import Results
-from truelift.review.reviewers import Review
+from truelift.reviewing.reviewers import Review
 from truelift.simulate.shop import Shop, Treatment, Visitors
 from truelift.simulate.tables import write_table
 from truelift.workflows import analyze, review

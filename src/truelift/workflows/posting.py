@@ -10,12 +10,13 @@ from truelift import console, display
 from truelift.claims.records import Document
 from truelift.errors import TrueliftError
 from truelift.report.review import text as review_text
-from truelift.review.bundle import Bundle
-from truelift.review.records import Reviewer
-from truelift.review.reviewers import Review
-from truelift.review.services import metabase, notion_comments
-from truelift.review.services.notion import page_url
-from truelift.review.services.notion_comments import Comment, Span
+from truelift.reviewing.bundle import Bundle
+from truelift.reviewing.records import Reviewer
+from truelift.reviewing.reviewers import Review
+from truelift.reviewing.services import metabase
+from truelift.reviewing.services.notion import comments as notion_comments
+from truelift.reviewing.services.notion import page_url
+from truelift.reviewing.services.notion.comments import Comment, Span
 from truelift.spec.address import Address
 
 _CHART_NAMES = {"daily": "Daily exposure", "cumulative": "Cumulative exposure"}

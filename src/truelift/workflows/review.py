@@ -7,11 +7,11 @@ from typing import NamedTuple
 from truelift.documents import validated
 from truelift.errors import TrueliftError
 from truelift.files import expanded, folder_name, write_files
-from truelift.review import bundle, reviewers
-from truelift.review.gathering import Request, gather, reconciliation_query
-from truelift.review.reviewers import Review, review_at
-from truelift.review.services import notion
-from truelift.review.slices import Desk
+from truelift.reviewing import bundle, reviewers
+from truelift.reviewing.gathering.gatherer import Request, gather, reconciliation_query
+from truelift.reviewing.reading.slices import Desk
+from truelift.reviewing.reviewers import Review, review_at
+from truelift.reviewing.services import notion
 
 
 class Reviewed(NamedTuple):

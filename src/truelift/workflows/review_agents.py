@@ -14,9 +14,9 @@ from truelift.claims.supplied import SuppliedClaim
 from truelift.errors import TrueliftError, listing
 from truelift.files import expanded
 from truelift.report import digest
-from truelift.review import bundle
-from truelift.review.records import Reviewer
-from truelift.review.reviewers import Review
+from truelift.reviewing import bundle
+from truelift.reviewing.records import Reviewer
+from truelift.reviewing.reviewers import Review
 from truelift.spec.review import Audience
 from truelift.workflows.review import Reviewed, compute, default_folder, deliver
 

@@ -5,7 +5,7 @@ from datetime import date
 
 from truelift.report import theme
 from truelift.report.theme import Figure, Trace
-from truelift.review.records import Reconciliation
+from truelift.reviewing.records import Reconciliation
 
 _PIXELS = 290
 

@@ -4,8 +4,8 @@ from truelift.report import shell
 from truelift.report.charts.reconciliation import reconciliation_charts
 from truelift.report.marked import Mark, marked_html
 from truelift.report.review import text as review_text
-from truelift.review.bundle import Bundle
-from truelift.review.reviewers import Review
+from truelift.reviewing.bundle import Bundle
+from truelift.reviewing.reviewers import Review
 
 
 def review_page(review: Review, bundle: Bundle) -> str:

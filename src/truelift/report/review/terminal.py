@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from truelift import display
 from truelift.report.review import text as review_text
 from truelift.report.screen import STYLES, Screen
-from truelift.review.reviewers import Review
+from truelift.reviewing.reviewers import Review
 
 _MOST_CLAIMS = 15
 

@@ -8,8 +8,8 @@ from truelift import display, wording
 from truelift.claims.records import Claim
 from truelift.console import printable
 from truelift.results import Status
-from truelift.review.records import Finding, Reviewer
-from truelift.review.reviewers import Review
+from truelift.reviewing.records import Finding, Reviewer
+from truelift.reviewing.reviewers import Review
 
 REVIEWER_NAMES: dict[Reviewer, str] = {
     "statistician": "Statistician",

@@ -1,5 +1,0 @@
-"""Find where checkouts read a flag. Files are only read: nothing in a checkout is run, and neither is git."""
-
-from truelift.review.code.scanning import scan
-
-__all__ = ["scan"]

@@ -1,0 +1,1 @@
+"""Peer review of a write-up: one bundle of evidence, and three reviewers."""

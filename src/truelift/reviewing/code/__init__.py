@@ -1,0 +1,5 @@
+"""Find where checkouts read a flag. Files are only read: nothing in a checkout is run, and neither is git."""
+
+from truelift.reviewing.code.scanning import scan
+
+__all__ = ["scan"]

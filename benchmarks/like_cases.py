@@ -10,7 +10,7 @@ import statsmodels.formula.api as smf
 from truelift.jab.design import Design
 from truelift.jab.grading.baseline import run_baseline
 from truelift.jab.like.build import spec_of
-from truelift.jab.like.portrait import portray
+from truelift.jab.like.real.portrait import portray
 from truelift.jab.runner.answer import Answer
 from truelift.jab.workbench.lab import Lab, Observation
 

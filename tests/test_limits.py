@@ -43,7 +43,7 @@ CONSTANTS = {
     "Source files in a code scan": "reviewing.code.checkouts:MAX_FILES",
     "A pipeline": "jab.pipeline:MAX_STAGES jab.pipeline:MAX_INPUTS",
     "A miniature": "jab.spec:MAX_COLUMNS jab.spec:MAX_CELLS",
-    "Columns of a table given to `--like`": "jab.like.shapes:MAX_COLUMNS",
+    "Columns of a table given to `--like`": "jab.like.model.shapes:MAX_COLUMNS",
     "A table that stones are thrown at": "jab.tables.files:MAX_BYTES",
     "A JSON file in a skill folder": "jab.folder.storage:MAX_BYTES",
     "Plans compared at a time": "jab.funnel.plans:MOST_PLANS",

@@ -4,8 +4,8 @@ import pytest
 
 from tests.jab.funnel.plans import plan
 from truelift.errors import TrueliftError
-from truelift.jab.funnel.matching import folded
 from truelift.jab.funnel.plans import Plan, diff_plans, read_plans
+from truelift.jab.funnel.spelling import folded
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from truelift.jab.like.build import spec_of
-from truelift.jab.like.portrait import portray
+from truelift.jab.like.real.portrait import portray
 from truelift.jab.steps.by_hand import simulate
 
 

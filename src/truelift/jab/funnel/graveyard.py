@@ -14,10 +14,10 @@ from truelift.errors import TrueliftError
 from truelift.files import expanded, write_files
 from truelift.jab.folder.skill import Skill
 from truelift.jab.folder.storage import Document, Lenient, now, to_json
-from truelift.jab.funnel.matching import folded
 from truelift.jab.funnel.records import PACK, Text, read_record
 from truelift.jab.funnel.screening import screen
-from truelift.jab.funnel.shapes import similarity
+from truelift.jab.funnel.similarity import similarity
+from truelift.jab.funnel.spelling import folded
 
 TEAM_VARIABLE = "TRUELIFT_GRAVEYARD"
 _SHOWN = ("id", "shape", "data_type", "domain", "stage", "setting")

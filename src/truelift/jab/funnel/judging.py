@@ -9,8 +9,8 @@ from pydantic import Field, model_validator
 from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.jab.folder.skill import Skill
 from truelift.jab.folder.storage import Document, Lenient, now, read_stored, write_json
-from truelift.jab.funnel.matching import folded
 from truelift.jab.funnel.records import Text, Texts
+from truelift.jab.funnel.spelling import folded
 from truelift.jab.steps.rounds import all_rounds
 from truelift.wording import plural
 

@@ -10,8 +10,8 @@ from pydantic import Field, model_validator
 
 from truelift.errors import TrueliftError, quoted
 from truelift.jab.folder.storage import Document, Lenient
-from truelift.jab.funnel.matching import folded, grouped
 from truelift.jab.funnel.records import Name, Text, Texts, read_record
+from truelift.jab.funnel.spelling import folded, grouped
 
 MOST_PLANS = 26
 _SUFFIXES = (".json", ".yaml", ".yml")

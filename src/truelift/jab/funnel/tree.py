@@ -13,9 +13,9 @@ from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.files import locked
 from truelift.jab.folder.skill import Skill
 from truelift.jab.folder.storage import Document, Lenient, now, read_stored, write_json
-from truelift.jab.funnel.matching import folded
 from truelift.jab.funnel.plans import Plan, Question, named, questions
 from truelift.jab.funnel.records import Name, Text, Texts
+from truelift.jab.funnel.spelling import folded
 from truelift.jab.steps.rounds import all_rounds
 from truelift.wording import plural
 

@@ -11,11 +11,11 @@ from pydantic import Field
 from truelift.documents import Section, validated
 from truelift.errors import TrueliftError, quoted
 from truelift.jab.generators.base import Miniature
-from truelift.jab.like.planting import Effects, Planting, Score, Truth
-from truelift.jab.like.quantities import Quantity, split_term
-from truelift.jab.like.responses import moments
-from truelift.jab.like.shapes import MadeUp, Number, TableShape
-from truelift.jab.like.world import World
+from truelift.jab.like.model.planting import Effects, Planting, Score, Truth
+from truelift.jab.like.model.quantities import Quantity, split_term
+from truelift.jab.like.model.responses import moments
+from truelift.jab.like.model.shapes import MadeUp, Number, TableShape
+from truelift.jab.like.model.world import World
 from truelift.jab.spec import Features, Spec
 from truelift.jab.tables.files import Layout
 from truelift.jab.tables.styles import Style

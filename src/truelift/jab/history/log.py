@@ -13,7 +13,7 @@ from truelift.jab.folder.findings import record_findings
 from truelift.jab.folder.skill import Fingerprint, Skill
 from truelift.jab.folder.storage import read_stored, write_json
 from truelift.jab.grading.classes import Class
-from truelift.jab.history.older import older_files, older_round, older_sitting
+from truelift.jab.history.older_formats import older_files, older_round, older_sitting
 from truelift.jab.history.records import Kind, Sitting, Trial
 from truelift.jab.steps.rounds import Round, all_rounds
 

@@ -14,9 +14,9 @@ from truelift.jab.design import Design
 from truelift.jab.folder.skill import Subject
 from truelift.jab.generators.like import Like, Likeness
 from truelift.jab.inputs import RealData, named_files
-from truelift.jab.like.matching import Match, Matcher, Sample
-from truelift.jab.like.plan import Plan, final_plan, first_plan, terms_of
-from truelift.jab.like.portrait import Portrait, portray
+from truelift.jab.like.estimates.matching import Match, Matcher, Sample
+from truelift.jab.like.estimates.plan import Plan, final_plan, first_plan, terms_of
+from truelift.jab.like.real.portrait import Portrait, portray
 from truelift.jab.like.spec_text import spec_text
 from truelift.jab.pipeline import Pipeline
 from truelift.jab.runner.answer import Answer

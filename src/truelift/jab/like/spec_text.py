@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from truelift.jab.folder.storage import Document
-from truelift.jab.like.plan import Plan
-from truelift.jab.like.shapes import Shape, TableShape
+from truelift.jab.like.estimates.plan import Plan
+from truelift.jab.like.model.shapes import Shape, TableShape
 from truelift.jab.spec import LIKE
 from truelift.spec.write import flow
 

@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import permutations, product
 from typing import Any
 
-from truelift.jab.like.planting import PER_KEY, Planting
-from truelift.jab.like.quantities import Kind, Measure, Quantity, split_term
-from truelift.jab.like.shapes import Label, Number
+from truelift.jab.like.model.planting import PER_KEY, Planting
+from truelift.jab.like.model.quantities import Kind, Measure, Quantity, split_term
+from truelift.jab.like.model.shapes import Label, Number
 from truelift.jab.like.words import control_of, names_an_arm, word_set, words_of
 from truelift.warehouse.templates import YES
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence, Set
 
-from truelift.jab.funnel.matching import folded
+from truelift.jab.funnel.spelling import folded
 
 # What a stage does, and how the words for that begin.
 _ROLES = {

@@ -8,13 +8,13 @@ from functools import cache, partial
 import numpy as np
 
 from truelift.jab.generators.like import Likeness
-from truelift.jab.like.matching import Match
-from truelift.jab.like.meanings import Meanings
-from truelift.jab.like.planting import MOST_EFFECTS, Effects, Planting, Truth, unit_of
-from truelift.jab.like.quantities import FAMILIES, Quantity, split_term, term_values
-from truelift.jab.like.shapes import Number
+from truelift.jab.like.estimates.matching import Match
+from truelift.jab.like.estimates.meanings import Meanings
+from truelift.jab.like.model.planting import MOST_EFFECTS, Effects, Planting, Truth, unit_of
+from truelift.jab.like.model.quantities import FAMILIES, Quantity, split_term, term_values
+from truelift.jab.like.model.shapes import Number
+from truelift.jab.like.model.world import Drawn
 from truelift.jab.like.words import control_of
-from truelift.jab.like.world import Drawn
 
 _LEVEL_EFFECTS = (0.8, 1.4, -0.8, 1.1, -1.4, -1.1)
 """In log odds. They are far stronger than real ones, so that a few thousand rows show a stone's harm."""

@@ -10,8 +10,8 @@ import pytest
 from benchmarks.like_cases import clicks, customers, shop
 from tests.jab.like.likenesses import frames_like, imitated, saved
 from truelift.errors import TrueliftError
-from truelift.jab.like import reading
-from truelift.jab.like.portrait import portray
+from truelift.jab.like.real import reading
+from truelift.jab.like.real.portrait import portray
 
 
 @pytest.fixture

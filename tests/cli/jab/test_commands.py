@@ -15,7 +15,7 @@ import pytest
 
 from tests.jab.projects import PATH, SPEC, eventually, has_ended, lay, project
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "naive_regression"
+EXAMPLE = Path(__file__).parents[3] / "examples" / "naive_regression"
 
 
 def start(folder, line, **streams):

@@ -12,8 +12,8 @@ from scipy.special import ndtri
 
 from truelift.errors import TrueliftError, quoted
 from truelift.jab.folder.storage import Document
-from truelift.jab.like import privacy
-from truelift.jab.like.privacy import FEW
+from truelift.jab.like.real import privacy
+from truelift.jab.like.real.privacy import FEW
 from truelift.jab.like.times import DAY, read_times, time_at
 from truelift.jab.like.words import words_of
 from truelift.jab.tables.table import Column

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from tests.jab.projects import AWK_FIT, lay, project
-from tests.report import crash_tests
-from tests.report.crash_tests import HOSTILE, QUICK
+from tests.report.crash_test import histories
+from tests.report.crash_test.histories import HOSTILE, QUICK
 from truelift.errors import TrueliftError
 from truelift.jab.folder.skill import Skill
 from truelift.jab.folder.status import accept, status
@@ -19,13 +19,13 @@ from truelift.jab.workbench.session import establish_baseline
 from truelift.workflows.crash_test import crash_test
 from truelift.workflows.jab_report import jab_report
 
-FORMAT_1 = Path(__file__).parents[1] / "jab" / "format_1"
+FORMAT_1 = Path(__file__).parents[2] / "jab" / "format_1"
 
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
     folder = tmp_path_factory.mktemp("improved")
-    return folder, crash_tests.improved(folder)
+    return folder, histories.improved(folder)
 
 
 @pytest.fixture
@@ -163,7 +163,7 @@ def test_a_crash_test_of_format_1_is_matched_to_its_version(improved):
 
 
 def test_skilljabs_verdicts_are_shown_and_do_not_count(tmp_path):
-    found, page = reported(crash_tests.from_skilljab(tmp_path).folder)
+    found, page = reported(histories.from_skilljab(tmp_path).folder)
     assert "Not yet tested by truelift" in page
     assert (found["silent"], [column["by_skilljab"] for column in found["card"]]) == ([], [True, True])
     assert [point["class"] for point in found["curves"][0]["points"]] == ["harmless", "silent"]
@@ -190,7 +190,7 @@ def test_out_replaces_only_a_report(improved):
 
 
 def test_the_slider_moves_the_estimate_through_the_measured_levels(tmp_path, page):
-    skill = crash_tests.hostile(tmp_path)
+    skill = histories.hostile(tmp_path)
     baseline(skill)
     swept(skill.folder, "unit_mix", 2)
     swept(skill.folder, "shrink", 2)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.special import ndtri
 
-from truelift.jab.like.describing import Described, distribution
+from truelift.jab.like.model.world import Correlation
+from truelift.jab.like.real.columns import Described, distribution
 from truelift.jab.like.times import DAY
-from truelift.jab.like.world import Correlation
 from truelift.jab.tables.table import Column, is_filled, is_numeric
 from truelift.stats.arrays import Floats
 

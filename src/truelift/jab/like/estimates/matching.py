@@ -11,11 +11,11 @@ from typing import Literal
 
 import numpy as np
 
-from truelift.jab.like.meanings import Meanings, Name
-from truelift.jab.like.planting import MOST_EFFECTS, Planting
-from truelift.jab.like.quantities import FAMILIES, Measured, Quantity, View, split_term
-from truelift.jab.like.responses import moments
-from truelift.jab.like.shapes import Number
+from truelift.jab.like.estimates.meanings import Meanings, Name
+from truelift.jab.like.model.planting import MOST_EFFECTS, Planting
+from truelift.jab.like.model.quantities import FAMILIES, Measured, Quantity, View, split_term
+from truelift.jab.like.model.responses import moments
+from truelift.jab.like.model.shapes import Number
 from truelift.stats.arrays import Floats, quietly
 
 _SAME = 0.01

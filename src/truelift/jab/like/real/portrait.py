@@ -10,8 +10,11 @@ import numpy as np
 
 from truelift.errors import TrueliftError, listing, quoted, suggestion
 from truelift.jab.folder.storage import Document
-from truelift.jab.like import dependence
-from truelift.jab.like.describing import (
+from truelift.jab.like.model.planting import TELLING_SHARE
+from truelift.jab.like.model.shapes import Number
+from truelift.jab.like.model.world import Correlation, blanked, references, rows_of, shares_grain
+from truelift.jab.like.real import dependence
+from truelift.jab.like.real.columns import (
     Described,
     RealColumn,
     describe,
@@ -20,11 +23,8 @@ from truelift.jab.like.describing import (
     distribution,
     with_room,
 )
-from truelift.jab.like.joins import Joins, Keys, Overlap, Place
-from truelift.jab.like.planting import TELLING_SHARE
-from truelift.jab.like.reading import RealTable, open_engine
-from truelift.jab.like.shapes import Number
-from truelift.jab.like.world import Correlation, blanked, references, rows_of, shares_grain
+from truelift.jab.like.real.joins import Joins, Keys, Overlap, Place
+from truelift.jab.like.real.reading import RealTable, open_engine
 from truelift.jab.tables.table import Column
 from truelift.stats.arrays import Ints
 from truelift.warehouse.names import matches

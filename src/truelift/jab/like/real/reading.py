@@ -12,7 +12,7 @@ from truelift.documents import validated
 from truelift.errors import TrueliftError, quoted
 from truelift.jab.folder.storage import Document
 from truelift.jab.inputs import suffix_of
-from truelift.jab.like.shapes import MAX_COLUMNS
+from truelift.jab.like.model.shapes import MAX_COLUMNS
 from truelift.jab.tables.table import Column
 from truelift.spec import Spec, Table
 from truelift.stats.arrays import Floats

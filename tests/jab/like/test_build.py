@@ -17,7 +17,7 @@ from tests.jab.projects import lay
 from truelift.cli.jab import app
 from truelift.errors import TrueliftError
 from truelift.jab.design import Design
-from truelift.jab.like.meanings import Meanings
+from truelift.jab.like.estimates.meanings import Meanings
 from truelift.jab.stones.throws import land_among
 from truelift.jab.tables.table import row_count
 from truelift.jab.workbench.session import Effort

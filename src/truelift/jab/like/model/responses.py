@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from scipy.special import expit, logit
 
-from truelift.jab.like.shapes import Label, Number
+from truelift.jab.like.model.shapes import Label, Number
 from truelift.stats.arrays import Floats
 
 LOGISTIC_SD = float(np.pi / np.sqrt(3))

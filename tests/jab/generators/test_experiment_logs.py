@@ -16,7 +16,7 @@ from truelift.jab.tables.table import differences_among
 from truelift.jab.workbench.session import Effort, open_session
 from truelift.workflows.crash_test import crash_test
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[3] / "examples"
 NAIVE, OURS = EXAMPLES / "naive_experiment", EXAMPLES / "truelift_analyze"
 SEEN_BY = {
     "lost_exposures": "srm",

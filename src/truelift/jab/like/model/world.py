@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtr
 
 from truelift.errors import TrueliftError, quoted, suggestion
-from truelift.jab.like.shapes import Label, Link, MadeUp, Number, Ranked, TableShape, Time
+from truelift.jab.like.model.shapes import Label, Link, MadeUp, Number, Ranked, TableShape, Time
 from truelift.jab.like.times import DAY, seconds_of, spelled_times
 from truelift.jab.spec import MAX_CELLS
 from truelift.jab.tables.table import Column, Table, Tables, is_filled, is_numeric

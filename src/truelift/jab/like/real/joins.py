@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import permutations, product
 
-from truelift.jab.like.privacy import FEW, names_a_unit, names_an_id
-from truelift.jab.like.reading import KeyCounts, RealTable
+from truelift.jab.like.real.privacy import FEW, names_a_unit, names_an_id
+from truelift.jab.like.real.reading import KeyCounts, RealTable
 from truelift.jab.like.times import read_times
 from truelift.jab.like.words import names_an_arm
 from truelift.warehouse.names import folded

@@ -14,7 +14,7 @@ from truelift.jab.steps.by_hand import run_once, simulate
 from truelift.jab.tables.files import write_table
 from truelift.jab.workbench.session import Effort, open_session
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "plink_association"
+EXAMPLE = Path(__file__).parents[3] / "examples" / "plink_association"
 needs_plink = pytest.mark.skipif(not shutil.which("plink2"), reason="plink2 is not installed")
 
 

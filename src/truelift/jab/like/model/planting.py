@@ -10,7 +10,7 @@ from pydantic import Field
 
 from truelift.documents import Section
 from truelift.errors import TrueliftError, listing, quoted, suggestion
-from truelift.jab.like.quantities import (
+from truelift.jab.like.model.quantities import (
     LOGS,
     Filter,
     Measure,
@@ -22,9 +22,9 @@ from truelift.jab.like.quantities import (
     split_term,
     term_values,
 )
-from truelift.jab.like.responses import LOGISTIC_SD, Linear, Logistic, Response, moments
-from truelift.jab.like.shapes import Label, Number, Time
-from truelift.jab.like.world import Drawn, Grain, Rng, World, blanked, rows_of
+from truelift.jab.like.model.responses import LOGISTIC_SD, Linear, Logistic, Response, moments
+from truelift.jab.like.model.shapes import Label, Number, Time
+from truelift.jab.like.model.world import Drawn, Grain, Rng, World, blanked, rows_of
 from truelift.jab.tables.table import Table, is_filled
 from truelift.stats.arrays import Floats
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from truelift.errors import TrueliftError, near_miss, quoted, suggestion
 from truelift.files import read_text
@@ -60,6 +60,8 @@ class Section(BaseModel):
 
 
 Model = TypeVar("Model", bound=BaseModel)
+OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+"""For a list that may be written as its one item."""
 
 
 def validated(model: type[Model], data: object, source: object) -> Model:

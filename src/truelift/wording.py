@@ -1,8 +1,15 @@
-"""Numbers and lists as they read in a sentence, a table or a chart."""
+"""Numbers and lists as they read in a sentence, a table or a chart, and the words in a name."""
 
+import re
 from collections.abc import Sequence
 
 UNKNOWN = "–"
+_WORD = re.compile(r"\d+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
+
+
+def words_of(name: str) -> list[str]:
+    """`userID`, `user_id` and `User Id` have the same two words."""
+    return [word.lower() for word in _WORD.findall(name)]
 
 
 def plural(count: float, noun: str) -> str:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
-from truelift.documents import MAX_BYTES, Section, read_yaml, validated
+from truelift.documents import MAX_BYTES, OneOrMany, Section, read_yaml, validated
 from truelift.errors import TrueliftError, listing, quoted, suggestion
 from truelift.files import read_text
 from truelift.jab.inputs import ONLY, TABLE_SUFFIXES
@@ -27,14 +27,9 @@ class Stage(Section):
     id: str = Field(min_length=1)
     cmd: str = Field(min_length=1)
     out: str = ""
-    checks: tuple[str, ...] = ()
+    checks: Annotated[tuple[str, ...], OneOrMany] = ()
     timeout: float = Field(1800, gt=0, le=1e9)
     description: str = ""
-
-    @field_validator("checks", mode="before")
-    @classmethod
-    def _one_or_many(cls, checks: Any) -> Any:
-        return [checks] if isinstance(checks, str) else checks
 
     @field_validator("cmd")
     @classmethod

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from truelift.jab.funnel import graveyard, judging, prompts, tree
+from truelift.jab.funnel import graveyard, judging, lineup, prompts, tree
 from truelift.jab.funnel.plans import Plan
 from truelift.mcp_server.pipelines import RoundNumber, SkillFolder, open_skill
 from truelift.mcp_server.serving import Answer, Effect
@@ -31,7 +31,7 @@ def compare_plans(skill: SkillFolder, round: RoundNumber = None) -> Answer:
 
 def make_lineup(skill: SkillFolder, round: RoundNumber = None) -> Answer:
     """Shuffle and letter a round's plans for the judge. A coin decides whether a known flaw is planted in one."""
-    made = planners.line_up(open_skill(skill), round)
+    made = lineup.make_lineup(open_skill(skill), number=round)
     return {"round": made.round, "plans": made.plans}
 
 

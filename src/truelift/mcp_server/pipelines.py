@@ -165,7 +165,7 @@ def sweep(skill: SkillFolder, stone: str, after_stage: AfterStage = None, budget
     """Throw one stone at five rising levels, and find where it starts to bite."""
     from truelift.jab.steps.sweep import sweep
 
-    result = sweep(open_skill(skill), stone, effort(budget), levels=5, after_stage=after_stage, fixed=None, seed=11)
+    result = sweep(open_skill(skill), stone, effort(budget), after_stage=after_stage)
     return result | {"levels": [*map(in_brief, result["levels"])]}
 
 

@@ -5,9 +5,10 @@ from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from truelift import wording
-from truelift.reviewing.code.names import ABOUT_FLAGS, words_of
+from truelift.reviewing.code.names import ABOUT_FLAGS
 from truelift.reviewing.records import CallSite, Classification, CodeScan, Targeting
 from truelift.spec.review import Audience, Declared
+from truelift.wording import words_of
 
 _SITES_SHOWN = 10
 # Each is matched against the words of a name, joined by spaces.

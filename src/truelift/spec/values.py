@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator
 
+from truelift.documents import OneOrMany
 from truelift.errors import near_miss, quoted
 
 _UNITS = {
@@ -120,10 +121,6 @@ def _as_text(value: Any) -> Any:
     return str(value) if isinstance(value, bool) or hasattr(value, "dtype") else value
 
 
-def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
 def _without_repeats(names: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
@@ -139,4 +136,4 @@ Magnitude = Annotated[float, AfterValidator(_within_reach)]
 Filled = Annotated[str, AfterValidator(_filled)]
 Zone = Annotated[str, AfterValidator(_known_zone)]
 ArmName = Annotated[str, BeforeValidator(_as_text), AfterValidator(str.strip)]
-Names = Annotated[tuple[str, ...], BeforeValidator(_as_list), AfterValidator(_without_repeats)]
+Names = Annotated[tuple[str, ...], OneOrMany, AfterValidator(_without_repeats)]

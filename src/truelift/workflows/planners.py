@@ -6,7 +6,6 @@ from truelift.errors import TrueliftError, quoted
 from truelift.jab.folder.skill import Skill
 from truelift.jab.folder.storage import Document, write_json
 from truelift.jab.funnel import tree
-from truelift.jab.funnel.lineup import Lineup, make_lineup
 from truelift.jab.funnel.plans import Plan, diff_plans, read_plans
 from truelift.jab.steps.rounds import find_round, start_round
 
@@ -28,10 +27,6 @@ def compare(skill: Skill, number: int | None) -> Document:
     plans = _plans(skill, number)
     fears = {plan.name: plan.model_dump(include={"one_check", "retraction_notice"}) for plan in plans}
     return diff_plans(plans) | {"fears": fears}
-
-
-def line_up(skill: Skill, number: int | None) -> Lineup:
-    return make_lineup(skill, _plans(skill, number), number=find_round(skill, number).number)
 
 
 def build_tree(skill: Skill, number: int | None) -> Document:

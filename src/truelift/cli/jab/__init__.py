@@ -1,10 +1,10 @@
 """`truelift jab`: the commands that test a pipeline and keep its record."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperCommand
 
 from truelift.cli.jab import antibodies, by_hand, funnel, report, rounds
 from truelift.cli.jab.common import (
@@ -22,7 +22,7 @@ from truelift.cli.jab.common import (
     open_skill,
 )
 from truelift.errors import TrueliftError
-from truelift.jab import BUDGET, REPLICATES
+from truelift.jab import BUDGET, REPLICATES, SWEEP_LEVELS, SWEEP_SEED
 from truelift.version import __version__
 
 if TYPE_CHECKING:
@@ -51,19 +51,7 @@ def _real_data(
     return None
 
 
-class _JabGroup(TyperGroup):
-    def invoke(self, ctx: typer.Context) -> Any:  # type: ignore[override]
-        try:
-            return super().invoke(ctx)
-        except BrokenPipeError:
-            raise
-        except OSError as error:  # a full disk, say, or a folder that may not be read
-            raise TrueliftError(f"{error.filename or 'A file operation failed'}: {error.strerror}.") from None
-
-
-app = typer.Typer(
-    cls=_JabGroup, help="Crash-test a pipeline on a miniature with a planted truth.", no_args_is_help=True
-)
+app = typer.Typer(help="Crash-test a pipeline on a miniature with a planted truth.", no_args_is_help=True)
 
 
 @app.command("crash-test")
@@ -151,10 +139,10 @@ def baseline(
 def sweep(
     skill: SkillFolder,
     stone: Annotated[str, typer.Option(help="The stone to sweep.")],
-    levels: Annotated[int, typer.Option(min=2, max=101, help="How many levels, evenly from 0 to 1.")] = 5,
+    levels: Annotated[int, typer.Option(min=2, max=101, help="How many levels, evenly from 0 to 1.")] = SWEEP_LEVELS,
     after_stage: AfterStage = None,
     fixed: Annotated[str | None, typer.Option(help='Dose keys to hold, as JSON: {"col": "x2"}.')] = None,
-    seed: Annotated[int, typer.Option(min=0, help="The stone's seed.")] = 11,
+    seed: Annotated[int, typer.Option(min=0, help="The stone's seed.")] = SWEEP_SEED,
     budget: Budget = BUDGET,
     replicates: Replicates = REPLICATES,
     jobs: Jobs = None,

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
+from truelift.documents import OneOrMany
 from truelift.jab.folder.storage import Lenient
 
 
@@ -27,7 +28,7 @@ Text = Annotated[str, BeforeValidator(_as_text)]
 class Check(Lenient):
     script: Text = ""
     stage: Text = ""
-    stages: list[Text] = Field(default_factory=list)
+    stages: Annotated[list[Text], OneOrMany] = Field(default_factory=list)
     """The stages after which it runs, in place of `stage`."""
     at_input: bool = False
     """It runs before the first stage, whatever that is called."""
@@ -41,11 +42,6 @@ class Check(Lenient):
     """Where its proof starts, if gentler doses cannot be told from this data's own tails."""
     off: bool = False
     """It fired or crashed on clean data, so it is not run."""
-
-    @field_validator("stages", mode="before")
-    @classmethod
-    def _one_or_many(cls, stages: Any) -> Any:
-        return [stages] if isinstance(stages, str) else stages
 
 
 class Provenance(Lenient):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from truelift.console import say
+from truelift.console import printable, say
 from truelift.errors import TrueliftError
 from truelift.files import write_files
 from truelift.jab.antibodies.recipes import RECIPES
@@ -84,8 +84,7 @@ def _name(skill: Skill) -> str:
 def _description(skill: Skill) -> str:
     lead = f"Known silent failures, proved checks and decisions for the {skill.state.name[:80]} pipeline."
     use = f"Use when reading, editing, reviewing or running {_files(skill)}, or when running it on real data."
-    text = " ".join(f"{lead} {use} {skill.antibodies.description}".split())
-    text = re.sub(r"[<>\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "", text)
+    text = re.sub("[<>`]", "", printable(" ".join(f"{lead} {use} {skill.antibodies.description}".split())))
     return re.sub(r"-{3,}", "--", text)[:_LONGEST_DESCRIPTION].strip()
 
 
@@ -183,5 +182,4 @@ def _text(text: str) -> str:
 
 def _inert(markdown: str) -> str:
     """Claude Code attaches the file after an @, and fills in ${NAME} even behind a backslash."""
-    visible = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", "", markdown)
-    return re.sub(r"(?<!\w)@|(?<=\$)\{", r"\\\g<0>", visible)
+    return re.sub(r"(?<!\w)@|(?<=\$)\{", r"\\\g<0>", printable(markdown))

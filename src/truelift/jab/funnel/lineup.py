@@ -12,7 +12,7 @@ from truelift.errors import TrueliftError
 from truelift.jab.folder.skill import Skill
 from truelift.jab.folder.storage import Document, Lenient, write_json
 from truelift.jab.funnel.judging import KEY_FILE, Key, is_judged
-from truelift.jab.funnel.plans import Decision, Plan, named, read_plans
+from truelift.jab.funnel.plans import Decision, Plan, read_plans, uniquely_named
 from truelift.jab.funnel.records import PACK
 from truelift.jab.steps.rounds import Round, all_rounds, find_round, start_round
 
@@ -70,9 +70,9 @@ def make_lineup(
     """
     if bad_plan and plant is False:
         raise TrueliftError("A bad plan is always planted. Leave out --bad or --no-plant.")
-    with skill.lock(creating=bool(plans)):
+    with skill.lock(creating=bool(plans or all_rounds(skill))):  # plans may come before the pipeline
         honest = plans or read_plans([find_round(skill, number).folder / "plans"])
-        suspects = named([*honest, *([bad_plan] if bad_plan else [])])
+        suspects = uniquely_named([*honest, *([bad_plan] if bad_plan else [])])
         if len(suspects) < 2:
             raise TrueliftError("A lineup needs two plans or more. Add another.")
         current = _unjudged_round(skill, number, may_start=bool(plans))

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from truelift.errors import TrueliftError, quoted
 from truelift.jab.folder.storage import Document, Lenient
 from truelift.jab.funnel.records import Name, Text, Texts, read_record
-from truelift.jab.funnel.spelling import folded, grouped
+from truelift.jab.funnel.spelling import authors_by_text, folded
 
 MOST_PLANS = 26
 _SUFFIXES = (".json", ".yaml", ".yml")
@@ -66,7 +66,7 @@ class Question:
 
     @property
     def choices(self) -> dict[str, list[str]]:
-        return grouped((decision.choice, plan) for plan, decision in self.answers)
+        return authors_by_text((decision.choice, plan) for plan, decision in self.answers)
 
 
 def read_plans(paths: Sequence[Path]) -> list[Plan]:
@@ -75,7 +75,7 @@ def read_plans(paths: Sequence[Path]) -> list[Plan]:
     _require_few(files)
     plans = [read_record(Plan, file) for file in files]
     uses = Counter(folded(plan.name) for plan in plans)
-    return named(
+    return uniquely_named(
         [
             plan if plan.name and uses[folded(plan.name)] == 1 else plan.model_copy(update={"name": file.stem})
             for plan, file in zip(plans, files, strict=True)
@@ -83,7 +83,7 @@ def read_plans(paths: Sequence[Path]) -> list[Plan]:
     )
 
 
-def named(plans: Sequence[Plan]) -> list[Plan]:
+def uniquely_named(plans: Sequence[Plan]) -> list[Plan]:
     """The plans under names that differ, so that no vote is lost."""
     _require_few(plans)
     by_name: dict[str, Plan] = {}
@@ -113,14 +113,14 @@ def questions(plans: Sequence[Plan]) -> list[Question]:
 
 def diff_plans(plans: Sequence[Plan]) -> Document:
     """The divergence map. `hotspots` has the most contested decisions first, then the stages that some plan lacks."""
-    plans = named(plans)
+    plans = uniquely_named(plans)
     names = [plan.name for plan in plans]
     decisions = {question.id: _divergence(question, names) for question in questions(plans)}
     stages = {
         stage: {"present_in": present, "divergent": len(present) < len(plans), "tools": _tools(plans, stage)}
-        for stage, present in grouped((stage.id, plan.name) for plan in plans for stage in plan.stages).items()
+        for stage, present in authors_by_text((stage.id, plan.name) for plan in plans for stage in plan.stages).items()
     }
-    assumptions = grouped((text, plan.name) for plan in plans for text in plan.assumptions if text)
+    assumptions = authors_by_text((text, plan.name) for plan in plans for text in plan.assumptions if text)
     contested = sorted(decisions.items(), key=lambda item: -item[1]["n_options"])
     return {
         "plans": names,
@@ -145,7 +145,9 @@ def _divergence(question: Question, names: Sequence[str]) -> Document:
 
 def _tools(plans: Sequence[Plan], stage_id: str) -> dict[str, list[str]]:
     wanted = folded(stage_id)
-    return grouped((s.tool, plan.name) for plan in plans for s in plan.stages if s.tool and folded(s.id) == wanted)
+    return authors_by_text(
+        (s.tool, plan.name) for plan in plans for s in plan.stages if s.tool and folded(s.id) == wanted
+    )
 
 
 def _plan_files(path: Path) -> list[Path]:

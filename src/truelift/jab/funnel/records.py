@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from truelift.documents import Model, read_yaml, validated
+from truelift.documents import Model, OneOrMany, read_yaml, validated
 from truelift.jab.folder.storage import read_json
 
 PACK = Path(__file__).with_name("pack")
@@ -17,13 +17,9 @@ def _as_text(value: Any) -> str:
     return text.encode(errors="replace").decode().strip()  # JSON can spell half a character
 
 
-def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
 Text = Annotated[str, BeforeValidator(_as_text)]
 Name = Annotated[str, Field(min_length=1), BeforeValidator(_as_text)]
-Texts = Annotated[list[Text], BeforeValidator(_as_list)]
+Texts = Annotated[list[Text], OneOrMany]
 
 
 def read_record(model: type[Model], path: Path) -> Model:

@@ -14,7 +14,7 @@ def folded(text: str) -> str:
     return _HYPHEN_IN_A_WORD.sub("", _IDLE_SPACE.sub("", " ".join(words))).rstrip(".")
 
 
-def grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+def authors_by_text(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     """Who wrote each text, from pairs of text and author. A text keeps its first spelling."""
     spellings: dict[str, str] = {}
     authors: dict[str, dict[str, None]] = {}

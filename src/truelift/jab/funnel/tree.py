@@ -13,7 +13,7 @@ from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.files import locked
 from truelift.jab.folder.skill import Skill
 from truelift.jab.folder.storage import Document, Lenient, now, read_stored, write_json
-from truelift.jab.funnel.plans import Plan, Question, named, questions
+from truelift.jab.funnel.plans import Plan, Question, questions, uniquely_named
 from truelift.jab.funnel.records import Name, Text, Texts
 from truelift.jab.funnel.spelling import folded
 from truelift.jab.steps.rounds import all_rounds
@@ -76,7 +76,7 @@ def read_tree(file: Path) -> Tree:
 
 def build_tree(plans: Sequence[Plan], out: Path) -> Document:
     """Merge the plans' decisions. A tree already at `out` keeps its evidence and what was decided."""
-    tree = Tree(built=now(), nodes=[_node(question) for question in questions(named(plans))])
+    tree = Tree(built=now(), nodes=[_node(question) for question in questions(uniquely_named(plans))])
     with _lock(out):
         for earlier in read_tree(out).nodes if out.is_file() and out.stat().st_size else []:
             _carry_over(earlier, tree)

@@ -4,20 +4,15 @@ import re
 from collections.abc import Sequence
 
 from truelift.warehouse.templates import NO
+from truelift.wording import words_of
 
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_WORD = re.compile(r"\d+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 _ARMS = word_set("variant variation arm treatment treated treat group version condition bucket cell test ab")
 _CONTROLS = word_set("control ctrl ctl baseline placebo holdout default original old off none untreated")
-
-
-def words_of(name: str) -> list[str]:
-    """`userID`, `user_id` and `User Id` have the same two words."""
-    return [word.lower() for word in _WORD.findall(name)]
 
 
 def names_an_arm(name: str) -> bool:

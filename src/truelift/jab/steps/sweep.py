@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from truelift.jab import SWEEP_LEVELS, SWEEP_SEED
 from truelift.jab.folder.skill import Skill
 from truelift.jab.folder.storage import Document, write_json
 from truelift.jab.grading.classes import Class
@@ -17,10 +18,10 @@ def sweep(
     stone: str,
     effort: Effort,
     *,
-    levels: int,
-    after_stage: str | None,
-    fixed: object,
-    seed: int,
+    levels: int = SWEEP_LEVELS,
+    after_stage: str | None = None,
+    fixed: object = None,
+    seed: int = SWEEP_SEED,
 ) -> Document:
     with skill.lock(), open_session(skill, effort) as session:
         skill.pipeline.require_table_after(after_stage)

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from truelift.reviewing.code.calls import qualifier
 from truelift.reviewing.code.source import Source
+from truelift.wording import words_of
 
 # The words that any flag's code may hold.
 ABOUT_FLAGS = frozenset(
@@ -93,10 +94,6 @@ class Definition:
 
 
 _Defined = TypeVar("_Defined", bound=Definition)
-
-
-def words_of(name: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)]
 
 
 def folded(name: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from truelift.reviewing.code.checkouts import File
-from truelift.reviewing.code.names import words_of
+from truelift.wording import words_of
 
 Runtime = Literal["web", "mobile", "server"]
 

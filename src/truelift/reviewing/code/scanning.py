@@ -21,13 +21,13 @@ from truelift.reviewing.code.names import (
     is_named_after,
     members_named,
     renamed_as,
-    words_of,
 )
 from truelift.reviewing.code.platforms import Platforms
 from truelift.reviewing.code.source import Source
 from truelift.reviewing.code.uses import Use, Uses
 from truelift.reviewing.code.wrappers import Wrappers
 from truelift.reviewing.records import CallSite, CodeScan, Flag, Mention
+from truelift.wording import words_of
 
 _LONGEST_TRAIL = 6  # of constants and helpers
 _HELPER_LINES = 12

@@ -10,8 +10,9 @@ from typing import Any
 from truelift.jab.like.model.planting import PER_KEY, Planting
 from truelift.jab.like.model.quantities import Kind, Measure, Quantity, split_term
 from truelift.jab.like.model.shapes import Label, Number
-from truelift.jab.like.words import control_of, names_an_arm, word_set, words_of
+from truelift.jab.like.words import control_of, names_an_arm, word_set
 from truelift.warehouse.templates import YES
+from truelift.wording import words_of
 
 _MODELS: tuple[Kind, ...] = ("log_odds", "coefficient", "log_rate_ratio")
 _CONTRASTS: tuple[Kind, ...] = ("difference", "relative_difference", "ratio")

@@ -15,10 +15,10 @@ from truelift.jab.folder.storage import Document
 from truelift.jab.like.real import privacy
 from truelift.jab.like.real.privacy import FEW
 from truelift.jab.like.times import DAY, read_times, time_at
-from truelift.jab.like.words import words_of
 from truelift.jab.tables.table import Column
 from truelift.stats.arrays import Floats, Ints
 from truelift.warehouse.templates import BLANKS, NO, YES
+from truelift.wording import words_of
 
 RAREST_OUTCOME = 0.02
 """A rarer outcome would need too large a miniature."""

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from statistics import median
 
 from truelift.jab.folder.storage import Document
-from truelift.jab.like.words import names_an_arm, word_set, words_of
+from truelift.jab.like.words import names_an_arm, word_set
+from truelift.wording import words_of
 
 FEW = 10
 """A value that fewer rows or keys have is never written down."""

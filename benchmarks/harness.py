@@ -1,13 +1,15 @@
 """Time whole processes side by side, so that what is reported is a ratio from one run."""
 
+import gc
 import os
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+from timeit import timeit
 
 TRUELIFT = str(Path(sys.executable).with_name("truelift"))
 
@@ -39,6 +41,12 @@ def side_by_side(
     }
 
 
+def seconds_in_turn(calls: Mapping[str, Callable[[], object]], repeats: int) -> dict[str, float]:
+    """The same for calls in this process."""
+    rounds = [{name: timeit(call, gc.enable, number=1) for name, call in calls.items()} for _ in range(repeats + 1)]
+    return {name: median(seconds[name] for seconds in rounds[1:]) for name in calls}
+
+
 def run(command: Sequence[object], exit_code: int = 0) -> Cost:
     started = time.perf_counter()
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
@@ -47,6 +55,11 @@ def run(command: Sequence[object], exit_code: int = 0) -> Cost:
     if os.waitstatus_to_exitcode(status) != exit_code:
         sys.exit(f"failed: {command}")
     return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024, output)
+
+
+def print_header(*titles: str) -> None:
+    print_row(*titles)
+    print_row(*["---"] * len(titles))
 
 
 def print_row(*cells: object) -> None:

@@ -1,0 +1,123 @@
+"""Each job through the command, Python and MCP, on a small table, a wide one and a year of logs.
+
+python -m benchmarks.doors [--repeats 3] [WORD ...]
+
+A WORD keeps the jobs whose title holds it. The command is a whole process. Python and MCP are calls in a process that
+has made one before, as in a notebook or a conversation; the MCP server is another process, reached over stdio.
+"""
+
+import argparse
+import contextlib
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from shlex import split
+
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+
+import truelift
+from benchmarks.harness import TRUELIFT, print_header, print_row, run, seconds_in_turn
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+INPUTS = {"small": "small table", "wide": "wide table", "year": "year of logs"}
+
+
+@dataclass(frozen=True)
+class Job:
+    title: str
+    command: str
+    python: Callable[[], object] | None = None
+    tool: tuple[str, dict[str, object]] | None = None
+    exit_code: int = 0
+
+
+def experiment_jobs(name: str, title: str) -> list[Job]:
+    spec, readout, text, out = f"{name}/experiment.yaml", f"{name}/readout", f"{name}/write-up.md", f"{name}/review"
+    return [
+        Job(
+            f"`analyze`, {title}",
+            f"analyze {spec} --out {readout}",
+            partial(truelift.analyze, spec, out=readout),
+            ("analyze", {"source": spec, "out": readout}),
+        ),
+        Job(f"`report`, {title}", f"report {readout}"),
+        Job(
+            f"`power`, {title}",
+            f"power {spec} --lift 5%",
+            partial(truelift.power, spec, lift="5%"),
+            ("power", {"source": spec, "lift": "5%"}),
+        ),
+        Job(f"`calibrate`, {title}", f"calibrate {spec}", partial(truelift.calibrate, spec)),
+        Job(
+            f"`check`, {title}",
+            f"check {text} --results {readout}",
+            partial(truelift.check, text, readout),
+            ("check_commentary", {"readout": readout, "text": Path(text).read_text()}),
+            exit_code=1,
+        ),
+        Job(
+            f"`review`, {title}",
+            f"review {text} --results {readout} --out {out}",
+            partial(truelift.review, text, results=readout, out=out),
+            ("review", {"document": text, "results": readout, "out": out}),
+            exit_code=1,
+        ),
+    ]
+
+
+def pipeline_jobs() -> list[Job]:
+    """jab has no Python interface."""
+    files = {"pipeline": "naive/pipeline.yaml", "spec": "naive/spec.yaml"}
+    command = "jab crash-test {pipeline} --spec {spec}".format_map(files)
+    return [Job("`jab crash-test`, an example", command, tool=("crash_test", files), exit_code=1)]
+
+
+def prepare() -> None:
+    """The inputs, and for each a write-up with a wrong claim about every metric."""
+    for name in INPUTS:
+        results = truelift.analyze(f"{name}/experiment.yaml", out=f"{name}/readout")
+        lines = [f"In arm_1, {metric} rose {40 + place / 10:.1f}%." for place, metric in enumerate(results.metrics)]
+        Path(name, "write-up.md").write_text("\n\n".join(["# Results", *lines]))
+    shutil.copytree(EXAMPLES / "naive_regression", "naive")
+
+
+@contextlib.contextmanager
+def mcp_session() -> Iterator[Callable[[str, dict[str, object]], None]]:
+    client = Client(StdioServerParameters(command=TRUELIFT, args=["mcp"]))
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
+
+        def call(tool: str, arguments: dict[str, object]) -> None:
+            if (result := portal.call(client.call_tool, tool, arguments)).is_error:
+                sys.exit(f"failed: {tool}: {result.content[0].text}")
+
+        yield call
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("words", nargs="*")
+    parser.add_argument("--repeats", type=int, default=3)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        run([sys.executable, "-m", "benchmarks.unlike_data", scratch])
+        with contextlib.chdir(scratch), mcp_session() as call:
+            prepare()
+            jobs = [job for name, title in INPUTS.items() for job in experiment_jobs(name, title)] + pipeline_jobs()
+            print_header("Work", "Command", "Python", "MCP")
+            for job in (job for job in jobs if all(word in job.title for word in arguments.words)):
+                doors = {
+                    "command": partial(run, [TRUELIFT, *split(job.command)], job.exit_code),
+                    "python": job.python,
+                    "mcp": job.tool and partial(call, *job.tool),
+                }
+                seconds = seconds_in_turn({door: work for door, work in doors.items() if work}, arguments.repeats)
+                print_row(job.title, *(f"{seconds[door]:.2f} s" if door in seconds else "" for door in doors))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,9 +1,9 @@
 """Each job through the command, Python and MCP, on a small table, a wide one and a year of logs.
 
-python -m benchmarks.doors [--repeats 3] [WORD ...]
+python -m benchmarks.doors [--repeats 3] [small | wide | year | jab ...]
 
-A WORD keeps the jobs whose title holds it. The command is a whole process. Python and MCP are calls in a process that
-has made one before, as in a notebook or a conversation; the MCP server is another process, reached over stdio.
+The command is a whole process. Python and MCP are calls in a process that has made one before, as in a notebook or a
+conversation; the MCP server is another process, reached over stdio.
 """
 
 import argparse
@@ -25,6 +25,7 @@ from benchmarks.harness import TRUELIFT, print_header, print_row, run, seconds_i
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 INPUTS = {"small": "small table", "wide": "wide table", "year": "year of logs"}
+ToolCall = Callable[[str, dict[str, object]], None]
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,12 @@ class Job:
     exit_code: int = 0
 
 
-def experiment_jobs(name: str, title: str) -> list[Job]:
+def experiment_jobs(name: str) -> list[Job]:
+    """The write-up has a wrong claim about every metric."""
     spec, readout, text, out = f"{name}/experiment.yaml", f"{name}/readout", f"{name}/write-up.md", f"{name}/review"
+    title, metrics = INPUTS[name], truelift.analyze(spec, out=readout).metrics
+    claims = [f"In arm_1, {metric} rose {40 + place / 10:.1f}%." for place, metric in enumerate(metrics)]
+    Path(text).write_text("\n\n".join(["# Results", *claims]))
     return [
         Job(
             f"`analyze`, {title}",
@@ -72,22 +77,14 @@ def experiment_jobs(name: str, title: str) -> list[Job]:
 
 def pipeline_jobs() -> list[Job]:
     """jab has no Python interface."""
+    shutil.copytree(EXAMPLES / "naive_regression", "naive")
     files = {"pipeline": "naive/pipeline.yaml", "spec": "naive/spec.yaml"}
     command = "jab crash-test {pipeline} --spec {spec}".format_map(files)
     return [Job("`jab crash-test`, an example", command, tool=("crash_test", files), exit_code=1)]
 
 
-def prepare() -> None:
-    """The inputs, and for each a write-up with a wrong claim about every metric."""
-    for name in INPUTS:
-        results = truelift.analyze(f"{name}/experiment.yaml", out=f"{name}/readout")
-        lines = [f"In arm_1, {metric} rose {40 + place / 10:.1f}%." for place, metric in enumerate(results.metrics)]
-        Path(name, "write-up.md").write_text("\n\n".join(["# Results", *lines]))
-    shutil.copytree(EXAMPLES / "naive_regression", "naive")
-
-
 @contextlib.contextmanager
-def mcp_session() -> Iterator[Callable[[str, dict[str, object]], None]]:
+def mcp_session() -> Iterator[ToolCall]:
     client = Client(StdioServerParameters(command=TRUELIFT, args=["mcp"]))
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
 
@@ -98,25 +95,28 @@ def mcp_session() -> Iterator[Callable[[str, dict[str, object]], None]]:
         yield call
 
 
+def times(job: Job, call: ToolCall, repeats: int) -> list[str]:
+    doors = {
+        "command": partial(run, [TRUELIFT, *split(job.command)], job.exit_code),
+        "python": job.python,
+        "mcp": job.tool and partial(call, *job.tool),
+    }
+    seconds = seconds_in_turn({door: work for door, work in doors.items() if work}, repeats)
+    return [f"{seconds[door]:.2f} s" if door in seconds else "" for door in doors]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("words", nargs="*")
+    parser.add_argument("inputs", nargs="*", default=[*INPUTS, "jab"])
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         run([sys.executable, "-m", "benchmarks.unlike_data", scratch])
         with contextlib.chdir(scratch), mcp_session() as call:
-            prepare()
-            jobs = [job for name, title in INPUTS.items() for job in experiment_jobs(name, title)] + pipeline_jobs()
             print_header("Work", "Command", "Python", "MCP")
-            for job in (job for job in jobs if all(word in job.title for word in arguments.words)):
-                doors = {
-                    "command": partial(run, [TRUELIFT, *split(job.command)], job.exit_code),
-                    "python": job.python,
-                    "mcp": job.tool and partial(call, *job.tool),
-                }
-                seconds = seconds_in_turn({door: work for door, work in doors.items() if work}, arguments.repeats)
-                print_row(job.title, *(f"{seconds[door]:.2f} s" if door in seconds else "" for door in doors))
+            for name in arguments.inputs:
+                for job in pipeline_jobs() if name == "jab" else experiment_jobs(name):
+                    print_row(job.title, *times(job, call, arguments.repeats))
 
 
 if __name__ == "__main__":

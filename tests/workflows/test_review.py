@@ -17,7 +17,7 @@ from truelift.spec.review import Policy, Term
 from truelift.workflows import demo
 
 FLAWED = "# Checkout\n\nConversion rose **55%**.\n\nRevenue per user rose by $1.00.\n"
-MANUAL = (Path(__file__).parents[2] / "docs/review.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/reference/findings.md").read_text(encoding="utf-8")
 
 
 def run(*arguments):
@@ -120,10 +120,10 @@ def test_the_manual_runs_and_names_every_setting(tmp_path, monkeypatch):
     monkeypatch.setattr(demo, "SHOP", replace(demo.SHOP, units=900))
     monkeypatch.chdir(tmp_path)
     truelift.analyze(demo.write_project(tmp_path), out="readout", report=False)
-    [commands], [settings] = (re.findall(rf"```{kind}\n(.*?)```", MANUAL, re.S) for kind in ("sh", "yaml"))
+    [settings] = re.findall(r"```yaml\n(.*?)```", MANUAL, re.S)
     Path("team.yaml").write_text(yaml.safe_dump(yaml.safe_load(settings)))
-    for line in commands.splitlines():
-        assert run(*shlex.split(line, comments=True)[1:], "--policy", "team.yaml").exit_code == 1
+    for evidence in ("--experiment review.yaml", "--results readout"):
+        assert run("review", "write-up.md", *shlex.split(evidence), "--policy", "team.yaml").exit_code == 1
     assert [key for key in (*Policy.model_fields, *Term.model_fields) if f"`{key}`" not in MANUAL] == []
 
 

@@ -82,7 +82,7 @@ def test_a_forecast_is_no_claim(two_arms):
 
 def test_mentions_are_by_name_alias_or_column(two_arms):
     text = "ARPU is up.\n\nGuardrails held.\n\n| Arm | 7-day retention |\n|--|--|\n| control | 30% |\n\nAnd revenue.\n"
-    assert mentions(text, read(text, two_arms), two_arms) == {"revenue": [1, 9], "retention_7": [7]}
+    assert mentions(read(text, two_arms), two_arms) == {"revenue": [1, 9], "retention_7": [7]}
 
 
 def test_figures_that_a_platform_lacks_are_unverified(two_arms):

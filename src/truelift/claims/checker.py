@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 
-from truelift.claims.documents.passages import Lines
 from truelift.claims.grades.asserted_effects import Found, mark_assertions
-from truelift.claims.grades.benefit_of_doubt import weighed
-from truelift.claims.grades.best_match import claim_of
+from truelift.claims.grades.benefit_of_doubt import reportable
 from truelift.claims.grades.closeness import Tolerance
 from truelift.claims.grades.evidence import Evidence
-from truelift.claims.grades.misread_plans import corroborated
-from truelift.claims.grades.unnamed_metrics import tied
+from truelift.claims.grades.messages import claim_of
+from truelift.claims.grades.misread_plans import with_reports_restored
+from truelift.claims.grades.unnamed_metrics import with_metrics_found
 from truelift.claims.reading import Reading, read
 from truelift.claims.records import Claim
-from truelift.claims.subjects.from_sentence import Hold
+from truelift.claims.subjects.subject import Hold
 from truelift.claims.supplied import SuppliedClaim, graded
+from truelift.grouping import grouped
 from truelift.results import Results
 
 
@@ -26,39 +26,36 @@ def check_claims(
     max_share_off: float = 0.05,
 ) -> list[Claim]:
     """The claims in the order of the text. Plans, forecasts and other experiments' results are none."""
-    return claims_in(text, read(text, results), Evidence(results, Tolerance(max_points_off, max_share_off)), extra)
+    return claims_in(read(text, results), Evidence(results, Tolerance(max_points_off, max_share_off)), extra)
 
 
-def mentions(text: str, readings: list[Reading], results: Results) -> dict[str, list[int]]:
+def mentions(readings: list[Reading], results: Results) -> dict[str, list[int]]:
     """The lines that name each metric, or that hold its cells. A metric that is never named has no entry."""
     lines: dict[object, set[int]] = {}
-    line_at = Lines(text).at
     for reading in readings:
         for token in reading.sentence.every("metric"):
             for metric in () if token.has("role") else token.choices:
-                lines.setdefault(metric, set()).add(line_at(reading.passage.span(*token.span)[0]))
+                lines.setdefault(metric, set()).add(reading.passage.line_at(token.span[0]))
         for metric in reading.context.metrics if reading.context.is_named and reading.context.hold == Hold.FIRM else ():
             lines.setdefault(metric, set()).add(reading.passage.line)
     return {metric: sorted(lines[metric]) for metric in results.metrics if metric in lines}
 
 
-def claims_in(text: str, readings: list[Reading], evidence: Evidence, extra: Sequence[SuppliedClaim]) -> list[Claim]:
-    lines, readings = Lines(text), list(tied(corroborated(readings, evidence), evidence))
+def claims_in(readings: list[Reading], evidence: Evidence, extra: Sequence[SuppliedClaim]) -> list[Claim]:
+    readings = list(with_metrics_found(with_reports_restored(readings, evidence), evidence))
     found = [
-        Found(reading, said, claim_of(reading.passage, said.statement, said.subject, grade, row, evidence, lines))
+        Found(reading, said, claim_of(reading.passage, said.statement, said.subject, grade, evidence.results))
         for reading in readings
-        for said, grade, row in weighed(reading, evidence)
+        for said, grade in reportable(reading, evidence)
     ]
     mark_assertions(readings, found, evidence.results.alpha)
-    claims = _merged([one.claim for one in found], graded(extra, text, readings, evidence))
+    claims = _merged([one.claim for one in found], graded(extra, readings, evidence))
     return sorted(claims, key=lambda claim: claim.span)
 
 
 def _merged(parsed: list[Claim], supplied: Iterable[Claim]) -> list[Claim]:
     """A supplied claim may tie down a figure that the parser could not. It never replaces one that was graded."""
-    by_span: dict[tuple[int, int], list[Claim]] = {}
-    for claim in parsed:
-        by_span.setdefault(claim.span, []).append(claim)
+    by_span = grouped(parsed, lambda claim: claim.span)
     for claim in supplied:
         kept = [other for other in by_span.get(claim.span, []) if other.status != "unverified"]
         is_repeat = any((other.metric, other.status) == (claim.metric, claim.status) for other in kept)

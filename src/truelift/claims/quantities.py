@@ -127,6 +127,14 @@ class Quantity:
     other_value: float | None = None  # 1,250 may be 1.25 where the comma is the decimal mark, and 1.250 may be 1250
 
     @property
+    def is_bound(self) -> bool:
+        return self.hedge in ("above", "below")
+
+    @property
+    def is_period(self) -> bool:
+        return self.time_unit in ("day", "week", "month")
+
+    @property
     def is_small_count(self) -> bool:
         """`two arms` and `3 things to note` are not results."""
         return self.unit == "plain" and self.precision == 1 and not self.signed and self.value <= _SMALL_COUNT

@@ -3,7 +3,7 @@
 import calendar
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from truelift.claims.documents.passages import Passage, passages
 from truelift.claims.documents.speakers import TURN, speakers
@@ -16,8 +16,9 @@ from truelift.claims.statements.figures import figures
 from truelift.claims.statements.moods import MOODS, Mood, mood_of
 from truelift.claims.statements.statement import Statement
 from truelift.claims.statements.without_figures import wordings
-from truelift.claims.subjects.from_sentence import Binder, Subject
+from truelift.claims.subjects.from_sentence import Binder
 from truelift.claims.subjects.from_surroundings import Surroundings
+from truelift.claims.subjects.subject import Subject
 from truelift.results import Results
 
 _EVERY_TOPIC = "purchase order checkout site page product app performance"  # these do not alter a metric's name
@@ -32,6 +33,10 @@ class Said(NamedTuple):
     statement: Statement
     subject: Subject
     mood: Mood | None
+
+    def about(self, **changes: Any) -> "Said":
+        """With these changes to its subject."""
+        return self._replace(subject=self.subject._replace(**changes))
 
 
 @dataclass

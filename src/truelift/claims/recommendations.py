@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from truelift.claims.reading import Reading
-from truelift.claims.subjects.from_sentence import Hold
+from truelift.claims.subjects.subject import Hold
 
 Advice = Literal["ship", "do_not_ship", "keep_running", "inconclusive", "invalid"]
 

@@ -8,15 +8,15 @@ from typing import Literal
 from pydantic import Field
 
 from truelift.claims.documents.markup import plain
-from truelift.claims.documents.passages import Lines
-from truelift.claims.grades.best_match import claim_of, judge
+from truelift.claims.grades.best_match import judge
 from truelift.claims.grades.evidence import Evidence
+from truelift.claims.grades.messages import claim_of
 from truelift.claims.quantities import quantities
 from truelift.claims.reading import Reading
 from truelift.claims.records import Claim, Side
 from truelift.claims.sentences.tokens import Token
 from truelift.claims.statements.statement import Finding, Statement
-from truelift.claims.subjects.from_sentence import EVERYONE, Hold, Subject
+from truelift.claims.subjects.subject import EVERYONE, Hold, Subject
 from truelift.documents import Section, read_json, validated
 from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.results import Results
@@ -59,15 +59,14 @@ def read_claims(path: Path) -> tuple[SuppliedClaim, ...]:
     return validated(_Supplied, {"claims": document} if isinstance(document, list) else document, path).claims
 
 
-def graded(extra: Sequence[SuppliedClaim], text: str, readings: list[Reading], evidence: Evidence) -> Iterator[Claim]:
-    lines = Lines(text)
+def graded(extra: Sequence[SuppliedClaim], readings: list[Reading], evidence: Evidence) -> Iterator[Claim]:
     for supplied in extra:
-        reading, span = _located(supplied, readings, lines)
+        reading, span = _located(supplied, readings)
         subject = _subject(supplied, evidence.results)
         statement = _statement(supplied, reading, span, evidence.results)
-        grade, row = judge(statement, subject, evidence)
-        claim = claim_of(reading.passage, statement, subject, grade, row, evidence, lines)
-        claim.asserts_effect = supplied.kind == "significant" and row is not None
+        grade = judge(statement, subject, evidence)
+        claim = claim_of(reading.passage, statement, subject, grade, evidence.results)
+        claim.asserts_effect = supplied.kind == "significant" and grade.row is not None
         yield claim
 
 
@@ -75,17 +74,19 @@ def _refusal(supplied: SuppliedClaim, reason: str) -> TrueliftError:
     return TrueliftError(f"The claim {quoted(supplied.quote)} is refused: {reason}")
 
 
-def _located(supplied: SuppliedClaim, readings: list[Reading], lines: Lines) -> tuple[Reading, tuple[int, int]]:
+def _located(supplied: SuppliedClaim, readings: list[Reading]) -> tuple[Reading, tuple[int, int]]:
     """The quote may have the document's markup, or none."""
     words = plain(supplied.quote, [(0, len(supplied.quote))]).text.split()
     pattern = re.compile(
         r"(?<![\w.])" * (bool(words) and words[0][0].isalnum()) + r"\s+".join(map(re.escape, words)) + r"(?!\d|\.\d)"
     )
     for reading in readings if words else ():
-        if match := pattern.search(reading.passage.text):
-            first, last = map(lines.at, reading.passage.span())
-            if supplied.line is None or first <= supplied.line <= last:
-                return reading, match.span()
+        passage = reading.passage
+        if (match := pattern.search(passage.text)) and supplied.line in (
+            None,
+            *range(passage.line, passage.line_at(-1) + 1),
+        ):
+            return reading, match.span()
     place = "the document" if supplied.line is None else f"line {supplied.line}"
     raise _refusal(supplied, f"no sentence or cell of {place} has those words. Copy them exactly.")
 

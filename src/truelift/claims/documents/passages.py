@@ -14,6 +14,7 @@ from truelift.errors import TrueliftError
 MAX_CHARACTERS = 1_000_000
 # These three keep the work on each figure bounded, and so the time linear in the length.
 _LONGEST_SENTENCE, _LONGEST_LABEL, _MOST_LABELS = 600, 300, 8
+_LONGEST_QUOTE = 300
 _LABEL_LEVEL = 7  # below every real heading
 _WORDS_IN_A_LABEL = 6
 _SIZE_IN_HEADER = re.compile(r"(?i)\bn ?[=:≈] ?\d|\d{3} (?:users|units|visitors)")
@@ -31,12 +32,12 @@ class Passage:
     """A heading, a sentence or a table cell, as plain text."""
 
     text: str
-    line: int
     kind: Literal["heading", "sentence", "cell"]
     block: int  # shared by the sentences of a paragraph or list item, and by the cells of a row
     headings: tuple[str, ...]  # outermost first
     parents: tuple[str, ...]  # the line that leads into a list or table, then the items that this one is under
-    offsets: Sequence[int] = field(repr=False)
+    offsets: Sequence[int] = field(repr=False)  # where each character stands in the source
+    line_starts: Sequence[int] = field(repr=False)
     run: int  # shared by a paragraph and the lines, list or table that follow on from it
     is_listed: bool
     header: tuple[str, ...] = ()  # of a cell's table
@@ -56,15 +57,18 @@ class Passage:
         """Where `text[start:end]` stands in the source."""
         return self.offsets[start], self.offsets[(len(self.text) if end is None else end) - 1] + 1
 
+    @property
+    def line(self) -> int:
+        return self.line_at(0)
 
-class Lines:
-    """Which line a place in a text is on, from 1."""
+    def line_at(self, place: int) -> int:
+        """Which line of the source `text[place]` is on, from 1."""
+        return bisect_right(self.line_starts, self.offsets[place])
 
-    def __init__(self, text: str) -> None:
-        self._starts = [0, *(match.end() for match in re.finditer("\n", text))]
-
-    def at(self, place: int) -> int:
-        return bisect_right(self._starts, place)
+    def quote(self, place: int) -> str:
+        """The text, or of a very long one the part around a place in it."""
+        start = max(min(place - _LONGEST_QUOTE // 2, len(self.text) - _LONGEST_QUOTE), 0)
+        return self.text[start : start + _LONGEST_QUOTE]
 
 
 def passages(text: str) -> list[Passage]:
@@ -96,14 +100,14 @@ def _ends_sentence(stop: re.Match[str]) -> bool:
 def _has_figure(text: str) -> bool:
     """Whether a cell is a result, and no label such as `Week 1`, `7-day retention`, `Control (n=500)` or `95% CI`."""
     first = next(iter(quantities(text)), None)
-    if first is None or first.time_unit in ("day", "week", "month") or re.search(r"[^\W\d]{2}", text[: first.span[0]]):
+    if first is None or first.is_period or re.search(r"[^\W\d]{2}", text[: first.span[0]]):
         return False
     return not _AFTER_A_LEVEL.match(text, first.span[1])
 
 
 class _Reader:
     def __init__(self, source: str) -> None:
-        self._source, self._lines = source, Lines(source)
+        self._source, self._line_starts = source, [0, *(match.end() for match in re.finditer("\n", source))]
         self._headings: list[tuple[int, str]] = []
         self._items: list[tuple[int, str]] = []
         self._lead, self._is_lead_used = "", False
@@ -172,7 +176,5 @@ class _Reader:
     def _passage(self, part: Plain, kind: Literal["heading", "sentence", "cell"], **place: Any) -> Passage:
         headings = tuple(text for _, text in self._headings)
         parents = tuple(filter(None, [self._lead, *(text for _, text in self._items)]))
-        line = self._lines.at(part.offsets[0])
-        return Passage(
-            part.text, line, kind, self._block, headings, parents, part.offsets, self._run, self._is_listed, **place
-        )
+        place |= {"offsets": part.offsets, "line_starts": self._line_starts, "run": self._run}
+        return Passage(part.text, kind, self._block, headings, parents, is_listed=self._is_listed, **place)

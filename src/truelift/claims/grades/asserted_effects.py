@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from truelift.claims.reading import Reading, Said
 from truelift.claims.records import Claim
-from truelift.claims.subjects.from_sentence import Hold
+from truelift.claims.subjects.subject import Hold
 
 _NOT = r"(?:\bnot|n't|\bcannot|\bno)"
 _DOUBT = re.compile(

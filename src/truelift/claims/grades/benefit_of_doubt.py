@@ -8,14 +8,15 @@ from dataclasses import replace
 from itertools import product
 
 from truelift.claims.grades.best_match import judge
-from truelift.claims.grades.evidence import Evidence, Row
-from truelift.claims.grades.one_comparison import NO_FIGURE, Grade
+from truelift.claims.grades.evidence import Evidence
+from truelift.claims.grades.grade import NO_FIGURE, Grade
+from truelift.claims.grades.of_design import grade_all_clear, grade_p_of_check, grade_sample_size
 from truelift.claims.reading import Reading, Said
-from truelift.claims.subjects.from_sentence import MEASURES, Choices, Hold
+from truelift.claims.sentences.tokens import Choices
+from truelift.claims.statements.statement import ESTIMATES, OF_THE_DESIGN, VALUES
+from truelift.claims.subjects.subject import Hold
 
 _LEVEL = re.compile(r"(?i)\b(\d\d?(?:\.\d)?) ?% ?(?:CI|CrI|conf|cred|interval|level|significance)")
-_OF_THE_SAMPLE = ("sample_size", "duration")
-_MEASURES = (*MEASURES, "interval")
 # Digits that must match before chance is no explanation: of the metric at hand, and of any metric.
 _DIGITS_OF_THIS, _DIGITS_OF_ANY = 3, 4
 _LEAST_SAMPLE = 100
@@ -25,16 +26,16 @@ _LOYALTY = ("retention", "churn")  # a claim about these needs a longer test, me
 _OUTCOMES = ("difference", "effect", "impact")
 
 
-def weighed(reading: Reading, evidence: Evidence) -> Iterator[tuple[Said, Grade, Row | None]]:
+def reportable(reading: Reading, evidence: Evidence) -> Iterator[tuple[Said, Grade]]:
     anchors = _anchors(reading, evidence) if any(map(_is_adrift, reading.said)) else ()
     for said in reading.said:
         if anchors and _is_adrift(said) and not (_rests_on_sole(said) and said.subject.metrics[0] in anchors):
-            said = said._replace(subject=said.subject._replace(metrics=anchors, hold=Hold.DOUBTFUL))
-        grade, row = _graded(reading, said, evidence)
+            said = said.about(metrics=anchors, hold=Hold.DOUBTFUL)
+        grade = _graded(reading, said, evidence)
         if grade.status == "unverified" and (counted := _as_count(reading, said, evidence)):
             said, grade = counted
         if _is_a_result(reading, said) and (grade.status != "unverified" or _reads_as_result(reading, said)):
-            yield said, grade, row
+            yield said, grade
 
 
 def _is_adrift(said: Said) -> bool:
@@ -48,17 +49,17 @@ def _rests_on_sole(said: Said) -> bool:
 
 def _anchors(reading: Reading, evidence: Evidence) -> Choices:
     """Words that the results lack are taken for the metric whose figures they have, if too exact for chance."""
-    adrift = [said for said in reading.said if _is_adrift(said) and said.statement.kind in _MEASURES and not said.mood]
+    adrift = [said for said in reading.said if _is_adrift(said) and said.statement.kind in ESTIMATES and not said.mood]
     at_hand = {metric for said in adrift for metric in said.subject.metrics}
-    least = (
-        _DIGITS_OF_ANY if reading.sentence.has("word", "topic") or any(map(_rests_on_sole, adrift)) else _DIGITS_OF_THIS
-    )
+    may_be_any = reading.sentence.has("word", "topic") or any(map(_rests_on_sole, adrift))
+    least = _DIGITS_OF_ANY if may_be_any else _DIGITS_OF_THIS
+    least += max((evidence.digits_of_chance(said.subject) for said in adrift), default=0)
     needs = {metric: _DIGITS_OF_THIS if metric in at_hand else least for metric in evidence.results.metrics}
     total = sum(said.statement.digits for said in adrift)
     digits: Counter[str] = Counter()
     for said, metric in product(adrift, [metric for metric, needed in needs.items() if needed <= total]):
         subject = said.subject._replace(metrics=(metric,), hold=Hold.FIRM)
-        digits[metric] += said.statement.digits * (judge(said.statement, subject, evidence)[0].status == "verified")
+        digits[metric] += said.statement.digits * judge(said.statement, subject, evidence).is_verified
     return tuple(metric for metric, count in digits.most_common() if count >= needs[metric])
 
 
@@ -68,7 +69,7 @@ def _as_count(reading: Reading, said: Said, evidence: Evidence) -> tuple[Said, G
         return None
     others = (_size_grade(other, evidence) for other in reading.said if other.statement is not said.statement)
     is_of_an_arm = said.statement.side and not (said.mood or reading.sentence.has("metric", "left_out", "scope"))
-    if grade.status == "verified" or (is_of_an_arm and any(one and one.status == "verified" for one in others)):
+    if grade.is_verified or (is_of_an_arm and any(one and one.is_verified for one in others)):
         return said._replace(statement=replace(said.statement, kind="sample_size")), grade
     return None
 
@@ -78,25 +79,26 @@ def _size_grade(said: Said, evidence: Evidence) -> Grade | None:
     if statement.kind not in ("figure", "level", "sample_size"):
         return None
     is_count = statement.figures[0].unit == "plain" and statement.figures[0].value >= _LEAST_SAMPLE
-    return evidence.sample_size(statement, said.subject) if is_count else None
+    return grade_sample_size(statement, said.subject, evidence) if is_count else None
 
 
-def _graded(reading: Reading, said: Said, evidence: Evidence) -> tuple[Grade, Row | None]:
+def _graded(reading: Reading, said: Said, evidence: Evidence) -> Grade:
     statement, subject, sentence = said.statement, said.subject, reading.sentence
-    if statement.kind == "health" or (reading.is_of_health(statement) and statement.kind == "p_value"):
+    if statement.kind == "health":
+        return grade_all_clear(evidence.results)
+    if statement.kind == "p_value" and reading.is_of_health(statement):
         is_srm = sentence.has("srm") and not subject.is_named and len(sentence.every("health")) == 1
-        grade = evidence.health(statement, is_srm=is_srm or statement.kind == "health")
+        grade = grade_p_of_check(statement.figures[0], evidence.results, is_srm=is_srm)
         if grade.status != "unverified" or not subject.is_named:
-            return grade, None
-    grade, row = judge(statement, subject, evidence)
-    if grade.status != "verified" and sentence.has("left_out") and evidence.results.with_spammers:
-        unfiltered, unfiltered_row = judge(statement, subject._replace(keeps_spammers=True), evidence)
-        grade, row = (unfiltered, unfiltered_row) if unfiltered.status == "verified" else (grade, row)
-    if grade.status == "verified" or (
-        _is_sure(reading, said, evidence) and not _is_another_figure(reading, said, grade, evidence)
-    ):
-        return grade, row
-    return NO_FIGURE, None
+            return grade
+    if (grade := judge(statement, subject, evidence)).is_verified:
+        return grade
+    if sentence.has("left_out"):
+        unfiltered = judge(statement, subject._replace(keeps_spammers=True), evidence)
+        if unfiltered.is_verified:
+            return unfiltered
+    is_wrong = _is_sure(reading, said, evidence) and not _is_another_figure(reading, said, grade, evidence)
+    return grade if is_wrong else NO_FIGURE
 
 
 def _is_another_figure(reading: Reading, said: Said, grade: Grade, evidence: Evidence) -> bool:
@@ -107,7 +109,7 @@ def _is_another_figure(reading: Reading, said: Said, grade: Grade, evidence: Evi
         return all(evidence.results.metrics[str(name)].kind != "quantile" for name in subject.metrics)
     if "baseline" in statement.cues and grade.distance < math.log(_DRIFT):
         return True
-    if statement.kind not in ("level", "figure") or subject.is_named:
+    if statement.kind not in VALUES or subject.is_named:
         return False
     return _is_split(said, evidence) or (_rests_on_sole(said) and grade.distance > math.log(2))
 
@@ -115,18 +117,15 @@ def _is_another_figure(reading: Reading, said: Said, grade: Grade, evidence: Evi
 def _is_split(said: Said, evidence: Evidence) -> bool:
     written, sizes = said.statement.figures[0], evidence.results.arms.values()
     shares = [100 * size / sum(sizes) for size in sizes if size]
-    return (
-        written.unit == "percent"
-        and bool(said.statement.side)
-        and any(abs(written.value - share) < 1 for share in shares)
-    )
+    is_of_an_arm = written.unit == "percent" and bool(said.statement.side)
+    return is_of_an_arm and any(abs(written.value - share) < 1 for share in shares)
 
 
 def _is_sure(reading: Reading, said: Said, evidence: Evidence) -> bool:
     statement, subject = said.statement, said.subject
     if statement.is_doubtful or statement.is_faint or said.mood:
         return False
-    if statement.kind in _OF_THE_SAMPLE:  # a section on the design states these as facts
+    if statement.kind in OF_THE_DESIGN:  # a section on the design states these as facts
         is_cut = subject.is_elsewhere or reading.context.is_narrowed or reading.context.is_broken_down
         return not is_cut and reading.mood in (None, "preamble")
     if reading.sentence.has("left_out") and not any(dict(evidence.results.excluded).values()):
@@ -140,7 +139,7 @@ def _is_sure(reading: Reading, said: Said, evidence: Evidence) -> bool:
     if subject.hold == Hold.FIRM or subject.is_sole or not statement.figures:
         return True
     anywhere = subject._replace(metrics=tuple(evidence.results.metrics))
-    return judge(statement, anywhere, evidence)[0].status != "verified"
+    return not judge(statement, anywhere, evidence).is_verified
 
 
 def _leans_on_context(reading: Reading, said: Said) -> bool:
@@ -173,7 +172,7 @@ def _is_a_result(reading: Reading, said: Said) -> bool:
         return False
     if statement.figures:
         is_forecast = said.mood and statement.figures[0].unit == "money"
-        return not is_forecast and (reading.mood in (None, "preamble") or statement.kind in (*_OF_THE_SAMPLE, "level"))
+        return not is_forecast and (reading.mood in (None, "preamble") or statement.kind in (*OF_THE_DESIGN, "level"))
     if said.mood or reading.mood:
         return False
     is_bound = subject.is_named or (subject.hold >= Hold.LOOSE and not statement.is_faint)
@@ -188,12 +187,8 @@ def _reads_as_result(reading: Reading, said: Said) -> bool:
     if statement.figures:
         if said.subject.hold == Hold.FOREIGN and statement.kind != "change" and statement.figures[0].is_small_count:
             return False  # `from 4 steps to 1`
-        return (
-            statement.kind != "figure"
-            or said.subject.is_named
-            or reading.passage.kind == "cell"
-            or bool(statement.side)
-        )
+        is_placed = said.subject.is_named or reading.passage.kind == "cell" or bool(statement.side)
+        return statement.kind != "figure" or is_placed
     if reading.passage.kind == "heading" or any(other.statement.figures for other in reading.said):
         return False
     ends_clause = sentence.after(statement.first, "plain", "tentative").clause != statement.first.clause

@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from truelift import wording
+from truelift.claims.grades.grade import RANKS
 from truelift.claims.quantities import Quantity
 from truelift.claims.records import ClaimStatus
 
-RANKS: tuple[ClaimStatus, ...] = ("verified", "imprecise", "contradicted", "unverified")
 _SLACK = 1e-9
 _HEDGED_SHARE = 0.15  # `about 40%` may stand for 44%, but `about 10%` not for 14%
 
@@ -21,7 +22,7 @@ class Tolerance(NamedTuple):
 def status_of(written: Quantity, truth: float, tolerance: Tolerance, *, leeway: float = 0) -> ClaimStatus:
     """`leeway` is a distance that is never more than imprecise."""
     status = _status(written, truth, tolerance, leeway)
-    if written.other_value is None or written.hedge in ("above", "below"):
+    if written.other_value is None or written.is_bound:
         return status
     step = 1 if abs(written.other_value) > abs(written.value) else 0.001
     other = replace(written, value=written.other_value, precision=step)
@@ -54,7 +55,7 @@ def is_rounding(value: float, truth: float, step: float) -> bool:
 
 def holds_as_bound(written: Quantity, truth: float) -> bool:
     """`more than 4%` and `less than 4%` speak of size: a fall of more than 4% is below -4%."""
-    if written.hedge not in ("above", "below"):
+    if not written.is_bound:
         return False
     size = truth if written.value >= 0 else -truth
     if written.hedge == "above":
@@ -64,8 +65,9 @@ def holds_as_bound(written: Quantity, truth: float) -> bool:
 
 def _round_steps(written: Quantity, is_hedged: bool) -> list[float]:
     """The zeros that end 45,000 may be rounding, and so may the 5 of `about 35%`."""
-    steps = [written.precision * multiple * 10**power for power in range(12) for multiple in (5, 10)[not is_hedged :]]
-    return [step for step in steps if step <= abs(written.value) and abs(math.remainder(written.value, step)) < _SLACK]
+    size, multiples = abs(written.value), (5, 10) if is_hedged else (10,)
+    steps = (written.precision * multiple * 10**power for power in range(12) for multiple in multiples)
+    return [step for step in takewhile(lambda step: step <= size, steps) if abs(math.remainder(size, step)) < _SLACK]
 
 
 def shown(value: float, written: Quantity, *, signed: bool = False) -> str:
@@ -75,4 +77,4 @@ def shown(value: float, written: Quantity, *, signed: bool = False) -> str:
     if written.unit == "plain" and float(value).is_integer():
         text = f"{value:{'+' * signed},.0f}"
     suffixes = {"percent": "%", "points": " pp", "multiple": "x", "time": f" {written.time_unit}"}
-    return text + suffixes.get(written.unit, "") + "s" * (written.time_unit in ("day", "week", "month"))
+    return text + suffixes.get(written.unit, "") + "s" * written.is_period

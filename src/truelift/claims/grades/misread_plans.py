@@ -12,7 +12,7 @@ _EFFECTS = ("change", "interval", "p_value")  # an arm's value or a size may be 
 _DIGITS_OF_A_SECTION, _DIGITS_OF_A_SENTENCE = 4, 3  # that must match before chance is no explanation
 
 
-def corroborated(readings: Iterable[Reading], evidence: Evidence) -> Iterator[Reading]:
+def with_reports_restored(readings: Iterable[Reading], evidence: Evidence) -> Iterator[Reading]:
     for (mood, *_), group in groupby(readings, _section):
         section = list(group)
         plain = (said for reading in section for said in reading.said if not said.mood)
@@ -27,7 +27,7 @@ def _of_everyone(reading: Reading) -> Reading:
     is_cut = reading.sentence.has("scope", "except", "versus", "segment") or reading.passage.kind == "cell"
     if is_cut or not reading.context.is_narrowed:
         return reading
-    said = [one._replace(subject=one.subject._replace(is_narrowed=False)) for one in reading.said]
+    said = [one.about(is_narrowed=False) for one in reading.said]
     return replace(reading, said=said)
 
 
@@ -62,5 +62,5 @@ def _sentence(reading: Reading, evidence: Evidence) -> Reading:
 
 def _are_results(told: Iterable[Said], least_digits: int, evidence: Evidence) -> bool:
     effects = [said for said in told if said.statement.kind in _EFFECTS and said.statement.digits]
-    right = [said for said in effects if judge(said.statement, said.subject, evidence)[0].status == "verified"]
+    right = [said for said in effects if judge(said.statement, said.subject, evidence).is_verified]
     return sum(said.statement.digits for said in right) >= least_digits and 2 * len(right) >= len(effects)

@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
+from statistics import NormalDist
 from typing import NamedTuple
 
 from truelift.claims.quantities import SECONDS, Quantity
 from truelift.claims.records import Side
-from truelift.results import Comparison, Interval, MetricSummary
+from truelift.results import ArmValue, Comparison, Interval, Results
 
 _SIDES: tuple[Side, ...] = ("treatment", "control")
 _OF_TIME = re.compile(
     r"(?i)\b(?:ms|millis\w*|secs?|seconds|mins?|minutes|hours|time|latency|load|duration|length|wait|delay|dwell|speed"
     r"|ttfb|ttf\w|lcp|fcp|inp|days)\b"
 )
+_EFFECTS = {"lift": "the lift", "diff": "the difference"}
 _FAR_APART = 0.1
 _CLOCKS = ("ms", "s", "min", "h", "day")
+_IN_PERCENT = re.compile(r"(?i)pct|percent|rate|share|%")
 _OF_MONEY = re.compile(r"(?i)revenue|arpu|spend|sales|profit|cost")
 
 
@@ -33,33 +37,34 @@ class _Scale(NamedTuple):
     is_misnamed: bool = False
     is_remote: bool = False
 
+    def truth(
+        self, values: list[float], name: str, path: str, side: Side | None = None, is_second: bool = False
+    ) -> Truth:
+        scaled = tuple([value * self.factor for value in values])
+        return Truth(scaled, name, path, self.is_misnamed, self.is_remote, side, is_second)
+
 
 class Truths:
     """One comparison's figures, as a writer who used the unit of `written` would give them."""
 
-    def __init__(self, row: Comparison, metric: MetricSummary, written: Quantity, cues: set[str]) -> None:
-        self._row, self._written, self._cues = row, written, cues
-        values = [arm.value for arm in (row.control, row.treatment) if arm.value is not None]
-        self._is_in_percent = bool(re.search("(?i)pct|percent|rate|share|%", row.metric))
-        about = " ".join([row.metric, *metric.aliases, *metric.definition.split(",")[:1]])
-        self._is_time = bool(_OF_TIME.search(about.replace("_", " ")))
-        self._is_total = "total" in cues and metric.kind == "mean" and metric.cap is None
+    def __init__(self, row: Comparison, results: Results, written: Quantity, cues: set[str]) -> None:
+        self._row, self._written, self._cues, self._alpha = row, written, cues, results.alpha
+        self._metric = metric = results.metrics[row.metric]
         self._is_proportion = metric.kind == "proportion"
+        values = [arm.value for arm in (row.control, row.treatment) if arm.value is not None]
         is_small = bool(values) and all(0 <= value <= 1 for value in values)
         self._is_rate = self._is_proportion or (is_small and not _OF_MONEY.search(row.metric))
 
     def levels(self, side: Side | None) -> Iterator[Truth]:
-        for name in [side] if side else _SIDES:
-            arm = getattr(self._row, name)
-            if arm.value is None:
-                continue
-            label, path = f"the value in {name}", f"{name}/value"
+        for name, arm, value in self._arms(side):
+            path = f"{name}/value"
             for scale in self._own_scales(is_level=True):
-                yield Truth((arm.value * scale.factor,), label, path, scale.is_misnamed, scale.is_remote, name)
+                yield scale.truth([value], f"the value in {name}", path, side=name)
             if self._written.unit in ("plain", "money"):
-                is_meant = self._is_total or ("counted" in self._cues and self._is_proportion)
+                is_total = "total" in self._cues and self._metric.kind == "mean" and self._metric.cap is None
+                is_meant = is_total or ("counted" in self._cues and self._is_proportion)
                 is_meant &= bool(side or "paired" in self._cues)
-                yield Truth((arm.value * arm.n,), f"the total in {name}", path, is_remote=not is_meant, side=name)
+                yield Truth((value * arm.n,), f"the total in {name}", path, is_remote=not is_meant, side=name)
 
     def pooled(self) -> Iterator[Truth]:
         """Where the arms are far apart, a figure between them is of everyone only if the words say so."""
@@ -68,19 +73,12 @@ class Truths:
             return
         if (size := sum(arm.n for arm in arms)) and all(arm.value is not None for arm in arms):
             mean = sum(arm.n * (arm.value or 0) for arm in arms) / size
-            for scale in self._own_scales(is_level=True):
-                yield Truth((mean * scale.factor,), "the value in both arms", "control/value", is_remote=True)
+            yield from self._stretches([mean], "the value in both arms", "control/value")
 
     def events(self, side: Side | None) -> Iterator[Truth]:
-        for name in [side] if side else _SIDES:
-            arm = getattr(self._row, name)
-            if arm.value is not None:
-                yield Truth(
-                    (round(arm.value * arm.n),),
-                    f"the count in {name}",
-                    f"{name}/value",
-                    is_remote=not self._is_proportion,
-                )
+        for name, arm, value in self._arms(side):
+            count = round(value * arm.n)
+            yield Truth((count,), f"the count in {name}", f"{name}/value", is_remote=not self._is_proportion)
 
     def changes(self, *, is_reversed: bool = False) -> Iterator[Truth]:
         row, control, treatment = self._row, self._row.control.value, self._row.treatment.value
@@ -93,82 +91,74 @@ class Truths:
                 lifts.append((treatment * row.treatment.n / (control * row.control.n) - 1, "treatment/value"))
             lifts += [((treatment - control) / abs(treatment), "treatment/value")] if treatment and is_reversed else []
         if self._written.unit == "multiple":
-            yield from self._multiples(lifts)
-            return
-        for name, found, scales in (
-            ("the lift", lifts, self._lift_scales()),
-            ("the difference", diffs, self._own_scales()),
-        ):
-            for scale in scales:
-                for rank, (value, path) in enumerate(found):
-                    yield Truth(
-                        (value * scale.factor,), name, path, scale.is_misnamed, scale.is_remote, is_second=rank > 0
-                    )
+            yield from (Truth((1 + lift,), "the ratio", path, is_second=n > 0) for n, (lift, path) in enumerate(lifts))
+        for effect, scale in self._effect_scales():
+            for n, (value, path) in enumerate(lifts if effect == "lift" else diffs):
+                yield scale.truth([value], _EFFECTS[effect], path, is_second=n > 0)
         if self._written.unit in ("plain", "money") and diffs:
             yield Truth((diffs[0][0] * row.treatment.n,), "the total difference", diffs[0][1], is_remote=True)
 
     def intervals(self) -> Iterator[Truth]:
-        for name, scales in (("lift", self._lift_scales()), ("diff", self._own_scales())):
-            label = "the lift's interval" if name == "lift" else "the difference's interval"
-            for scale in scales:
-                for rank, (bounds, path) in enumerate([*self._bounds(name), *self._simple_lift() * (name == "lift")]):
-                    if bounds.low is not None and bounds.high is not None:
-                        ends = bounds.low * scale.factor, bounds.high * scale.factor
-                        yield Truth(ends, label, path, scale.is_misnamed, scale.is_remote, is_second=rank > 0)
-        if self._written.unit == "multiple":
-            for bounds, path in self._bounds("lift"):
+        for effect, scale in self._effect_scales():
+            for n, (bounds, path) in enumerate(
+                self._bounds(effect) + (self._simple_lift() if effect == "lift" else [])
+            ):
                 if bounds.low is not None and bounds.high is not None:
-                    yield Truth((1 + bounds.low, 1 + bounds.high), "the ratio's interval", path)
+                    yield scale.truth(
+                        [bounds.low, bounds.high], f"{_EFFECTS[effect]}'s interval", path, is_second=n > 0
+                    )
+        for bounds, path in self._bounds("lift") if self._written.unit == "multiple" else ():
+            if bounds.low is not None and bounds.high is not None:
+                yield Truth((1 + bounds.low, 1 + bounds.high), "the ratio's interval", path)
 
     def ends(self) -> Iterator[Truth]:
-        for name, scales in (("lift", self._lift_scales()), ("diff", self._own_scales())):
-            for scale in scales:
-                for bounds, path in self._bounds(name):
-                    for end in ("low", "high"):
-                        if (value := getattr(bounds, end)) is not None:
-                            yield Truth(
-                                (value * scale.factor,), f"the interval's {end} end", f"{path}/{end}", *scale[1:]
-                            )
+        for effect, scale in self._effect_scales():
+            for (bounds, path), end in product(self._bounds(effect), ("low", "high")):
+                if (value := getattr(bounds, end)) is not None:
+                    yield scale.truth([value], f"the interval's {end} end", f"{path}/{end}")
 
-    def spreads(self, critical: float) -> Iterator[Truth]:
+    def spreads(self) -> Iterator[Truth]:
         """Half an interval, a standard error or a test statistic, of the change or of an arm."""
         for truth in self.intervals():
-            yield truth._replace(values=((truth.values[1] - truth.values[0]) / 2,), name="half the interval")
-            yield truth._replace(
-                values=((truth.values[1] - truth.values[0]) / 2 / critical,), name="the standard error", is_remote=True
-            )
+            half = (truth.values[1] - truth.values[0]) / 2
+            yield truth._replace(values=(half,), name="half the interval")
+            yield truth._replace(values=(half / self._critical,), name="the standard error", is_remote=True)
         if self._row.diff and self._row.standard_error and self._written.unit == "plain":
             score = self._row.diff.estimate / self._row.standard_error
-            yield from (
-                Truth((way * score,), "the test statistic", "standard_error", is_remote=True) for way in (1, -1)
-            )
-        for name in () if "of_change" in self._cues else _SIDES:
-            for scale in self._own_scales(is_level=True) if (error := getattr(self._row, name).standard_error) else ():
-                for width in (error, error * critical):
-                    yield Truth(
-                        (width * scale.factor,), f"the error in {name}", f"{name}/standard_error", is_remote=True
-                    )
+            for way in (1, -1):
+                yield Truth((way * score,), "the test statistic", "standard_error", is_remote=True)
+        for name, arm, _ in () if "of_change" in self._cues else self._arms(None):
+            for width in (arm.standard_error, arm.standard_error * self._critical) if arm.standard_error else ():
+                yield from self._stretches([width], f"the error in {name}", f"{name}/standard_error")
 
-    def arm_intervals(self, critical: float) -> Iterator[Truth]:
-        for name in _SIDES:
-            arm = getattr(self._row, name)
-            for scale in self._own_scales(is_level=True) if arm.standard_error and arm.value is not None else ():
-                ends = tuple((arm.value + sign * critical * arm.standard_error) * scale.factor for sign in (-1, 1))
-                yield Truth(ends, f"the interval in {name}", f"{name}/standard_error", is_remote=True)
+    def arm_intervals(self) -> Iterator[Truth]:
+        for name, arm, value in self._arms(None):
+            if half := self._critical * (arm.standard_error or 0):
+                ends = [value - half, value + half]
+                yield from self._stretches(ends, f"the interval in {name}", f"{name}/standard_error")
 
     def losses(self) -> Iterator[Truth]:
         loss, control = self._row.expected_loss, self._row.control.value
         if loss is not None:
-            yield from (
-                Truth((loss * scale.factor,), "the expected loss", "expected_loss", is_remote=scale.is_remote)
-                for scale in self._own_scales()
-            )
-            if control and self._written.unit == "percent":
-                yield Truth((100 * loss / abs(control),), "the expected loss", "expected_loss")
+            relative = [_Scale(100 / abs(control))] if control and self._written.unit == "percent" else []
+            for scale in self._own_scales() + relative:
+                yield scale._replace(is_misnamed=False).truth([loss], "the expected loss", "expected_loss")
 
-    def _multiples(self, lifts: list[tuple[float, str]]) -> Iterator[Truth]:
-        for rank, (lift, path) in enumerate(lifts):
-            yield Truth((1 + lift,), "the ratio", path, is_second=rank > 0)
+    @property
+    def _critical(self) -> float:
+        return NormalDist().inv_cdf(1 - self._alpha / 2)
+
+    def _arms(self, side: Side | None) -> list[tuple[Side, ArmValue, float]]:
+        arms = [(name, getattr(self._row, name)) for name in ([side] if side else _SIDES)]
+        return [(name, arm, arm.value) for name, arm in arms if arm.value is not None]
+
+    def _stretches(self, values: list[float], name: str, path: str) -> Iterator[Truth]:
+        """Figures in the metric's own units that a writer seldom means."""
+        for scale in self._own_scales(is_level=True):
+            yield _Scale(scale.factor, is_remote=True).truth(values, name, path)
+
+    def _effect_scales(self) -> list[tuple[str, _Scale]]:
+        return [("lift", scale) for scale in self._lift_scales()] + [("diff", scale) for scale in self._own_scales()]
 
     def _bounds(self, name: str) -> list[tuple[Interval, str]]:
         holders = ((self._row, ""), (self._row.credible, "credible/"))
@@ -204,7 +194,9 @@ class Truths:
             is_misnamed = not is_level and "absolute" not in cues
             if self._is_rate:
                 return [_Scale(100, is_misnamed, is_remote="share" in cues and not self._is_proportion)]
-            return [_Scale(1, is_misnamed, is_remote=True)] * (is_level or self._is_in_percent or not is_misnamed)
+            return [_Scale(1, is_misnamed, is_remote=True)] * bool(
+                not is_misnamed or _IN_PERCENT.search(self._row.metric)
+            )
         if unit == "points":
             return [_Scale(100)] * self._is_rate + [_Scale(1)] * (not self._is_proportion)
         if unit == "plain":
@@ -216,7 +208,9 @@ class Truths:
             ]
         if self._is_proportion or unit == "multiple":
             return []
+        about = " ".join([self._row.metric, *self._metric.aliases, *self._metric.definition.split(",")[:1]])
+        is_time = bool(_OF_TIME.search(about.replace("_", " ")))
         if unit == "money":
-            return [_Scale(1, is_remote=self._is_time), _Scale(0.01, is_remote=True)]
+            return [_Scale(1, is_remote=is_time), _Scale(0.01, is_remote=True)]
         written = SECONDS[self._written.time_unit or "s"]
-        return [_Scale(SECONDS[clock] / written, is_remote=not self._is_time) for clock in _CLOCKS]
+        return [_Scale(SECONDS[clock] / written, is_remote=not is_time) for clock in _CLOCKS]

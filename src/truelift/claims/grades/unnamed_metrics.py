@@ -10,12 +10,11 @@ from truelift.claims.grades.evidence import Evidence
 from truelift.claims.reading import Reading, Said
 from truelift.claims.sentences.sentence import Sentence
 from truelift.claims.sentences.words import spelled, stem
-from truelift.claims.statements.statement import Statement
-from truelift.claims.subjects.from_sentence import Hold
+from truelift.claims.statements.statement import ESTIMATES, VALUES, Statement
+from truelift.claims.subjects.subject import Hold
 from truelift.results import Results
 
 _OF_A_TEST = ("p_value", "interval", "chance_to_win", "significance")
-_WITNESSES = ("change", "level", "figure", "interval")
 _ROOT = 7  # letters, so that `complained` meets `complaint`
 _DIGITS_OF_A_WITNESS = 2
 _DIGITS_OF_A_STRANGER = 3  # where nothing else says that the metric is meant
@@ -29,7 +28,7 @@ class _Witness(NamedTuple):
     metric: str
 
 
-def tied(readings: Iterable[Reading], evidence: Evidence) -> Iterator[Reading]:
+def with_metrics_found(readings: Iterable[Reading], evidence: Evidence) -> Iterator[Reading]:
     roots = _roots(evidence.results)
     earlier: Reading | None = None  # the last with a figure, while nothing else has been spoken of
     for reading in readings:
@@ -39,7 +38,7 @@ def tied(readings: Iterable[Reading], evidence: Evidence) -> Iterator[Reading]:
             reading = replace(reading, said=[_by_words(reading.sentence, said, roots) for said in reading.said])
             witnesses = [one for near in (earlier, reading) if near for one in _witnesses(near, evidence)]
             reading = _with_witnesses(reading, witnesses)
-        if reading.sentence.has("metric", "word") or any(said.statement.kind in _WITNESSES for said in reading.said):
+        if reading.sentence.has("metric", "word") or any(said.statement.kind in ESTIMATES for said in reading.said):
             earlier = reading
         yield reading
 
@@ -49,7 +48,7 @@ def _is_loose(said: Said) -> bool:
 
 
 def _can_be_tied(statement: Statement) -> bool:
-    is_of_an_arm = statement.kind in ("level", "figure") and (statement.side or "paired" in statement.cues)
+    is_of_an_arm = statement.kind in VALUES and (statement.side or "paired" in statement.cues)
     return bool(is_of_an_arm) or statement.kind in ("change", *_OF_A_TEST)
 
 
@@ -80,18 +79,18 @@ def _by_words(sentence: Sentence, said: Said, roots: dict[str, str]) -> Said:
         return said
     is_sure = None not in metrics and _can_be_tied(said.statement)
     hold = Hold.LOOSE if is_sure else Hold.DOUBTFUL
-    return said._replace(subject=subject._replace(metrics=tuple(metrics - {None}), hold=hold, is_sole=False))
+    return said.about(metrics=tuple(metrics - {None}), hold=hold, is_sole=False)
 
 
 def _witnesses(reading: Reading, evidence: Evidence) -> Iterator[_Witness]:
     for statement, subject, mood in () if reading.mood else reading.said:
         is_strange = subject.hold == Hold.FOREIGN
-        least = _DIGITS_OF_A_STRANGER if is_strange else _DIGITS_OF_A_WITNESS
-        if statement.kind in _WITNESSES and statement.digits >= least and not mood:
+        least = _DIGITS_OF_A_STRANGER + evidence.digits_of_chance(subject) if is_strange else _DIGITS_OF_A_WITNESS
+        if statement.kind in ESTIMATES and statement.digits >= least and not mood:
             anywhere = subject._replace(metrics=tuple(evidence.results.metrics), hold=Hold.FIRM)
-            grade, row = judge(statement, anywhere if is_strange else subject, evidence)
-            if row and grade.status == "verified":
-                yield _Witness(reading, statement, row.comparison.metric)
+            grade = judge(statement, anywhere if is_strange else subject, evidence)
+            if grade.row and grade.is_verified:
+                yield _Witness(reading, statement, grade.row.metric)
 
 
 def _with_witnesses(reading: Reading, witnesses: list[_Witness]) -> Reading:
@@ -102,8 +101,7 @@ def _with_witnesses(reading: Reading, witnesses: list[_Witness]) -> Reading:
     metrics = {one.statement: one.metric for one in witnesses}
     for at, said in enumerate(told):
         if said.subject.hold == Hold.FOREIGN and said.statement in metrics:
-            subject = said.subject._replace(metrics=(metrics[said.statement],), hold=Hold.DOUBTFUL, is_named=True)
-            told[at] = said._replace(subject=subject)
+            told[at] = said.about(metrics=(metrics[said.statement],), hold=Hold.DOUBTFUL, is_named=True)
     return replace(reading, said=told)
 
 
@@ -115,7 +113,7 @@ def _by_neighbours(reading: Reading, said: Said, witnesses: list[_Witness]) -> S
     if len(metrics) != 1:
         return said
     hold = Hold.FIRM if said.statement.kind in _OF_A_TEST else Hold.LOOSE
-    return said._replace(subject=said.subject._replace(metrics=tuple(metrics), hold=hold, is_sole=False))
+    return said.about(metrics=tuple(metrics), hold=hold, is_sole=False)
 
 
 def _goes_with(reading: Reading, said: Said, witness: _Witness) -> bool:

@@ -11,6 +11,7 @@ from truelift.claims.sentences.names import LONGEST_NAME, Named, Names
 from truelift.claims.sentences.vocabulary import CUES, PLAIN_WORDS
 from truelift.claims.sentences.words import Atom, spelled, stem, words
 
+Choices = tuple[Hashable, ...]  # what a name may stand for
 NAMES = ("metric", "arm", "segment")
 DIRECTIONS = ("up", "down", "good", "bad")
 _SIGNS = {",": "comma", ":": "colon", "=": "colon", "(": "open", "[": "open", ")": "close", "]": "close", "/": "slash"}
@@ -38,7 +39,7 @@ class Token:
     span: tuple[int, int]
     tags: set[str]  # `word` marks one that nothing knows
     quantity: Quantity | None = None
-    members: list[tuple[Hashable, ...]] = field(default_factory=list)  # a list of names; each may be any of several
+    members: list[Choices] = field(default_factory=list)  # a list of names; each may be any of several
     at: int = 0
     clause: int = 0
 
@@ -46,7 +47,7 @@ class Token:
         return not self.tags.isdisjoint(tags)
 
     @property
-    def choices(self) -> tuple[Hashable, ...]:
+    def choices(self) -> Choices:
         return tuple(dict.fromkeys(choice for member in self.members for choice in member))
 
 

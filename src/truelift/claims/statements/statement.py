@@ -9,6 +9,10 @@ from truelift.claims.sentences.tokens import Token
 
 # What words say of a test. `not_this_way` denies only a clear move in the statement's direction.
 Finding = Literal["significant", "flat", "not_this_way", "within_margin"]
+VALUES = ("level", "figure")  # kinds that may be an arm's value
+MEASURES = ("change", *VALUES)
+ESTIMATES = (*MEASURES, "interval")
+OF_THE_DESIGN = ("sample_size", "duration")
 
 
 @dataclass(eq=False)

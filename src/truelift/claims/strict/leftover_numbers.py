@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from truelift.claims.documents.markup import Plain
-from truelift.claims.documents.passages import Lines, sentences
-from truelift.claims.grades.best_match import quote_of
+from truelift.claims.documents.passages import sentences
 from truelift.claims.grades.closeness import is_rounding
 from truelift.claims.grades.evidence import pointer
 from truelift.claims.quantities import Quantity
@@ -17,21 +16,21 @@ from truelift.results import Results
 _OF_FACTS = ("health", "left_out", "setting", "sample", "error", "passed", "failed")
 
 
-def copied_from(results: Results, readings: list[Reading], text: str) -> tuple[list[Reading], list[Claim]]:
+def copied_from(results: Results, readings: list[Reading]) -> tuple[list[Reading], list[Claim]]:
     """The writer's own passages, and a claim for each number of a sentence that is copied from the results."""
-    origins, lines = dict(_sentences(results)), Lines(text)
+    origins = dict(_sentences(results))
     own, claims = [], []
     for reading in readings:
         if (origin := origins.get(" ".join(reading.passage.text.split()))) is None:
             own.append(reading)
         else:
-            claims += [_claim(reading, token, lines, origin) for token in reading.sentence.every("number")]
+            claims += [_claim(reading, token, origin) for token in reading.sentence.every("number")]
     return own, claims
 
 
-def with_leftovers(text: str, readings: list[Reading], claims: list[Claim], results: Results) -> list[Claim]:
+def with_leftovers(readings: list[Reading], claims: list[Claim], results: Results) -> list[Claim]:
     """The claims, and one more for each number that is in none yet."""
-    lines, facts = Lines(text), list(_facts(results))
+    facts = list(_facts(results))
     covered = {
         place for claim in claims if claim.kind not in ("significance", "direction") for place in range(*claim.span)
     }
@@ -44,7 +43,7 @@ def with_leftovers(text: str, readings: list[Reading], claims: list[Claim], resu
             if span[0] not in covered or is_of_design:
                 origin = _origin(reading, token, facts)
                 if origin or not is_of_design:
-                    found[span] = _claim(reading, token, lines, origin)
+                    found[span] = _claim(reading, token, origin)
     return [*(claim for claim in claims if claim.span not in found), *found.values()]
 
 
@@ -71,11 +70,11 @@ def _gives(written: Quantity, value: float) -> bool:
     return bool(scale and written.value and is_rounding(written.value, value * scale, written.precision))
 
 
-def _claim(reading: Reading, token: Token, lines: Lines, origin: str | None) -> Claim:
+def _claim(reading: Reading, token: Token, origin: str | None) -> Claim:
     span, written = reading.passage.span(*token.span), reading.passage.text[slice(*token.span)]
     return Claim(
-        quote=quote_of(reading.passage, token.span),
-        line=lines.at(span[0]),
+        quote=reading.passage.quote(token.span[0]),
+        line=reading.passage.line_at(token.span[0]),
         metric=None,
         status="verified" if origin else "unverified",
         message=f"“{written}” stands at {origin}." if origin else f"“{written}” does not trace to the results.",
@@ -86,11 +85,11 @@ def _claim(reading: Reading, token: Token, lines: Lines, origin: str | None) -> 
 
 def _sentences(results: Results) -> Iterator[tuple[str, str]]:
     texts = {pointer("checks", n, "message"): check.message for n, check in enumerate(results.checks)}
-    texts |= {pointer("comparisons", n, "note"): row.note for n, row in enumerate(results.comparisons) if row.note}
+    texts |= {f"/comparisons/{n}/note": row.note for n, row in enumerate(results.comparisons) if row.note}
     texts |= {pointer("metrics", name, "definition"): metric.definition for name, metric in results.metrics.items()}
     for arm, decision in results.decision.items():
         texts |= {pointer("decision", arm, "reasons", n): reason for n, reason in enumerate(decision.reasons)}
-    for path, text in texts.items():
+    for text, path in {text: path for path, text in texts.items()}.items():  # many rows have the same note
         yield from ((" ".join(part.text.split()), path) for part in sentences(Plain(text, range(len(text)))))
 
 

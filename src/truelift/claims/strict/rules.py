@@ -11,6 +11,7 @@ from truelift import display, wording
 from truelift.claims.checker import claims_in
 from truelift.claims.grades.closeness import Tolerance
 from truelift.claims.grades.evidence import Evidence
+from truelift.claims.grades.messages import name_of
 from truelift.claims.reading import Reading, read
 from truelift.claims.recommendations import Recommendation, recommendations
 from truelift.claims.records import Claim
@@ -73,8 +74,8 @@ Fault = tuple[int | None, str]  # a line, and what is wrong there
 
 def check_commentary(text: str, results: Results, extra: Sequence[SuppliedClaim] = ()) -> Checked:
     readings, evidence = read(text, results), Evidence(results, Tolerance())
-    own, copied = copied_from(results, readings, text)
-    claims = with_leftovers(text, own, claims_in(text, own, evidence, extra), results)
+    own, copied = copied_from(results, readings)
+    claims = with_leftovers(own, claims_in(own, evidence, extra), results)
     claims = sorted([*claims, *copied], key=lambda claim: claim.span)
     faults = {
         "traced": ((claim.line, claim.message) for claim in claims if claim.status != "verified"),
@@ -109,14 +110,6 @@ def _asserted(claims: list[Claim], results: Results) -> Iterator[tuple[Claim, Co
             yield claim, results.comparisons[number]
 
 
-def _name(row: Comparison, results: Results) -> str:
-    return (
-        row.metric
-        + f" for {row.variant}" * (len(results.arms) > 2)
-        + (f" in {display.segment_label(row)}" if row.segment else "")
-    )
-
-
 def _without_raw_numbers(claims: list[Claim], results: Results) -> Iterator[Fault]:
     given = {
         (claim.metric, str(claim.segment), claim.variant if side == "treatment" else None)
@@ -128,10 +121,8 @@ def _without_raw_numbers(claims: list[Claim], results: Results) -> Iterator[Faul
         has_values = row.control.value is not None and row.treatment.value is not None
         if has_values and not given >= {(row.metric, str(row.segment), arm) for arm in (row.variant, None)}:
             values = " and ".join(map(display.Figures(results, row).value, (row.control.value, row.treatment.value)))
-            yield (
-                claim.line,
-                f"Give the values of {_name(row, results)} in {results.control} and {row.variant}: {values}.",
-            )
+            arms = f"{results.control} and {row.variant}"
+            yield claim.line, f"Give the values of {name_of(row, results)} in {arms}: {values}."
 
 
 def _against_decision(readings: list[Reading], results: Results) -> Iterator[Fault]:
@@ -143,10 +134,8 @@ def _against_decision(readings: list[Reading], results: Results) -> Iterator[Fau
         arms = [arm for arm in said.arms if arm in results.decision] or list(results.decision)
         if arms and not any(is_allowed(said, arm) for arm in arms):
             decision = display.ACTIONS[results.decision[arms[0]].action].lower()
-            yield (
-                said.line,
-                f"It says “{said.advice.replace('_', ' ')}”, but the decision for {arms[0]} is “{decision}”.",
-            )
+            advice = said.advice.replace("_", " ")
+            yield said.line, f"It says “{advice}”, but the decision for {arms[0]} is “{decision}”."
 
 
 def _unmentioned(readings: list[Reading], claims: list[Claim], results: Results) -> Iterator[Fault]:
@@ -164,21 +153,14 @@ def _unmentioned(readings: list[Reading], claims: list[Claim], results: Results)
 def _false_wins(readings: list[Reading], claims: list[Claim], results: Results) -> Iterator[Fault]:
     for claim, row in _asserted(claims, results):
         if row.verdict in ("inconclusive", "no_data"):
-            yield (
-                claim.line,
-                f"The change in {_name(row, results)} is inconclusive. Say so, or do not call it an effect.",
-            )
-    winners = {
-        row.variant
-        for row in results.overall
-        if row.verdict == "better" and results.metrics[row.metric].role == "primary"
-    }
+            name = name_of(row, results)
+            yield claim.line, f"The change in {name} is inconclusive. Say so, or do not call it an effect."
+    wins = [row for row in results.overall if row.verdict == "better" and results.metrics[row.metric].role == "primary"]
+    winners = set() if display.is_invalid(results) else {row.variant for row in wins}
     for reading in readings:
-        for said in reading.said:
+        for statement, subject, mood in () if reading.mood else reading.said:
             is_said = (
-                said.statement.first.has("win")
-                and said.statement.finding == "significant"
-                and not (said.mood or reading.mood or said.subject.is_named)
+                statement.first.has("win") and statement.finding == "significant" and not (mood or subject.is_named)
             )
-            if is_said and (display.is_invalid(results) or winners.isdisjoint(said.subject.arms or results.decision)):
-                yield reading.passage.line, f"It says “{said.statement.first.text}”, but the results show no win."
+            if is_said and winners.isdisjoint(subject.arms or results.decision):
+                yield reading.passage.line, f"It says “{statement.first.text}”, but the results show no win."

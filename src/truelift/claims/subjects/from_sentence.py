@@ -1,49 +1,19 @@
 """Which metric, arm and segment a statement is about, from its sentence and from all that stands around it."""
 
-from collections.abc import Hashable, Sequence
-from enum import IntEnum
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from truelift.claims.sentences.sentence import PREDICATES, Sentence
-from truelift.claims.sentences.tokens import DIRECTIONS, NAMES, Token
-from truelift.claims.statements.statement import Statement
+from truelift.claims.sentences.tokens import DIRECTIONS, NAMES, Choices, Token
+from truelift.claims.statements.statement import MEASURES, OF_THE_DESIGN, Statement
+from truelift.claims.subjects.subject import EVERYONE, Hold, Subject
 
-Choices = tuple[Hashable, ...]
-EVERYONE: Choices = (None,)  # the segment of the overall rows
 _STRANGE = ("word", "topic")
 _OF_A_SUBJECT = (*NAMES, *_STRANGE, *DIRECTIONS, "overall", "breakdown", "scope")
-_OF_THE_SAMPLE = ("sample_size", "duration", "health")
 _OF_AN_EFFECT = ("change", "figure", "direction", "significance", "range", "interval")
-MEASURES = ("change", "level", "figure")
 _CAUSING = ("drove", "drives", "caused", "led to", "resulted in", "gave", "gives", "produced", "delivered")
 _AMOUNTS = ("time", "size", "value")
 _VARIANTS = ("variant", "variants", "treatment", "treatments")
 _TESTS = ("p_value", "chance_to_win", "interval", "expected_loss", "spread")
-
-
-class Hold(IntEnum):
-    """How firmly a statement is tied to its metric."""
-
-    FOREIGN = 0  # it names something that the results lack
-    DOUBTFUL = 1  # a match verifies it, and a mismatch proves nothing
-    LOOSE = 2  # from an earlier paragraph: a mismatch counts unless another metric fits
-    FIRM = 3
-
-
-class Subject(NamedTuple):
-    """Each field holds the candidates, the likeliest first. With none, any will do."""
-
-    metrics: Choices = ()
-    arms: Choices = ()
-    segments: Choices = EVERYONE
-    hold: Hold = Hold.DOUBTFUL
-    is_narrowed: bool = False  # to people or days that the results do not single out
-    is_elsewhere: bool = False  # beyond doubt, so that even a match is chance
-    is_broken_down: bool = False  # it stands under talk of segments, so it may not be about everyone
-    keeps_spammers: bool = False
-    is_sole: bool = False  # the one primary metric, in a text that has spoken of no other
-    is_named: bool = False  # its own sentence or cell names the metric
-    viewpoints: tuple[bool, ...] = (False,)  # whether it tells how control did against the treatment
 
 
 class Binder:
@@ -73,7 +43,7 @@ class Binder:
         metric = self._pick("metric", statement)
         subject = self._with_metric(subject, statement, metric)
         subject = self._with_arms(self._with_segments(subject, statement, metric), statement)
-        if statement.kind in _OF_THE_SAMPLE:
+        if statement.kind in (*OF_THE_DESIGN, "health"):
             return [subject]
         if listed := self._list_of("metric", subject.metrics):
             subject = subject._replace(metrics=self._member(listed, statement))

@@ -10,10 +10,11 @@ from truelift.claims.documents.passages import Passage
 from truelift.claims.quantities import quantities
 from truelift.claims.records import Side
 from truelift.claims.sentences.sentence import Sentence
-from truelift.claims.sentences.tokens import DIRECTIONS, NAMES, Token
+from truelift.claims.sentences.tokens import DIRECTIONS, NAMES, Choices, Token
 from truelift.claims.statements.moods import Mood, mood_of_label
 from truelift.claims.statements.numerals import Frame
-from truelift.claims.subjects.from_sentence import EVERYONE, Choices, Hold, Subject, is_minuend
+from truelift.claims.subjects.from_sentence import is_minuend
+from truelift.claims.subjects.subject import EVERYONE, Hold, Subject
 from truelift.results import Results
 
 _UNIT_IN_LABEL = re.compile(

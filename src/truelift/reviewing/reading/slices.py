@@ -127,7 +127,7 @@ class Desk:
             **dict(self._shared),
             text=text,
             claims=self.claims,
-            mentions=mentions(text, self._readings, self._nameable),
+            mentions=mentions(self._readings, self._nameable),
             projections=find_projections([reading.passage for reading in self._readings]),
             recommendations=[*recommendations(self._readings)],
             allocation=mean_allocation(steps, self.period) if steps else (platform and platform.allocation) or None,
@@ -169,7 +169,7 @@ class Desk:
     def _graded(self, label: str, results: Results) -> dict[tuple[int, int], list[Claim]]:
         named = results.model_copy(update={"metrics": self._nameable.metrics | results.metrics})
         held = Evidence(named, Tolerance(self.policy.max_points_off, self.policy.max_share_off))
-        claims = claims_in(self.bundle.document.text, self._readings, held, self.bundle.supplied.claims)
+        claims = claims_in(self._readings, held, self.bundle.supplied.claims)
         for claim in claims:
             if len(self.sources) > 1 and claim.source:
                 claim.message += f" (From {label}.)"

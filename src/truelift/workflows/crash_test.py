@@ -56,10 +56,10 @@ def crash_test(
         session = stack.enter_context(open_session(skill, effort))
         result = _run(session, _places(skill, also, every_stage=every_stage), target_n, for_a_report=folder is not None)
         standing = status(skill)
-        result |= {"jabbed": standing["jabbed"], "missing": standing["missing"], "skill_dir": folder}
+        result |= {"jabbed": standing["jabbed"], "missing": standing["missing"]}
         write_json(skill.crash_test_file, result)
         write_skill(skill)
-        result["report"] = write_report(skill)["report"] if folder else None
+        result |= {"skill_dir": folder, "report": write_report(skill)["report"] if folder else None}
     return result
 
 

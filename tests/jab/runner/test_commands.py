@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from truelift.jab.runner.commands import PLACEHOLDERS, check_placeholders, fill, python_call
+from truelift.jab.runner.commands import PLACEHOLDERS, Call, call_of, check_placeholders, fill, plain_words
 from truelift.jab.runner.processes import in_shell
 
 PATHS = {name: Path("/p", name) for name in PLACEHOLDERS}
@@ -38,21 +38,23 @@ def test_braces_may_be_doubled_or_left_alone(template, command):
 
 
 @pytest.mark.parametrize(
-    ("template", "words"),
+    ("template", "call"),
     [
-        ("python3 fit.py {in} --k=2", ["python3", "fit.py", "/p/in", "--k=2"]),
-        (
-            '.venv/bin/python3.12 "{pipeline_dir}/a b.py"\n',
-            [".venv/bin/python3.12", "/p/pipeline_dir/a b.py"],
-        ),
+        ("python3 fit.py {in} --k=2", Call(("python3",), "fit.py", ("/p/in", "--k=2"))),
+        ('.venv/bin/python3.12 "{pipeline_dir}/a b.py"\n', Call((".venv/bin/python3.12",), "/p/pipeline_dir/a b.py")),
+        ("SEED=1 python -u -O fit.py", Call(("env", "SEED=1", "python", "-u", "-O"), "fit.py")),
+        ("python -m pkg.fit -u", Call(("python",), "-mpkg.fit", ("-u",))),
+        ("Rscript --vanilla fit.R {in}", Call(("Rscript", "--vanilla"), "fit.R", ("/p/in",), is_r=True)),
         ("python fit.py {in} > {out}", None),
         ("python fit.py $HOME", None),
         ("python fit.py *.csv", None),
-        ("SEED=1 python fit.py", None),
-        ("python -O fit.py", None),
-        ("python -m fit", None),
-        ("Rscript fit.R", None),
+        ("python -i fit.py", None),
+        ("python -c pass fit.py", None),
+        ("python -m", None),
+        ("Rscript -e 1 fit.R", None),
+        ("bash run.sh fit.py", None),
+        ("SEED=1", None),
     ],
 )
-def test_only_a_plain_python_call_may_run_warm(template, words):
-    assert python_call(template, PATHS) == words
+def test_only_a_plain_call_of_a_script_may_run_warm(template, call):
+    assert call_of(plain_words(template, PATHS)) == call

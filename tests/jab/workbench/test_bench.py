@@ -1,6 +1,7 @@
 """The real runner on real files."""
 
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -37,11 +38,12 @@ def assert_true_slopes(skill, done, count=6):
         (FIT, []),
         (WARM_FIT, ["fit"]),
         ("python3 '{pipeline_dir}/fit.py' {in} {out}", ["fit"]),
+        ("SEED=1 python3 -u -m fit {in} {out}", ["fit"]),
         ("cat {in} | python3 fit.py /dev/stdin {out}", []),
         ("""sh -c 'awk -F, -f {pipeline_dir}/fit.awk {in} > {out}'""", []),
         pytest.param(
             "Rscript fit.R {in} {out}",
-            [],
+            ["fit"],
             marks=pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R"),
         ),
     ],
@@ -133,8 +135,18 @@ def test_a_failure_shows_the_stage_its_command_and_its_stderr(tmp_path):
     skill = project(tmp_path, "echo no such column >&2; ls {pipeline_dir}/gone; exit 4")
     message = str(perform(skill, series(1))[1][Job(0)].failure)
     assert "Stage 'clean' exited with code 4" in message
-    assert f"Command: echo no such column >&2; ls {tmp_path}/gone" in message
+    assert "Command: echo no such column >&2; ls ./gone" in message
     assert "stderr:\nno such column" in message
+
+
+def test_a_failure_names_no_folder_of_this_machine(tmp_path):
+    says = "import json, os, sys\nprint(sys.argv, os.path.abspath('../up.csv'), file=sys.stderr)\njson.loads('')"
+    skill = project(tmp_path / "a b", fit=WARM_FIT + " {skill_dir}", files={"fit.py": says})
+    failure = perform(skill, series(1))[1][Job(0)].failure
+    assert failure.cmd == "python3 fit.py {workdir}/clean.csv {workdir}/result.json 'skill'"
+    assert "'skill'] ../up.csv" in failure.stderr
+    assert 'File "./fit.py"' in failure.stderr
+    assert f'File ".../python3.{sys.version_info.minor}/json/decoder.py"' in failure.stderr
 
 
 @pytest.mark.parametrize(("extra", "budget"), [("timeout: 1", 120), ("", 1.5)])

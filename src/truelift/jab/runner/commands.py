@@ -1,10 +1,12 @@
-"""A stage's command: filling its placeholders, and telling whether it is a plain Python call."""
+"""A stage's command: filling its placeholders, and telling whether it is a plain call of a Python or R script."""
 
 import re
 import shlex
 import string
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 from truelift.errors import suggestion
 
@@ -14,7 +16,26 @@ _NAME = re.compile("|".join([rf"in\.{INPUT_WORD}", *PLACEHOLDERS]))
 _PLACEHOLDER = re.compile(rf"(?<!\$)\{{({_NAME.pattern})\}}")
 _SHELL_TOKEN = re.compile(r"\\.|\$\(|.", re.DOTALL)
 _NEEDS_A_SHELL = re.compile(r"[|&;<>()$`\\*?\[\]{}~#!\n]")
+_SETTING = re.compile(r"[A-Za-z_]\w*=")
 _PYTHON = re.compile(r"python[\d.]*")
+_PYTHON_FLAG = re.compile(r"-[uBOEsI]+|-W.+")
+_R_FLAG = re.compile(r"--(vanilla|no-(save|restore|environ|site-file|init-file))")
+
+
+class Call(NamedTuple):
+    """A command that only runs a script, and so could run warm."""
+
+    interpreter: tuple[str, ...]
+    """With its settings and flags."""
+    script: str
+    """A file, or `-mNAME` for a module."""
+    arguments: tuple[str, ...] = ()
+    is_r: bool = False
+
+    @property
+    def server(self) -> tuple[str, ...]:
+        """R scripts share none, since merely loading a package changes the methods that another script finds."""
+        return (*self.interpreter, self.script) if self.is_r else self.interpreter
 
 
 def fill(template: str, paths: Mapping[str, Path]) -> str:
@@ -47,16 +68,29 @@ def inputs_named(template: str) -> list[str]:
     return [name.removeprefix("in.") for _, name in _pieces(template) if name and name.startswith("in.")]
 
 
-def python_call(template: str, paths: Mapping[str, Path]) -> list[str] | None:
-    """The words of a command that is just `python script.py ...`, and None for any other."""
+def plain_words(template: str, paths: Mapping[str, Path]) -> list[str]:
+    """The words of a command. There are none if it needs a shell."""
     if _NEEDS_A_SHELL.search("".join(text for text, _ in _pieces(template.strip()))):
-        return None
+        return []
     try:
-        words = shlex.split(fill(template, paths))
+        return shlex.split(fill(template, paths))
     except ValueError:
+        return []
+
+
+def call_of(words: Sequence[str]) -> Call | None:
+    settings = list(takewhile(_SETTING.match, words))
+    program, *rest = words[len(settings) :] or [""]
+    is_r = Path(program).name == "Rscript"
+    if not (is_r or _PYTHON.fullmatch(Path(program).name)):
         return None
-    is_plain = len(words) > 1 and _PYTHON.fullmatch(Path(words[0]).name) and "=" not in words[0]
-    return words if is_plain and words[1].endswith(".py") and not words[1].startswith("-") else None
+    flags = list(takewhile((_R_FLAG if is_r else _PYTHON_FLAG).fullmatch, rest))
+    script, *arguments = rest[len(flags) :] or [""]
+    if script == "-m" and arguments and not is_r:
+        script += arguments.pop(0)
+    elif script.startswith("-") or not script.lower().endswith(".r" if is_r else ".py"):
+        return None
+    return Call((*(["env", *settings] if settings else []), program, *flags), script, tuple(arguments), is_r)
 
 
 def _pieces(template: str) -> Iterator[tuple[str, str | None]]:

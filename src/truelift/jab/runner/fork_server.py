@@ -1,8 +1,7 @@
 """Runs Python scripts in forks of one warm interpreter, each as if the interpreter had just started.
 
-This file runs in the user's interpreter, 3.7 or later, so it uses the standard library alone. Its arguments
-are the scripts that it will be asked to run. It talks in JSON lines: first the scripts that it can serve,
-then for each request the child's id, and at its end the exit code and the peak memory.
+This file runs in the user's interpreter, 3.7 or later, so it uses the standard library alone. warm.py describes the
+messages. A script is a file, or `-mNAME` for a module.
 """
 
 from __future__ import annotations
@@ -14,75 +13,82 @@ import gc
 import importlib.machinery
 import importlib.util
 import io
-import json
+import marshal
+import mmap
 import os
-import site
 import sys
 import sysconfig
 import types
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
 # Python puts the folder of the file that it runs on the path, unless told not to.
-FOLDER_ON_PATH = not getattr(sys.flags, "safe_path", False)
+FOLDER_ON_PATH = not (getattr(sys.flags, "safe_path", False) or sys.flags.isolated)
+NOTE_BYTES = 2**20
+WARMED: set[str] = set()
 
 
-def serve(scripts: list[str]) -> NoReturn:
-    # Only these copies reach the engine, so that a module which prints on import cannot garble a reply.
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.dup(1)
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)
-    os.close(nowhere)
+def serve(reading: int, writing: int, scripts: list[str]) -> NoReturn:
+    requests = os.fdopen(reading, "rb")
 
-    def reply(message: object) -> None:
-        os.write(replies, json.dumps(message).encode() + b"\n")
+    def reply(number: int) -> None:
+        os.write(writing, b"%d\n" % number)
 
     if FOLDER_ON_PATH:
         del sys.path[0]
     for script in scripts:
-        preload(Path(script), folder_of(script), set())
-    warm_up()
-    flush(sys.stdout, sys.stderr)
-    reply([script for script in scripts if hasattr(os, "fork") and not shadows_a_module(script)])
-    gc.collect()
-    gc.freeze()  # the collector leaves these objects alone, so a child does not copy their pages
-    for line in requests:
+        preload(((name, None) for name in imported_names(script)), folder_of(script))
+    served, new_scripts = settle(scripts), set(scripts)
+    while True:
+        reply(0)
+        argv = [os.fsdecode(requests.readline()[:-1]) for _ in range(int(requests.readline()))]
+        if argv[0] not in served:
+            reply(0)
+            continue
+        # Libraries import much only when it is used, so each script's first run leaves a note of what it needed.
+        note = mmap.mmap(-1, NOTE_BYTES) if argv[0] in new_scripts else None
+        new_scripts.discard(argv[0])
         child = os.fork()
         if child == 0:
             requests.close()
-            os.close(replies)
-            run_as_main(json.loads(line))
+            os.close(writing)
+            run_as_main(argv, note)
         reply(child)
-        _, status, usage = os.wait4(child, 0)
-        reply([os.WEXITSTATUS(status) if os.WIFEXITED(status) else -os.WTERMSIG(status), usage.ru_maxrss])
-    os._exit(0)
+        status = os.waitpid(child, 0)[1]
+        reply(os.WEXITSTATUS(status) if os.WIFEXITED(status) else -os.WTERMSIG(status))
+        if note and note[0]:
+            preload(marshal.loads(note[:]), folder_of(argv[0]))
+            served = settle(scripts)
+
+
+def settle(scripts: list[str]) -> list[str]:
+    """Get ready to fork, and say which scripts can be served."""
+    warm_up()
+    flush(sys.stdout, sys.stderr)
+    gc.collect()
+    gc.freeze()  # the collector leaves these objects alone, so a child does not copy their pages
+    return [script for script in scripts if hasattr(os, "fork") and not shadows_a_module(script)]
 
 
 def folder_of(script: str) -> str:
-    return str(Path(script).resolve().parent)
+    return str(Path.cwd() if script.startswith("-m") else Path(script).resolve().parent)
 
 
-def preload(file: Path, folder: str, seen: set[Path]) -> None:
-    """Import the installed modules that a file uses. The user's own are only read, never run."""
-    seen.add(file)
-    for name in imported_names(file):
-        stem = Path(file.parent if name.startswith(".") else folder, *name.split("."))
-        own = [path for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file()]
-        if own and own[0] not in seen:
-            preload(own[0], folder, seen)
-        elif not own and not name.startswith("."):
-            with suppress(Exception, SystemExit):
-                if is_installed(name.partition(".")[0], folder):
-                    importlib.import_module(name)
+def preload(modules: Iterable[tuple[str, str | None]], folder: str) -> None:
+    """Import those that are installed, and never the user's own. With a module's file, only that very copy."""
+    for name, file in modules:
+        with suppress(Exception, SystemExit):
+            places = () if name in sys.modules else installed_at(name.partition(".")[0], folder)
+            if places and (file is None or file.startswith(places)):
+                importlib.import_module(name)
 
 
-def imported_names(file: Path) -> Iterator[str]:
+def imported_names(script: str) -> Iterator[str]:
     try:
-        tree = ast.parse(file.read_bytes())
+        tree = ast.parse(Path(script).read_bytes())
     except (OSError, SyntaxError, ValueError):
         return
     for node in ast.walk(tree):
@@ -91,20 +97,17 @@ def imported_names(file: Path) -> Iterator[str]:
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             yield node.module
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and node.level == 1:
-            yield f".{node.module}"
 
 
-def is_installed(package: str, folder: str) -> bool:
+def installed_at(package: str, folder: str) -> tuple[str, ...]:
+    """Where a library is. Empty for anything else."""
     found = None if is_in(folder, package) else importlib.util.find_spec(package)
     if found is None:
-        return False
-    if package == "truelift":  # a library to the pipeline, even when it runs from a checkout
-        return True
-    paths = sysconfig.get_paths()
-    homes = [paths["stdlib"], paths["platstdlib"], *site.getsitepackages(), site.getusersitepackages()]
-    places = found.submodule_search_locations or [found.origin or ""]
-    return all(place.startswith(tuple(home + os.sep for home in homes)) for place in places)
+        return ()
+    places = tuple(found.submodule_search_locations or [found.origin or ""])
+    standard = tuple(sysconfig.get_path(name) + os.sep for name in ("stdlib", "platstdlib"))
+    is_library = all(place.startswith(standard) or "-packages" + os.sep in place for place in places)
+    return places if is_library or package == "truelift" else ()  # truelift is one even when it runs from a checkout
 
 
 def is_in(folder: str, package: str) -> bool:
@@ -121,10 +124,12 @@ def shadows_a_module(script: str) -> bool:
 
 def warm_up() -> None:
     """Use the common libraries once, since they import and cache much on first use."""
-    numpy, pandas = sys.modules.get("numpy"), sys.modules.get("pandas")
+    new = {name: sys.modules[name] for name in {"numpy", "pandas", "truelift"} - WARMED if name in sys.modules}
+    WARMED.update(new)
+    numpy, pandas = new.get("numpy"), new.get("pandas")
     with warnings.catch_warnings(), suppress(Exception):
         warnings.simplefilter("ignore")
-        if "truelift" in sys.modules:
+        if "truelift" in new:
             importlib.import_module("truelift.workflows.analyze").warm_up()
         for _ in range(10):  # enough for the interpreter to specialise the bytecode
             if numpy:
@@ -138,37 +143,47 @@ def warm_up() -> None:
                 frame.to_csv(os.devnull, index=False)
 
 
-def run_as_main(request: dict[str, Any]) -> NoReturn:
+def run_as_main(argv: list[str], note: mmap.mmap | None) -> NoReturn:
     code = 1
     try:
         loaded = len(sys.modules)
-        become_new_process(request)
-        code = run_script(str(Path(request["argv"][0]).absolute()))
+        become_new_process(argv)
+        code = run_script(argv[0])
+        if note:
+            with suppress(Exception):
+                note.write(marshal.dumps(list(files_of_modules(loaded))))
         shut_down(loaded)
     finally:
         os._exit(code)
 
 
-def become_new_process(request: dict[str, Any]) -> None:
+def files_of_modules(start: int) -> Iterator[tuple[str, str]]:
+    for name, module in list(sys.modules.items())[start:]:
+        # Asking a lazy module for an attribute would load it.
+        if type(module) is types.ModuleType and isinstance(vars(module).get("__file__"), str):
+            yield name, vars(module)["__file__"]
+
+
+def become_new_process(argv: list[str]) -> None:
     os.setsid()
-    os.chdir(request["cwd"])
-    for descriptor, stream in ((1, "stdout"), (2, "stderr")):
-        log = os.open(request[stream], os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
-        os.dup2(log, descriptor)
-        os.close(log)
-    sys.argv = request["argv"]
+    sys.argv = ["-m", *argv[1:]] if argv[0].startswith("-m") else list(argv)
     if FOLDER_ON_PATH:
-        sys.path.insert(0, folder_of(sys.argv[0]))
+        sys.path.insert(0, folder_of(argv[0]))
     if "numpy.random" in sys.modules:  # the standard library's generator reseeds itself after a fork
         sys.modules["numpy.random"].seed()
 
 
 def run_script(script: str) -> int:
     main = sys.modules["__main__"] = types.ModuleType("__main__")
-    loader = importlib.machinery.SourceFileLoader("__main__", script)
-    vars(main).update(__file__=script, __builtins__=builtins, __loader__=loader, __cached__=None)
+    vars(main).update(__builtins__=builtins)
     try:
-        exec(compile(loader.get_data(script), script, "exec", dont_inherit=True), vars(main))
+        if script.startswith("-m"):
+            importlib.import_module("runpy")._run_module_as_main(script[2:])  # what `python -m` itself calls
+        else:
+            file = str(Path(script).absolute())
+            loader = importlib.machinery.SourceFileLoader("__main__", file)
+            vars(main).update(__file__=file, __loader__=loader, __cached__=None)
+            exec(compile(loader.get_data(file), file, "exec", dont_inherit=True), vars(main))
     except SystemExit as stop:
         if stop.code is None or isinstance(stop.code, int):
             return (stop.code or 0) & 0xFF
@@ -212,4 +227,4 @@ def flush(*files: Any) -> None:
 
 if __name__ == "__main__":
     THIS_MODULE = sys.modules["__main__"]  # kept alive while a script takes its name
-    serve(sys.argv[1:])
+    serve(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3:])

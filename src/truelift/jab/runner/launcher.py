@@ -1,12 +1,13 @@
 """Starting one stage or checker: warm where that is allowed and works, and otherwise cold."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from truelift.jab.runner.commands import Call
 from truelift.jab.runner.processes import Exit, Place, Supervisor, log_tail
-from truelift.jab.runner.warm import WarmPython
+from truelift.jab.runner.warm import Spoiled, WarmServer
 
 # Runs share the cores among themselves, and a pool of threads does not survive a fork.
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -22,46 +23,43 @@ class Mode:
 
 
 class Launcher:
-    def __init__(self, supervisor: Supervisor, *, cwd: Path, stands_for: Path, logs: Path, temp: Path | None) -> None:
+    def __init__(
+        self, supervisor: Supervisor, *, cwd: Path, logs: Path, temp: Path | None, shorten: Callable[[str], str] = str
+    ) -> None:
         env = os.environ | {"PWD": str(cwd)} | ({"TMPDIR": str(temp)} if temp else {})
         self.place = Place(cwd, env, logs / "stdout", logs / "stderr")
         self._shared_place = replace(self.place, env=env | dict.fromkeys(_THREAD_SETTINGS, "1"))
-        self._stands_for = stands_for
+        self.shorten = shorten
         self._supervisor = supervisor
-        self._servers: dict[str, WarmPython] = {}
+        self._servers: dict[tuple[str, ...], WarmServer] = {}
+        self._last_place = self.place
 
-    def warm_up(self, calls: Sequence[Sequence[str]]) -> None:
-        """Start a server for each interpreter among `calls`, without waiting for it."""
-        for interpreter in {call[0] for call in calls} - self._servers.keys():
-            scripts = [call[1] for call in calls if call[0] == interpreter]
-            self._servers[interpreter] = WarmPython(interpreter, scripts, self._shared_place, self._supervisor)
+    def warm_up(self, calls: Collection[Call]) -> None:
+        """Start the servers for `calls`, without waiting for them."""
+        for key in {call.server for call in calls} - self._servers.keys():
+            logs = (log.with_suffix(f".{len(self._servers)}") for log in (self.place.stdout, self.place.stderr))
+            place = Place(self.place.cwd, self._shared_place.env, *logs)
+            self._servers[key] = WarmServer([call for call in calls if call.server == key], place, self._supervisor)
 
-    def launch(self, step: str, words: Sequence[str], call: Sequence[str] | None, seconds: float, mode: Mode) -> Exit:
-        """Run `words`. `call` is the same command as a plain Python call, if it is one."""
-        patience = mode.patience.get(step)
-        if call and patience and call[0] in self._servers:
-            server = self._servers[call[0]]
-            ended = server.run(call[1:], self.place, min(patience, seconds), patience=patience + _SERVER_START_UP)
-            if ended and not ended.timed_out:
-                return ended
-            mode.patience.pop(step, None)
-            if ended:
-                raise Hung
-        place = self.place if mode.measure else self._shared_place
-        return self._supervisor.run(words, place, seconds, measure=mode.measure)
+    def launch(self, step: str, words: Sequence[str], call: Call | None, seconds: float, mode: Mode) -> Exit:
+        """Run `words`. `call` is the same command, if it only runs a script."""
+        if (patience := mode.patience.get(step)) and call and (server := self._servers.get(call.server)):
+            self._last_place = server.place
+            try:
+                if ended := server.run(call, min(patience, seconds), patience=patience + _SERVER_START_UP):
+                    return ended
+            except Spoiled:
+                mode.patience.pop(step, None)
+                raise
+        mode.patience.pop(step, None)
+        self._last_place = self.place if mode.measure else self._shared_place
+        return self._supervisor.run(words, self._last_place, seconds, measure=mode.measure)
 
     def output(self) -> tuple[str, str]:
         """The end of what the last command wrote to stdout and to stderr."""
-        stdout, stderr = (log_tail(log) for log in (self.place.stdout, self.place.stderr))
-        return self.as_the_user_knows_it(stdout), self.as_the_user_knows_it(stderr)
-
-    def as_the_user_knows_it(self, text: str) -> str:
-        return text.replace(str(self.place.cwd), str(self._stands_for))
+        stdout, stderr = (log_tail(log) for log in (self._last_place.stdout, self._last_place.stderr))
+        return self.shorten(stdout), self.shorten(stderr)
 
     def close(self) -> None:
         for server in self._servers.values():
             server.close()
-
-
-class Hung(Exception):
-    """A warm step hung, and runs cold from now on. Its work is half done, so the run starts over."""

@@ -146,10 +146,6 @@ def log_tail(path: Path) -> str:
         return log.read().decode(errors="replace")
 
 
-def rusage_bytes(max_rss: int) -> int:
-    return max_rss * _RUSAGE_UNIT
-
-
 @cache
 def _shell() -> str:
     shell = shutil.which("bash") or shutil.which("sh") or shutil.which("sh", path=os.defpath)
@@ -169,7 +165,7 @@ def _wait(process: "subprocess.Popen[bytes]") -> int:
     process.returncode = os.waitstatus_to_exitcode(status)
     # A child's count starts from its parent's, so only a figure above our own is the child's.
     is_its_own = usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return rusage_bytes(usage.ru_maxrss) if is_its_own else 0
+    return usage.ru_maxrss * _RUSAGE_UNIT if is_its_own else 0
 
 
 @contextmanager

@@ -120,7 +120,7 @@ class Runner:
             if not problem and stage is self.pipeline.stages[-1]:
                 problem = _read_answer(run, target)
             if problem:
-                problem = self.launcher.as_the_user_knows_it(problem)
+                problem = self.launcher.shorten(problem)
                 run.failure = Failure(stage.id, problem, record.cmd, record.stderr_tail.strip())
                 break
             if digest:
@@ -139,12 +139,12 @@ class Runner:
         checkers = {at: [replace(one, time_limit=_NO_LIMIT) for one in listed] for at, listed in self.checkers.items()}
         return replace(self, pipeline=pipeline, checkers=checkers, halts=True)
 
-    def python_calls(self) -> dict[str, list[str]]:
-        """The interpreter and script of each stage and checker that a warm server could run."""
+    def calls(self) -> dict[str, commands.Call]:
+        """The stages and checkers that a warm server could run."""
         paths = self._paths(Path(), Path(), Path(), dict.fromkeys(self.pipeline.inputs, Path()))
-        calls = {stage.id: commands.python_call(stage.cmd, paths) for stage in self.pipeline.stages}
-        calls |= {checker.name: checker.call for checkers in self.checkers.values() for checker in checkers}
-        return {step: call[:2] for step, call in calls.items() if call and call[1].endswith(".py")}
+        words = {stage.id: commands.plain_words(stage.cmd, paths) for stage in self.pipeline.stages}
+        words |= {checker.name: checker.call for checkers in self.checkers.values() for checker in checkers}
+        return {step: call for step in words if (call := commands.call_of(words[step]))}
 
     def _paths(self, source: Path, target: Path, work: Path, inputs: Mapping[str, Path]) -> dict[str, Path]:
         places = (source, target, work, self.launcher.place.cwd, self.skill_dir)
@@ -156,10 +156,10 @@ class Runner:
         target.parent.mkdir(parents=True, exist_ok=True)
         namesakes = files_of(target)
         command = commands.fill(stage.cmd, paths)
-        call = commands.python_call(stage.cmd, paths)
+        call = commands.call_of(commands.plain_words(stage.cmd, paths))
         ended = self.launcher.launch(stage.id, in_shell(command), call, stage.timeout, mode)
         stdout, stderr = (text[-_LONGEST_TAIL:] for text in self.launcher.output())
-        shown = self.launcher.as_the_user_knows_it(command)
+        shown = self.launcher.shorten(command)
         peak = ended.peak_mem_mb and round(ended.peak_mem_mb, 1)
         record = StageRecord(stage.id, shown, ended.code, round(ended.seconds, 4), peak, str(target), stdout, stderr)
         return record, _problem(stage, ended, has_written=target.exists() or files_of(target) != namesakes)
@@ -179,7 +179,7 @@ class Runner:
         if not checker.path.is_file():
             return CheckRecord(checker.name, error="is missing")
         words = [*checker.call, str(target), *map(str, sources)]
-        ended = self.launcher.launch(checker.name, words, words, checker.time_limit, mode)
+        ended = self.launcher.launch(checker.name, words, commands.call_of(words), checker.time_limit, mode)
         return read_check(checker, ended, *self.launcher.output())
 
 

@@ -160,7 +160,7 @@ def _run_in(
         alias = work if shlex.quote(str(work)) == str(work) else Path(scratch, "work")
         if alias != work:
             alias.symlink_to(work)
-        launcher = Launcher(Supervisor(), cwd=pipeline.folder, stands_for=pipeline.folder, logs=scratch, temp=None)
+        launcher = Launcher(Supervisor(), cwd=pipeline.folder, logs=scratch, temp=None)
         runner = Runner(pipeline, skill.folder.resolve(), skill.checkers(pipeline), launcher)
         inputs = {name: alias / place for name, place in places.items()}
         run = (runner.guarded() if guarded else runner).run(alias, Mode(measure=True), stones, inputs=inputs)

@@ -14,10 +14,12 @@ from truelift.errors import listing
 from truelift.files import scratch_folder
 from truelift.jab.folder.skill import Subject
 from truelift.jab.generators import Miniature
-from truelift.jab.runner.launcher import Hung, Launcher, Mode
+from truelift.jab.runner.launcher import Launcher, Mode
 from truelift.jab.runner.mirror import Inventory, Mirror, remove
 from truelift.jab.runner.processes import Stopped, Supervisor, finished
 from truelift.jab.runner.run import Run, Runner, Stones
+from truelift.jab.runner.short_paths import ShortPaths
+from truelift.jab.runner.warm import Spoiled
 from truelift.jab.stones.throws import land_among
 from truelift.jab.tables.files import Layout, write_table
 from truelift.jab.tables.table import Tables, row_count
@@ -46,7 +48,11 @@ class _Worker:
         self.mirror = Mirror(inventory, home / "root")
         self._work, self._temp = home / "work", home / "temp"
         self._temp.mkdir()
-        launcher = Launcher(supervisor, cwd=self.mirror.path, stands_for=inventory.root, logs=home, temp=self._temp)
+        copies = [folder for folder in (self.mirror.path, *self.mirror.path.parents) if home in folder.parents]
+        names = {Path(os.path.expanduser("~")): "~", self._work: "{workdir}", self._temp: "$TMPDIR"}  # noqa: PTH111
+        names |= {folder: os.path.relpath(folder, inventory.root) for folder in (subject.skill_dir, inventory.root)}
+        names |= {folder: os.path.relpath(folder, self.mirror.path) for folder in copies}
+        launcher = Launcher(supervisor, cwd=self.mirror.path, logs=home, temp=self._temp, shorten=ShortPaths(names))
         self.runner = Runner(subject.pipeline, subject.skill_dir, subject.checkers, launcher)
 
     def run(self, job: Job, miniature: Miniature, mode: Mode, *, check: bool, digest: bool) -> Outcome:
@@ -129,14 +135,16 @@ class Bench:
 
     def _choose_mode(self, cold: Outcome) -> Mode:
         """Allow a step to run warm only if it then does exactly what it did cold."""
-        callable_steps = self._workers[0].runner.python_calls()
+        callable_steps = self._workers[0].runner.calls() if hasattr(os, "fork") else {}
         steps = {stage.id: stage.seconds for stage in cold.run.stages}
         steps |= {check.script: check.seconds for check in cold.observation.checks}
         mode = Mode({step: _patience(seconds) for step, seconds in steps.items() if step in callable_steps})
         if not mode.patience:
             return mode
         for worker in self._staff(self._size):
-            worker.runner.launcher.warm_up(list(worker.runner.python_calls().values()))
+            worker.runner.launcher.warm_up(worker.runner.calls().values())
+        # A server learns from its first run what else to load, so only the next one shows how it will behave.
+        self._run_many([_FIRST] * self._size, mode, self._size)
         agreed = _agreed_steps(cold, self._run_alone(_FIRST, mode))
         mode = Mode({step: seconds for step, seconds in mode.patience.items() if step in agreed})
         if refused := [step for step in callable_steps if step in steps and step not in mode.patience]:
@@ -196,7 +204,7 @@ class Bench:
         started = time.perf_counter()
         try:
             outcome = worker.run(job, miniature, mode, check=size == 1 and not job.varied, digest=digest)
-        except Hung:
+        except Spoiled:
             return self._run(worker, job, mode, size, digest)
         except Stopped:
             if job.throws:

@@ -8,6 +8,10 @@ from contextvars import ContextVar
 _request: ContextVar[threading.Event | None] = ContextVar("cancel", default=None)
 
 
+class Terminated(SystemExit):
+    """The exit on a signal. Code that catches the exit of a user's script must let this one through."""
+
+
 @contextmanager
 def cancelled_by(request: threading.Event) -> Iterator[None]:
     token = _request.set(request)

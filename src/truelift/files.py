@@ -25,6 +25,11 @@ def expanded(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
+def as_argument(path: str | Path) -> str:
+    """A path as a word of a command, where a leading dash would make it an option."""
+    return re.sub("^-", "./-", str(path))
+
+
 def folder_name(name: str) -> str:
     """A user's name as one safe part of a path."""
     return re.sub(r"[^\w.-]+", "-", name).strip(".-")[:80] or "experiment"
@@ -47,6 +52,13 @@ def read_text(path: Path, *, max_bytes: int) -> str:
         raise TrueliftError(f"Cannot read {path}: {error.strerror}.") from None
     except ValueError:
         raise TrueliftError(f"{quoted(path)} is not a path. Check it.") from None
+
+
+def require_apart(out: Path, *inputs: Path | None) -> None:
+    """Refuse an output that is one of the command's own inputs."""
+    for given in inputs:
+        if given and given.exists() and out.exists() and out.samefile(given):
+            raise TrueliftError(f"--out would replace {given}, which this command reads. Choose another name.")
 
 
 @contextmanager

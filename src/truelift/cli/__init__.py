@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from truelift.cancelling import Terminated
 from truelift.cli import analyze, calibrate, check, init, jab, mcp, power, review
 from truelift.console import say
 from truelift.errors import TrueliftError, explained
@@ -54,12 +55,16 @@ def _root(
     pass
 
 
+def _terminate(number: int, _: object) -> None:
+    raise Terminated(128 + number)
+
+
 def main() -> None:
     """Exit 0: done. 1: done, and a gate failed. 2: could not run."""
     # Only an orderly exit cancels a warehouse's query and ends a pipeline's stages.
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
-            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+            signal.signal(getattr(signal, name), _terminate)
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         app(prog_name="truelift")

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from truelift.errors import TrueliftError
 from truelift.files import scratch_folder
-from truelift.jab.antibodies.rendering import write_skill
+from truelift.jab.antibodies.changes import changing
 from truelift.jab.folder.skill import Skill, drafted_spec
-from truelift.jab.folder.status import status
+from truelift.jab.folder.status import status, stones_open_before
 from truelift.jab.folder.storage import Document, write_json
 from truelift.jab.grading.baseline import Baseline
 from truelift.jab.grading.classes import Class
@@ -52,13 +52,14 @@ def crash_test(
     with ExitStack() as stack:
         home = folder or stack.enter_context(scratch_folder())
         skill = stack.enter_context(Skill(home).lock(creating=True))
-        _adopt(skill, pipeline, spec, draft)
-        session = stack.enter_context(open_session(skill, effort))
-        result = _run(session, _places(skill, also, every_stage=every_stage), target_n, for_a_report=folder is not None)
-        standing = status(skill)
-        result |= {"jabbed": standing["jabbed"], "missing": standing["missing"], "skill_dir": folder}
-        write_json(skill.crash_test_file, result)
-        write_skill(skill)
+        with changing(skill):
+            _adopt(skill, pipeline, spec, draft)
+            session = stack.enter_context(open_session(skill, effort))
+            places = _places(session, also, every_stage=every_stage)
+            result = _run(session, places, target_n, for_a_report=folder is not None)
+            standing = status(skill)
+            result |= {"jabbed": standing["jabbed"], "missing": standing["missing"], "skill_dir": folder}
+            write_json(skill.crash_test_file, result)
         result["report"] = write_report(skill)["report"] if folder else None
     return result
 
@@ -90,9 +91,12 @@ def _run(session: Session, places: Sequence[Place], target_n: int | None, *, for
     }
 
 
-def _places(skill: Skill, also: Sequence[Place], *, every_stage: bool) -> list[Place]:
+def _places(session: Session, also: Sequence[Place], *, every_stage: bool) -> list[Place]:
+    """A new checker starts the record again, so a failure between stages would pass for cured unless thrown anew."""
+    skill = session.skill
     stages = ["", *(skill.pipeline.table_stages if every_stage else ())]
-    return [*((stone, stage) for stage in stages for stone in skill.design.catalogue.stones), *also]
+    usual = [(stone, stage) for stage in stages for stone in skill.design.catalogue.stones]
+    return [*usual, *also, *stones_open_before(skill, session.fingerprint)]
 
 
 def _throw_catalogue(session: Session, baseline: Baseline, places: Sequence[Place]) -> dict[Place, list[Verdict]]:

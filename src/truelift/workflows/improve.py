@@ -23,7 +23,6 @@ def improve(folder: Path, effort: Effort | None = None, *, strict: bool = False,
     remaining = (effort or Effort()).countdown()
     before = _current_status(folder, remaining())
     targets = list(dict.fromkeys([*open_stones(Skill(folder)), *_outdated_stock(Skill(folder))]))
-    # A new checker starts the record again, so a failure between stages would pass for cured unless thrown anew.
     between = [(stone, stage) for stone, stage in targets if stage in Skill(folder).pipeline.table_stages]
     added: set[str] = set()
     tried_again: set[str] = set()

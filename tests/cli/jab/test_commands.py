@@ -118,6 +118,7 @@ def test_what_a_person_sees(tmp_path):
         ("inject --data work/mine.csv --stones none.json --out work/mine.csv", "would replace"),
         ("run --pipeline pipeline.yaml --data work/mine.csv --out .", "not from an earlier run"),
         ("simulate --spec spec.yaml --out spec.yaml/x", "Cannot write"),
+        ("stones manifest outliers --spec spec.yaml --out spec.yaml", "would replace"),
     ],
 )
 def test_bad_input_gets_one_message_and_loses_nothing(tmp_path, line, says):

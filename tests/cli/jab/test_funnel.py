@@ -3,12 +3,14 @@
 import json
 import shlex
 
+import pytest
 import yaml
 from typer.testing import CliRunner
 
 from tests.jab.funnel.plans import THREE
 from tests.jab.projects import lay
 from truelift.cli.jab import app
+from truelift.errors import TrueliftError
 
 
 def jab(line):
@@ -37,3 +39,9 @@ def test_packs_are_yaml():
     assert set(yaml.safe_load(jab("pack personas"))) == {"personas", "constraints", "outsider_fields"}
     assert len(yaml.safe_load(jab("pack symptoms --draw 3 --stage fit"))) == 3
     assert all(stone["wakeup_hint"] for stone in yaml.safe_load(jab("pack catalog"))["stones"])
+
+
+def test_the_map_does_not_replace_a_plan_in_the_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(lay(tmp_path, {f"plans/{plan.name}.json": plan.model_dump_json() for plan in THREE}))
+    with pytest.raises(TrueliftError, match="would replace"):
+        jab("plans diff plans --out plans/referee.json")

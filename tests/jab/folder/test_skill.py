@@ -207,6 +207,15 @@ def test_a_crash_test_goes_on_to_the_dose_that_a_checker_misses(tmp_path):
     assert standing(tmp_path)["untried"] == []
 
 
+def test_a_new_checker_does_not_make_a_failure_between_stages_pass_for_cured(jabbed):
+    accept(Skill(jabbed / "skill"), "unit_mix", None, withdraw=True)
+    play(jabbed, "unit_mix", after_stage="clean")
+    rounds.show_round(Skill(jabbed / "skill"), None, reveal=True)
+    lay(jabbed, {"skill/checks/c.sh": "exit 0"})
+    stones = crash_test(jabbed / "pipeline.yaml", None, jabbed / "skill", Effort(replicates=8))["stones"]
+    assert [(stone["stone"], stone["class"]) for stone in stones if stone["after_stage"]] == [("unit_mix", "silent")]
+
+
 def test_a_slow_pipeline_is_inconclusive_and_passes_no_gate(tmp_path):
     project(tmp_path, fit="sleep 0.4; " + FIT)
     result = crash_test(tmp_path / "pipeline.yaml", None, tmp_path / "skill", Effort(budget=1, workers=2))

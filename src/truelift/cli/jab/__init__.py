@@ -95,12 +95,13 @@ def init(
     """Create a skill folder for a pipeline."""
     import shlex
 
+    from truelift.files import as_argument
     from truelift.jab.folder.skill import init_skill
 
     skill = init_skill(name, pipeline, skill_dir, spec, force=force, like=_real_data(like, outcome, encoding, sheet))
     following = f"truelift jab baseline --skill {shlex.quote(str(skill.folder))}"
     if skill.spec.awaits_estimates:  # only a crash test tries again, and it shows why the pipeline failed
-        following = shlex.join(["truelift", "jab", "crash-test", str(pipeline), "--skill", str(skill.folder)])
+        following = shlex.join(["truelift", "jab", "crash-test", as_argument(pipeline), "--skill", str(skill.folder)])
     read = {"estimates": {} if skill.spec.awaits_estimates else skill.design.meanings} if like else {}
     finish({"skill_dir": skill.folder, "spec": skill.spec_file, "next": following} | read, as_json)
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from truelift.cli.jab import common
-from truelift.cli.jab.common import AsJson, finish, json_option, open_skill
+from truelift.cli.jab.common import AsJson, finish, json_option, open_skill, write_out
 from truelift.console import progress, say
 
 app = typer.Typer()
@@ -77,12 +77,12 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Hold one run against the truth."""
-    from truelift.jab.folder.storage import read_stored, write_json
+    from truelift.jab.folder.storage import read_stored
     from truelift.jab.grading.single_run import StoredRun, Truth, judge_run
 
     clean = read_stored(StoredRun, baseline) if baseline else None
     verdict = judge_run(read_stored(Truth, truth), read_stored(StoredRun, run), clean)
-    write_json(out, verdict)
+    write_out(out, verdict, truth, run, baseline)
     finish(verdict, as_json)
 
 
@@ -119,13 +119,12 @@ def manifest(
     as_json: AsJson = False,
 ) -> None:
     """Write a list of stones for `inject` or `run`."""
-    from truelift.jab.folder.storage import write_json
     from truelift.jab.steps.by_hand import catalogue_of
 
     doses = json_option(dose, "--dose")
     throws = catalogue_of(spec).throws(names, level=level, seed=seed, after_stage=after_stage, doses=doses)
     entries = [throw.entry() for throw in throws]
-    write_json(out, entries)
+    write_out(out, entries, spec)
     finish(entries, as_json)
 
 
@@ -138,10 +137,9 @@ def fit(
     as_json: AsJson = False,
 ) -> None:
     """Extrapolate time and memory from runs of different sizes."""
-    from truelift.jab.folder.storage import read_stored, write_json
+    from truelift.jab.folder.storage import read_stored
     from truelift.jab.workbench.timing import RunCost, fit_timing
 
     timing = fit_timing([read_stored(RunCost, run) for run in runs], target_n, ram_mb)
-    if out:
-        write_json(out, timing)
+    write_out(out, timing, *runs)
     finish(timing, as_json, view="timing")

@@ -50,6 +50,16 @@ def json_option(text: str | None, option: str) -> Any:
     return None if text is None else parse_json(text, option)
 
 
+def write_out(out: Path | None, result: object, *inputs: Path | None) -> None:
+    """Save the result, if asked to, but never over a file that it was made from."""
+    from truelift.files import require_apart
+    from truelift.jab.folder.storage import write_json
+
+    if out:
+        require_apart(out, *inputs)
+        write_json(out, result)
+
+
 def finish(result: Any, as_json: bool, *, view: str = "plain", passed: bool = True, always_show: bool = False) -> None:
     """JSON for a program, and a view for a person. With `always_show`, a log gets the view on stderr too."""
     from truelift.jab.folder.storage import to_json

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from truelift.cli.jab.common import AsJson, SkillFolder, finish, json_option, open_skill
+from truelift.cli.jab.common import AsJson, SkillFolder, finish, json_option, open_skill, write_out
 from truelift.console import emit, say
 from truelift.errors import TrueliftError
 
@@ -31,14 +31,10 @@ def diff(
     as_json: AsJson = False,
 ) -> None:
     """Map the decisions, stages and assumptions on which plans differ."""
-    from truelift.jab.folder.storage import write_json
-    from truelift.jab.funnel.plans import diff_plans, read_plans
+    from truelift.jab.funnel.plans import diff_plans, plan_files, read_plans
 
     divergence = diff_plans(read_plans(files))
-    if out:
-        if out.exists() and any(map(out.samefile, files)):
-            raise TrueliftError(f"{out} is one of the plans. Choose another --out.")
-        write_json(out, divergence)
+    write_out(out, divergence, *plan_files(files))
     finish(divergence, as_json)
 
 

@@ -1,11 +1,14 @@
 """Adding, proving, listing and removing antibodies. Each change renders SKILL.md anew."""
 
+import json
 import re
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from truelift.errors import TrueliftError, quoted, suggestion
+from truelift.jab.antibodies.changes import changing, note_provisional
 from truelift.jab.antibodies.record import Antibody, Evidence
 from truelift.jab.antibodies.rendering import write_skill
 from truelift.jab.antibodies.standing import lost_stages, standing_of, standings
@@ -30,18 +33,21 @@ def add_antibody(skill: Skill, given: object, effort: "Effort | None" = None, *,
     `passed` is false if it claimed or sought `simulated` in vain, or its checker is no use; `doubt` says why.
     """
     from truelift.jab.antibodies.drafts import read_draft
+    from truelift.jab.antibodies.scripts import write_script
 
     with skill.lock():
         draft = read_draft(skill, given)
         antibody, earlier = draft.antibody, draft.earlier
-        with _script_for(skill, antibody, draft.source, draft.suffix):
-            if draft.needs_proof:
-                with _open_prover(skill, effort, seed) as prover:
-                    outcome = prover.examine(antibody)
-                settle(antibody, outcome)
-                _switch(skill, antibody, draft.source, is_unquiet=outcome.is_unquiet)
+        if draft.source and antibody.check:
+            name = antibody.provenance.stone or antibody.title
+            antibody.check.script = write_script(skill, name, draft.source, draft.suffix)
+        if draft.needs_proof:
+            with _open_prover(skill, effort, seed) as prover:
+                outcome = prover.examine(antibody)
+            settle(antibody, outcome)
+            if outcome.is_unquiet:
+                _switch_off(antibody, draft.source)
         if earlier and draft.needs_proof and not antibody.proof and standing_of(skill, earlier).proof:
-            _discard(skill, antibody.script if draft.source else "")
             doubt = f"{antibody.refusal} {earlier.id} keeps its proved checker."
             return standing_of(skill, antibody).entry() | {"doubt": doubt, "stored": False, "passed": False}
         if draft.claims_proof and not antibody.proof and not antibody.refusal:
@@ -72,8 +78,7 @@ def remove_antibody(skill: Skill, name: str) -> Document:
         record = skill.antibodies
         record.issued = _highest_number(skill)
         record.antibodies = [other for other in record.antibodies if other is not antibody]
-        _save(skill)
-        _discard_stock(skill, antibody)
+        _save(skill, gone=antibody)
     return {"removed": name, "title": antibody.title, "n_antibodies": len(record.antibodies)}
 
 
@@ -99,7 +104,8 @@ def find_antibody(skill: Skill, name: str) -> Antibody:
 
 
 def obstacle_to_proof(skill: Skill, antibody: Antibody) -> str:
-    mend = f'Set it with `antibody add --json \'{{"id": "{antibody.id}", ...}}\'`.'
+    change = f'{{"id": {json.dumps(antibody.id)}, ...}}'
+    mend = f"Set it with `antibody add --json {shlex.quote(change)}`."
     if not antibody.script:
         return f"it has no `check`. {mend}"
     if antibody.provenance.stone not in skill.spec.stone_names:
@@ -135,9 +141,7 @@ def store(skill: Skill, antibody: Antibody, earlier: Antibody | None = None) -> 
     antibody.added = antibody.added or now()
     listed = [antibody if other is earlier else other for other in record.antibodies]
     record.antibodies = listed if earlier else [*listed, antibody]
-    _save(skill)
-    if earlier:
-        _discard_stock(skill, earlier)
+    _save(skill, gone=earlier)
 
 
 def _highest_number(skill: Skill) -> int:
@@ -145,44 +149,19 @@ def _highest_number(skill: Skill) -> int:
     return max([skill.antibodies.issued, *(int(match[1]) for match in numbered if match)])
 
 
-def _save(skill: Skill) -> None:
-    skill.save_antibodies()
-    write_skill(skill)
+def _save(skill: Skill, gone: Antibody | None = None) -> None:
+    if gone and gone.check and gone.check.stock and standing_of(skill, gone).proof:  # an edited one is the user's work
+        note_provisional(skill, gone.script, (skill.folder / gone.script).read_bytes())
+    with changing(skill):
+        skill.save_antibodies()
 
 
-@contextmanager
-def _script_for(skill: Skill, antibody: Antibody, source: str, suffix: str) -> Iterator[None]:
-    """Put a checker that came as source in its place, and take it out again if the block fails."""
-    from truelift.jab.antibodies.scripts import write_script
-
-    if source and antibody.check:
-        antibody.check.script = write_script(skill, antibody.provenance.stone or antibody.title, source, suffix)
-    try:
-        yield
-    except BaseException:
-        _discard(skill, antibody.script if source else "")
-        raise
-
-
-def _switch(skill: Skill, antibody: Antibody, source: str, *, is_unquiet: bool) -> None:
+def _switch_off(antibody: Antibody, source: str) -> None:
     """A checker that is unquiet on clean data would stop every run. Its source is kept in the record only."""
-    if antibody.check and is_unquiet:
+    if antibody.check:
         antibody.check.off = True
         if source:
-            _discard(skill, antibody.script)
             antibody.check = antibody.check.model_copy(update={"script": "", "source": source})
-
-
-def _discard_stock(skill: Skill, gone: Antibody) -> None:
-    if gone.check and gone.check.stock and standing_of(skill, gone).proof:  # an edited one is the user's work
-        _discard(skill, gone.script)
-
-
-def _discard(skill: Skill, script: str) -> None:
-    from truelift.jab.antibodies.scripts import discard_script
-
-    if script:
-        discard_script(skill, script)
 
 
 @contextmanager

@@ -9,23 +9,22 @@ from pathlib import Path
 from pprint import pformat
 
 from truelift.files import write_files
+from truelift.jab.antibodies.changes import note_provisional
 from truelift.jab.antibodies.recipes import Rung
 from truelift.jab.antibodies.stock.sample import Known
-from truelift.jab.folder import fingerprint
 from truelift.jab.folder.skill import Skill
-from truelift.jab.runner.mirror import remove
 
 _STOCK = Path(__file__).with_name("stock")
-_LIBRARY = re.compile(r"stock_[0-9a-f]{8}")
 _ALWAYS_KNOWN = ("file", "outcome", "features")
 
 
 def write_script(skill: Skill, name: str, source: str, suffix: str = ".py") -> str:
-    """Write a checker under a name that is not taken, and return its path within the skill."""
+    """Write a checker under a free name, and return its path. It stays only if an antibody comes to name it."""
     # The prefix keeps it from shadowing a module that its neighbours import.
     stem = f"check_{re.sub(r'[^a-z0-9]+', '_', name.lower())[:40].strip('_')}".rstrip("_")
     names = (f"checks/{stem}{f'_{number}' if number > 1 else ''}{suffix}" for number in count(1))
     script = next(name for name in names if not (skill.folder / name).exists())
+    note_provisional(skill, script, source.encode())
     write_files({skill.folder / script: source})
     return script
 
@@ -49,19 +48,6 @@ def write_stock(skill: Skill, rung: Rung, tables: Sequence[Known], *, parquet: b
     return next((f"checks/{file.name}" for file in same), "") or write_script(skill, rung.rule, source)
 
 
-def discard_script(skill: Skill, script: str) -> None:
-    """Delete a checker that truelift wrote, unless it is in use, and any stock library that nothing imports now."""
-    checks = skill.folder / "checks"
-    in_use = {antibody.script for antibody in skill.antibodies.antibodies}
-    in_use |= {name for stage in skill.pipeline.stages for name in stage.checks}
-    if script not in in_use and (skill.folder / script).resolve().parent == checks.resolve():
-        (skill.folder / script).unlink(missing_ok=True)
-    used = {file.parent for user in checks.glob("*.py") for file in fingerprint.script_files(user)}
-    for library in checks.glob("stock_*"):
-        if _LIBRARY.fullmatch(library.name) and library not in used:
-            remove(library)
-
-
 def _write_library(skill: Skill) -> str:
     """Named after its content, so that a later release never changes what an earlier proof was about."""
     sources = {file.name: file.read_text(encoding="utf-8") for file in sorted(_STOCK.glob("*.py"))}
@@ -69,6 +55,7 @@ def _write_library(skill: Skill) -> str:
     files = {skill.folder / "checks" / name / file: text for file, text in sources.items()}
     files[skill.folder / "checks" / name / ".gitignore"] = "__pycache__/\n"
     if absent := {file: text for file, text in files.items() if not file.exists()}:
+        note_provisional(skill, f"checks/{name}")
         write_files(absent)
     # Where Python is told to write no bytecode, compiling would be most of each check's time.
     compileall.compile_dir(skill.folder / "checks" / name, quiet=2)

@@ -5,12 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from truelift.jab.antibodies.challenges import LARGER_FROM
+from truelift.jab.antibodies.changes import discard_script
 from truelift.jab.antibodies.keeping import settle, store
 from truelift.jab.antibodies.profile import profile
 from truelift.jab.antibodies.proof import Prover
 from truelift.jab.antibodies.recipes import RECIPES, Rung, rungs_for
 from truelift.jab.antibodies.record import Antibody, Check, Provenance
-from truelift.jab.antibodies.scripts import discard_script, write_stock
+from truelift.jab.antibodies.scripts import write_stock
 from truelift.jab.antibodies.standing import standing_of
 from truelift.jab.antibodies.stock.sample import Known
 from truelift.jab.folder.skill import Skill

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -75,6 +75,7 @@ class Skill:
         self.history = folder / "history"
         self.spec_file = folder / "sim" / "spec.yaml"
         self.crash_test_file = self.history / "crash-test.json"
+        self.change_note = self.history / ".change.json"
         self._state_file = self.history / "state.json"
         self._antibodies_file = folder / "antibodies.json"
 
@@ -88,7 +89,18 @@ class Skill:
         if not creating:
             self.require_existence()
         with locked(self.history / ".lock", on_wait=lambda: say(f"Waiting for another command on {self.folder}.")):
-            yield self
+            self._finish_broken_change()
+            try:
+                yield self
+            finally:
+                self._finish_broken_change()
+
+    def _finish_broken_change(self) -> None:
+        if self.change_note.exists():
+            from truelift.jab.antibodies.changes import finish_change  # which reads a Skill, so it imports this module
+
+            with suppress(TrueliftError, OSError):  # the note stays for the next command
+                finish_change(self)
 
     @cached_property
     def state(self) -> State:
@@ -196,9 +208,9 @@ class Skill:
         if draft or spec or not self.spec_file.exists():
             text = draft or (_spec_text(spec) if spec else STARTER)
             old = _spec_text(self.spec_file) if self.spec_file.exists() else text
-            contents[self.spec_file] = text
-            if old != text:
+            if old != text:  # first, so that a kill between the two loses no edit
                 contents[self.spec_file.with_name("spec.previous.yaml")] = old
+            contents[self.spec_file] = text
         if spec and spec.resolve() != self.spec_file.resolve():
             changes["spec_source"] = self._relative(spec.parent.resolve() / spec.name)
         self.state = self.state.model_copy(update=changes) if self.exists else State.model_validate(changes)
@@ -228,7 +240,7 @@ class Skill:
 def init_skill(
     name: str, pipeline_file: Path, folder: Path | None, spec: Path | None, *, force: bool, like: RealData | None = None
 ) -> Skill:
-    from truelift.jab.antibodies.rendering import write_skill  # which reads a Skill, so it imports this module
+    from truelift.jab.antibodies.changes import changing  # which reads a Skill, so it imports this module
 
     if folder is None and not re.fullmatch(r"\w[\w .-]*", name):
         raise TrueliftError(f"{quoted(name)} cannot name a folder. Use letters, digits and dashes.")
@@ -238,8 +250,8 @@ def init_skill(
     with skill.lock(creating=True):
         if skill.exists and not force:
             raise TrueliftError(f"{skill.folder} is already a skill folder. Add --force to set it up again.")
-        skill.initialise(name, pipeline, spec, draft)
-        write_skill(Skill(skill.folder))
+        with changing(skill):
+            skill.initialise(name, pipeline, spec, draft)
     return skill
 
 

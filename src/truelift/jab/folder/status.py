@@ -57,7 +57,19 @@ def unsettled_stones(skill: Skill, version: Fingerprint) -> dict[str, list[str]]
 
 def open_stones(skill: Skill) -> list[tuple[str, str]]:
     """Each stone that is silent or inconclusive alone, and the stage after which it landed. No blind round's."""
-    findings = list(_present_findings(skill, skill.fingerprint()))
+    return _open_places(skill, list(_present_findings(skill, skill.fingerprint())))
+
+
+def stones_open_before(skill: Skill, present: Fingerprint) -> list[tuple[str, str]]:
+    """Those that were open when the same pipeline and spec had other checkers."""
+
+    def had_other_checkers(version: Fingerprint) -> bool:
+        return version != present and version | {"checkers": present["checkers"]} == present
+
+    return _open_places(skill, [found for found in _all_findings(skill) if had_other_checkers(found[1].fingerprint)])
+
+
+def _open_places(skill: Skill, findings: Sequence[Labelled]) -> list[tuple[str, str]]:
     labels = [*_open_risks(skill, findings, Class.SILENT), *_open_risks(skill, findings, Class.INCONCLUSIVE)]
     found = (
         (label, json.loads(finding.setup)[0][1] or "")
@@ -69,7 +81,7 @@ def open_stones(skill: Skill) -> list[tuple[str, str]]:
 
 def accept(skill: Skill, stone: str, reason: str | None, *, withdraw: bool = False) -> Document:
     """Record a stone as a known risk, which then no longer stands in the way of `jabbed`."""
-    from truelift.jab.antibodies.rendering import write_skill  # which shows the status, so it imports this module
+    from truelift.jab.antibodies.changes import changing  # which shows the status, so it imports this module
 
     with skill.lock():
         if withdraw:
@@ -81,18 +93,22 @@ def accept(skill: Skill, stone: str, reason: str | None, *, withdraw: bool = Fal
             require_stone(stone, skill.spec.stone_names)
             skill.state.accepted[stone] = Acceptance(reason=reason, added=now())
         after = status(skill)
-        skill.save()
-        write_skill(skill)
+        with changing(skill):
+            skill.save()
     return {"stone": stone, **{key: after[key] for key in ("accepted", "jabbed", "missing")}}
 
 
 def _present_findings(skill: Skill, present: Fingerprint) -> Iterator[Labelled]:
+    return ((label, found) for label, found in _all_findings(skill) if found.fingerprint == present)
+
+
+def _all_findings(skill: Skill) -> Iterator[Labelled]:
     sources: list[tuple[str | None, list[Finding]]] = [(None, read_findings(skill.history))]
     for past in all_rounds(skill):
         disguise = f"round {past.number} (see `truelift jab round show --round {past.number} --reveal`)"
         sources.append((None if past.reveal_file.exists() else disguise, read_findings(past.private)))
     for label, findings in sources:
-        yield from ((label or " + ".join(found.stones), found) for found in findings if found.fingerprint == present)
+        yield from ((label or " + ".join(found.stones), found) for found in findings)
 
 
 def _open_risks(skill: Skill, findings: Sequence[Labelled], verdict: Class) -> list[str]:

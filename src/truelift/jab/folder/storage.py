@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Collection, Mapping
 from dataclasses import fields, is_dataclass
 from datetime import UTC, datetime
 from pathlib import Path, PurePath
@@ -39,7 +40,12 @@ def to_json(document: object) -> str:
 
 
 def write_json(path: Path, document: object) -> None:
-    write_files({path: to_json(document) + "\n"})
+    write_all_json({path: document})
+
+
+def write_all_json(documents: Mapping[Path, object], *, derived: Collection[Path] = ()) -> None:
+    """All or none, as `write_files` does it."""
+    write_files({path: to_json(document) + "\n" for path, document in documents.items()}, derived=derived)
 
 
 def read_json(path: Path) -> Any:

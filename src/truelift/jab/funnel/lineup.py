@@ -10,7 +10,7 @@ from pydantic import Field
 from truelift.documents import Section, read_yaml, validated
 from truelift.errors import TrueliftError
 from truelift.jab.folder.skill import Skill
-from truelift.jab.folder.storage import Document, Lenient, write_json
+from truelift.jab.folder.storage import Document, Lenient, write_all_json
 from truelift.jab.funnel.judging import KEY_FILE, Key, is_judged
 from truelift.jab.funnel.plans import Decision, Plan, read_plans, uniquely_named
 from truelift.jab.funnel.records import PACK
@@ -124,6 +124,6 @@ def _write(current: Round, by_label: dict[str, Plan], culprit: str | None, flaw:
     candidates = {label: plan.model_dump(include=_SHOWN, exclude_defaults=True) for label, plan in by_label.items()}  # type: ignore[arg-type]
     lineup = Lineup(round=current.number, plans=list(by_label), candidates=candidates)
     current.make_private_folder()
-    write_json(current.private / KEY_FILE, key)
-    write_json(current.folder / "lineup.json", lineup)
+    shown = current.folder / "lineup.json"
+    write_all_json({current.private / KEY_FILE: key, shown: lineup}, derived=[shown])
     return lineup

@@ -71,7 +71,7 @@ class Question:
 
 def read_plans(paths: Sequence[Path]) -> list[Plan]:
     """From files, or folders of them. A plan with no name of its own takes its file's."""
-    files = list({file.resolve(): file for path in paths for file in _plan_files(path)}.values())
+    files = plan_files(paths)
     _require_few(files)
     plans = [read_record(Plan, file) for file in files]
     uses = Counter(folded(plan.name) for plan in plans)
@@ -81,6 +81,10 @@ def read_plans(paths: Sequence[Path]) -> list[Plan]:
             for plan, file in zip(plans, files, strict=True)
         ]
     )
+
+
+def plan_files(paths: Sequence[Path]) -> list[Path]:
+    return list({file.resolve(): file for path in paths for file in _files_at(path)}.values())
 
 
 def uniquely_named(plans: Sequence[Plan]) -> list[Plan]:
@@ -150,7 +154,7 @@ def _tools(plans: Sequence[Plan], stage_id: str) -> dict[str, list[str]]:
     )
 
 
-def _plan_files(path: Path) -> list[Path]:
+def _files_at(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     files = sorted(file for file in path.glob("[!.]*") if file.suffix.lower() in _SUFFIXES)

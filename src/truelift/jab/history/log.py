@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from truelift.errors import TrueliftError
 from truelift.jab.folder.findings import record_findings
 from truelift.jab.folder.skill import Fingerprint, Skill
-from truelift.jab.folder.storage import read_stored, write_json
+from truelift.jab.folder.storage import read_stored, write_all_json, write_json
 from truelift.jab.grading.classes import Class
 from truelift.jab.history.older_formats import older_files, older_round, older_sitting
 from truelift.jab.history.records import Kind, Sitting, Trial
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from truelift.jab.workbench.lab import Observation
 
 _FOLDER = "sittings"
+_RESCUED = "00000000-"
 _MOST_ESTIMANDS, _MOST_RUNS = 12, 16
 
 _Reader = Callable[[], Sitting | None]
@@ -41,10 +42,9 @@ def record_sitting(
     Call it before the command replaces its own file: the first call rescues what format 1 kept only there.
     """
     home, started = blind.private if blind else skill.history, datetime.now(UTC)
-    if not (home / _FOLDER).is_dir():
+    if not _has_own_sittings(home / _FOLDER):
         rescued, _ = _read_all(_readers(skill, blind))
-        for position, older in enumerate(rescued):
-            write_json(home / _FOLDER / f"00000000-{position:03d}-{older.kind}.json", older)
+        write_all_json({home / _FOLDER / f"{_RESCUED}{n:03d}-{old.kind}.json": old for n, old in enumerate(rescued)})
     sitting = Sitting(
         kind=kind,
         time=started.isoformat(timespec="microseconds"),
@@ -65,9 +65,14 @@ def read_sittings(skill: Skill) -> tuple[list[Sitting], list[str]]:
 
 def _readers(skill: Skill, blind: Round | None) -> list[_Reader]:
     folder: Path = (blind.private if blind else skill.history) / _FOLDER
-    if folder.is_dir():
+    if _has_own_sittings(folder):
         return [partial(read_stored, Sitting, file) for file in sorted(folder.glob("[!.]*.json"))]
     return [partial(older_round, blind)] if blind else [partial(older_sitting, skill, f) for f in older_files(skill)]
+
+
+def _has_own_sittings(folder: Path) -> bool:
+    """Until then the rescue may have been cut short, and the older files are still in place."""
+    return any(not file.name.startswith(_RESCUED) for file in folder.glob("[!.]*.json"))
 
 
 def _read_all(readers: Iterable[_Reader]) -> tuple[list[Sitting], list[str]]:

@@ -55,7 +55,7 @@ def older_sitting(skill: Skill, file: Path) -> Sitting:
 
 
 def older_round(past: Round) -> Sitting | None:
-    named = past.private / "verdict.json"
+    named = past.named_verdict_file
     if named.is_file():
         stored, findings = read_stored(_Older, named), read_findings(past.private)
         trials = [_trial(entry, named) for entry in stored.stones]

@@ -148,7 +148,7 @@ def overview(skill: Skill) -> Overview:
         curves=grids.curves(trials, stones) if tested else _skilljab_curves(sittings),
         timing=timing,
         timing_is_older=bool(
-            timing and timing.fingerprint and timing.fingerprint["pipeline"] != tested.get("pipeline")
+            timing and timing.fingerprint and timing.fingerprint.get("pipeline") != tested.get("pipeline")
         ),
         card=grids.card(sittings, stones, hidden),
         problems=list(dict.fromkeys(problems)),

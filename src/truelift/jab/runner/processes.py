@@ -19,6 +19,7 @@ import psutil
 
 from truelift.cancelling import can_be_interrupted, raise_if_cancelled
 from truelift.errors import TrueliftError
+from truelift.jab.runner.warden import Warden
 
 MEGABYTE = 2**20
 _RUSAGE_UNIT = 1 if sys.platform == "darwin" else 1024
@@ -50,15 +51,15 @@ class Exit:
 
 
 class Supervisor:
-    """Knows every process group that is running, so that a timeout or Ctrl-C leaves none behind."""
+    """Knows every process group that is running, so that a timeout, Ctrl-C or a kill leaves none behind."""
 
     def __init__(self) -> None:
-        self._running: set[int] = set()
+        self._running = Warden(_shell())
         self._stopped = False
 
     def stop(self) -> None:
         self._stopped = True
-        for leader in self._running.copy():
+        for leader in self._running.leaders():
             end_family(leader)
 
     def raise_if_stopped(self) -> None:
@@ -75,8 +76,8 @@ class Supervisor:
             end_family(leader)
 
         timer = threading.Timer(seconds, time_out)
-        self._running.add(leader)
         try:
+            self._running.add(leader)
             self.raise_if_stopped()
             timer.start()
             yield timed_out

@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from truelift.console import say
-from truelift.errors import TrueliftError
-from truelift.files import locked, scratch_folder, staged
+from truelift.errors import TrueliftError, quoted
+from truelift.files import locked, require_apart, scratch_folder, staged
 from truelift.jab.design import Design
 from truelift.jab.folder.skill import Skill
 from truelift.jab.folder.storage import Document, now, read_stored, to_json, write_json
@@ -43,18 +43,19 @@ def simulate(spec: Path, out: Path, *, size: float, seed: int | None) -> Documen
     files = {}
     with scratch_folder() as scratch:
         for name, table in miniature.tables.items():
+            if not is_alone and Path(name).name != name:
+                raise TrueliftError(f"The table {quoted(name)} cannot name a file. Use letters, digits and dashes.")
             layout = miniature.layouts.get(name)
             files[name] = out / f"{'data' if is_alone else name}{layout.suffix if layout else '.csv'}"
             write_table(Path(scratch, files[name].name), table, layout)
         Path(scratch, "truth.json").write_text(to_json(truth) + "\n", encoding="utf-8")
-        _copy({file: out / file.name for file in scratch.iterdir()})
+        _copy({file: out / file.name for file in scratch.iterdir()}, derived=[out / "truth.json"])
     return {"data": next(iter(files.values())) if is_alone else files, "truth": truth}
 
 
 def inject(data: Path, manifest: Path, out: Path, *, spec: Path | None) -> list[Document]:
     """Throw the stones that are aimed at the input. The others need `run`."""
-    if out.exists() and data.exists() and out.samefile(data):
-        raise TrueliftError(f"--out would replace {data} with a damaged copy. Choose another name.")
+    require_apart(out, data, manifest, spec)
     throws, aim = _throws_and_aim(manifest, data, Design.read(spec) if spec else None)
     table, layout = read_table(data)
     require_readable_amounts(table, Aim(aim.within(table).outcome, aim.features), data)
@@ -138,16 +139,32 @@ def _fresh_work_folder(out: Path, files: Mapping[str, Path], places: Mapping[str
         _copy({file: incoming / f"{places[name]}{file.name.removeprefix(given.name)}" for file in files_of(given)})
     (incoming / WORK_MARK).touch()
     if work.exists():
-        remove(previous)
-        work.rename(previous)
+        _set_aside(work, previous, out / "run.json")
     incoming.rename(work)
-    if (out / "run.json").exists() and previous.exists():
-        (out / "run.json").rename(previous / "run.json")
     return work
 
 
-def _copy(targets: Mapping[Path, Path]) -> None:
-    with staged(*targets.values()) as drafts:
+def _set_aside(work: Path, previous: Path, record: Path) -> None:
+    """A run that was killed has no record, and never takes the place of one that finished."""
+    if record.exists():
+        record.rename(work / record.name)
+    if (previous / record.name).exists() and not (work / record.name).exists():
+        _discard(work)
+    else:
+        _discard(previous)
+        work.rename(previous)
+
+
+def _discard(folder: Path) -> None:
+    """Under another name: half deleted, it might lack its mark, and pass for the user's own."""
+    doomed = folder.with_name(f"{WORK_MARK}.old")
+    remove(doomed)
+    if folder.exists():
+        remove(folder.rename(doomed))
+
+
+def _copy(targets: Mapping[Path, Path], derived: Sequence[Path] = ()) -> None:
+    with staged(*targets.values(), derived=derived) as drafts:
         for source, draft in zip(targets, drafts, strict=True):
             shutil.copyfile(source, draft)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from truelift.errors import TrueliftError
 from truelift.jab.folder.skill import Skill
-from truelift.jab.folder.storage import Document, write_json
+from truelift.jab.folder.storage import Document, write_all_json
 from truelift.jab.grading.trial import Throws, Verdict
 from truelift.jab.history.log import record_sitting
 from truelift.jab.steps.rounds import Round, find_round
@@ -21,8 +21,8 @@ def run_round(skill: Skill, number: int | None, effort: Effort) -> Document:
         public, named = _reports(verdicts[: len(throws)], verdicts[len(throws) :])
         public |= {"round": current.number, "bad_checkers": baseline.bad_checkers, **session.costs()}
         record_sitting(skill, "round", session.fingerprint, verdicts, blind=current)
-        write_json(current.private / "verdict.json", named)
-        write_json(current.verdict_file, public)
+        files = {current.named_verdict_file: named, current.verdict_file: public}
+        write_all_json(files, derived=[current.verdict_file])
     return public
 
 

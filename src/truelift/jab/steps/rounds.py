@@ -7,7 +7,7 @@ from pathlib import Path
 
 from truelift.errors import TrueliftError
 from truelift.jab.folder.skill import Skill
-from truelift.jab.folder.storage import Document, Stored, now, read_stored, write_json
+from truelift.jab.folder.storage import Document, Stored, now, read_stored, write_all_json, write_json
 from truelift.jab.grading.classes import Class
 
 _FOLDER_NAME = re.compile(r"round-(\d+)")
@@ -29,6 +29,10 @@ class Round:
     @property
     def verdict_file(self) -> Path:
         return self.folder / "verdict.json"
+
+    @property
+    def named_verdict_file(self) -> Path:
+        return self.private / "verdict.json"
 
     @property
     def reveal_file(self) -> Path:
@@ -83,9 +87,8 @@ def plant_stones(
         throws = skill.design.catalogue.throws(names, level=level, seed=seed, after_stage=after_stage, doses=doses)
         current.make_private_folder()
         # The verdict was about other stones. What it found stays among the findings.
-        for outdated in (current.verdict_file, current.private / "verdict.json", current.reveal_file):
-            outdated.unlink(missing_ok=True)
-        write_json(current.manifest_file, [throw.entry() for throw in throws])
+        outdated = (current.verdict_file, current.named_verdict_file, current.reveal_file)
+        write_all_json({current.manifest_file: [throw.entry() for throw in throws]}, derived=outdated)
     return {"round": current.number, "written": len(throws), "stones": list(names)}
 
 
@@ -99,7 +102,7 @@ def show_round(skill: Skill, number: int | None, *, reveal: bool) -> Document:
         public["label"] = current.folder.name
         if not reveal:
             return public
-        named = _read_document(current.private / "verdict.json") or current.verdict() or {}
+        named = _read_document(current.named_verdict_file) or current.verdict() or {}
         write_json(current.reveal_file, {"revealed": now()})
     return public | named
 

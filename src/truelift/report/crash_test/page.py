@@ -2,6 +2,7 @@
 
 import shlex
 
+from truelift.files import as_argument
 from truelift.jab.history import grids
 from truelift.jab.history.overview import Overview
 from truelift.report import shell
@@ -32,7 +33,7 @@ def crash_test_page(found: Overview, skill: str, pipeline: str, *, is_from_here:
         matrix_rows=list(dict.fromkeys([*found.stones, *(name for stage in found.stages for name in stage.cells)])),
         card_columns=columns,
         card_rows=sorted(rows, key=lambda row: (order.get(row.partition(",")[0], len(order)), row)),
-        crash_test=command("crash-test", pipeline),
+        crash_test=command("crash-test", as_argument(pipeline)),
         command=command,
         is_from_here=is_from_here,
         charts=charts,

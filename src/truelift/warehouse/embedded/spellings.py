@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NoReturn
 
 from truelift.errors import TrueliftError, quoted
@@ -14,10 +15,11 @@ _WITH_POINT = ("plain_number", "yes_or_no", "decimal_point", "percent_point")
 _WITH_COMMA = ("decimal_comma", "percent_comma")
 NUMBER_SPELLINGS = (*_WITH_POINT, *_WITH_COMMA)
 _RIVALS = {"plain_number": "decimal_comma", "decimal_point": "decimal_comma", "percent_point": "percent_comma"}
-WRITTEN_TIMES = ("iso_without_zone", "year_first", "dmy", "mdy", "month_name")
+WRITTEN_TIMES = ("iso_without_zone", "iso_with_offset", "year_first", "dmy", "mdy", "month_name")
 _EPOCHS = tuple(f"epoch_{unit}seconds" for unit in ("", "milli", "micro", "nano"))
 _COUNTED_TIMES = ("yyyymmddhh", *_EPOCHS, "yyyymmdd", "spreadsheet_serial")
 _WALL_CLOCK = ("iso_without_zone", "yyyymmdd", "yyyymmddhh", "spreadsheet_serial")  # the others give UTC
+_QUICKER_WHEN_KNOWN = ("plain_number", "iso_without_zone", "iso_with_offset")
 
 
 def spelled(macro: str, *arguments: object) -> Sql:
@@ -37,8 +39,16 @@ class Reader:
     def __init__(self, engine: Engine, table: OpenTable, relation: Sql, column: Column, value: Sql) -> None:
         self._engine, self._table, self._relation, self._column = engine, table, relation, column
         self._value = value
-        self._text = value if isinstance(table, TextTable) else spelled("filled", value)
+        self._as_text = spelled("as_text", value)
+        self._filled = value if isinstance(table, TextTable) else spelled("filled", value)
         self._place = f"column {quoted(column.name)} of {table.label}"
+
+    @cached_property
+    def _text(self) -> Sql:
+        """Trimmed, and NULL if empty. Trimming every row costs more than looking for one that needs it."""
+        if isinstance(self._table, TextTable) or self._column.is_number:
+            return self._filled
+        return self._as_text if self.example(spelled("may_need_trimming", self._as_text)) is None else self._filled
 
     def label(self) -> Sql:
         if self._column.family == "float":
@@ -48,8 +58,11 @@ class Reader:
     def text_id(self) -> Sql:
         if self._column.family == "float":
             self._refuse_rounded_ids(Sql(f"ISFINITE({self._value}) AND ABS({self._value}) > 9007199254740992"))
-        if self._column.family not in ("text", "decimal"):
             return self.label()
+        if self._column.family == "integer":
+            return self._as_text
+        if self._column.family not in ("text", "decimal"):
+            return self._text
         is_marked = self._holds_any(".,+")
         if self.example(is_marked) is None:
             return self._text
@@ -66,7 +79,7 @@ class Reader:
         if self._column.is_number:
             return spelled("double", self._value)
         spelling = self.number_spelling() or self._refuse(self._number_spellings(), "a number", "decimal")
-        return spelled(spelling, self._text)
+        return self._read_known(spelling)
 
     def number_spelling(self) -> str | None:
         spelling = self._first_fit(self._number_spellings())
@@ -95,7 +108,8 @@ class Reader:
         )
         if spelling in _EPOCHS and not self._column.is_number:
             self._refuse_rounded_times()
-        return self._time(self._read(spelling), is_utc=spelling not in _WALL_CLOCK, is_date=self._is_dated(spelling))
+        value = self._read_known(spelling)
+        return self._time(value, is_utc=spelling not in _WALL_CLOCK, is_date=self._is_dated(spelling))
 
     def time_spelling(self, spellings: Sequence[str]) -> str | None:
         spelling = self._first_fit(self._in_order(spellings))
@@ -114,7 +128,10 @@ class Reader:
         if self._column.family != "text":
             return False
         any_number = ", ".join(spelled(name, Sql("text")) for name in NUMBER_SPELLINGS)
-        sql = render("files/share", relation=self._relation, text=self._text, gap=self._gap(), read=Sql(any_number))
+        text = self._filled
+        sql = render(
+            "files/share", relation=self._relation, text=text, gap=spelled("is_gap", text), read=Sql(any_number)
+        )
         return bool(self._engine.first(f"Looking at {self._place}", sql))
 
     def example(self, condition: Sql) -> str | None:
@@ -146,7 +163,7 @@ class Reader:
 
     def _holds_any(self, characters: str) -> Sql:
         """Untrimmed, since this is asked of every row of a clean file."""
-        return Sql(" OR ".join(f"CONTAINS(CAST({self._value} AS VARCHAR), {literal(one)})" for one in characters))
+        return Sql(" OR ".join(f"CONTAINS({self._as_text}, {literal(one)})" for one in characters))
 
     def _time(self, value: Sql, *, is_utc: bool, is_date: bool) -> Time:
         zone = self._engine.timezone
@@ -159,12 +176,13 @@ class Reader:
     def _read(self, spelling: str) -> Sql:
         return spelled(spelling, self._value if self._column.is_number else self._text)
 
-    def _gap(self) -> Sql:
-        return spelled("is_gap", self._text)
+    def _read_known(self, spelling: str) -> Sql:
+        """For a spelling that the whole column was found to fit."""
+        return self._read(f"known_{spelling}" if spelling in _QUICKER_WHEN_KNOWN else spelling)
 
     def _misfit(self, *spellings: str) -> str | None:
-        readings = ", ".join(map(self._read, spellings))
-        return self.example(Sql(f"CASE WHEN COALESCE({readings}) IS NULL THEN NOT {self._gap()} END"))
+        readings, is_gap = ", ".join(map(self._read, spellings)), spelled("is_gap", self._text)
+        return self.example(Sql(f"CASE WHEN COALESCE({readings}) IS NULL THEN NOT {is_gap} END"))
 
     def _first_fit(self, spellings: Sequence[str]) -> str | None:
         return next((spelling for spelling in spellings if self._misfit(spelling) is None), None)

@@ -1,7 +1,8 @@
 {#- Text cells, trimmed, with empty ones as NULL. A row with nothing in it is no row, and nor is the header again,
     as joining files leaves it. With no spelling for NULL, DuckDB also refuses a row with an empty cell too many. #}
+{% from "files/spellings.sql" import may_need_trimming %}
 {% macro cell(name) -%}
-CASE WHEN {{ name }} < '!' OR strlen({{ name }}) <> LENGTH({{ name }}) OR suffix({{ name }}, ' ') OR suffix({{ name }}, chr(9)) THEN NULLIF(regexp_replace(NULLIF({{ name }}, ''), '^[\s\pZ\x{200B}\x{FEFF}]+|[\s\pZ\x{200B}\x{FEFF}]+$', '', 'g'), '') ELSE {{ name }} END
+CASE WHEN {{ may_need_trimming(name) }} THEN NULLIF(regexp_replace(NULLIF({{ name }}, ''), '^[\s\pZ\x{200B}\x{FEFF}]+|[\s\pZ\x{200B}\x{FEFF}]+$', '', 'g'), '') ELSE {{ name }} END
 {%- endmacro %}
 {% macro select(cells) %}
 SELECT
@@ -9,7 +10,8 @@ SELECT
   {{ cell(column.sql) }} AS {{ column.sql }}{% if not loop.last %},{% endif +%}
   {% endfor %}
 FROM {{ caller() }}
-WHERE COALESCE({% for name in cells %}NULLIF(TRIM({{ name }}), ''){% if not loop.last %}, {% endif %}{% endfor %}) IS NOT NULL
+WHERE CASE WHEN {{ cells | first }} BETWEEN '!' AND '~' THEN TRUE
+  ELSE COALESCE({% for name in cells %}NULLIF(TRIM({{ name }}), ''){% if not loop.last %}, {% endif %}{% endfor %}) IS NOT NULL END
 {%- endmacro %}
 CREATE TEMP TABLE {{ name }} AS
 {% for scan in scans %}
@@ -24,5 +26,5 @@ CREATE TEMP TABLE {{ name }} AS
 UNION ALL
 {% endif %}
 {% else %}
-{% call select(columns | map(attribute="sql")) %}{{ relation }}{% endcall %}
+{% call select(columns | map(attribute="sql") | list) %}{{ relation }}{% endcall %}
 {% endfor %}

@@ -1,6 +1,11 @@
 {#- Each macro reads one way of spelling a value, and gives NULL for text that is not spelled that way. #}
 
-{% macro trimmed(v) %}TRIM(CAST({{ v }} AS VARCHAR)){% endmacro %}
+{% macro as_text(v) %}CAST({{ v }} AS VARCHAR){% endmacro %}
+
+{% macro trimmed(v) %}TRIM({{ as_text(v) }}){% endmacro %}
+
+{#- True of all text that is empty or has a space at an end, at a tenth of the cost of trimming it. #}
+{% macro may_need_trimming(v) %}({{ v }} < '!' OR strlen({{ v }}) <> LENGTH({{ v }}) OR suffix({{ v }}, ' ') OR suffix({{ v }}, chr(9))){% endmacro %}
 
 {% macro filled(v) %}NULLIF({{ trimmed(v) }}, ''){% endmacro %}
 
@@ -31,6 +36,9 @@ CASE WHEN ISFINITE({{ v }}) THEN CAST({{ v }} AS DOUBLE) WHEN ISINF({{ v }}) THE
 {% macro plain_number(v) -%}
 CASE WHEN ISFINITE(TRY_CAST({{ v }} AS DOUBLE)) AND NOT CONTAINS({{ v }}, '_') THEN TRY_CAST({{ v }} AS DOUBLE) END
 {%- endmacro %}
+
+{#- A `known_` macro reads a column in which every value is known to fit, or to be a gap, and so needs no guard. #}
+{% macro known_plain_number(v) %}NULLIF(TRY_CAST({{ v }} AS DOUBLE), CAST('NaN' AS DOUBLE)){% endmacro %}
 
 {% macro whole_number(v) %}CASE WHEN regexp_full_match({{ v }}, '-?\d+') THEN TRY_CAST({{ v }} AS HUGEINT) END{% endmacro %}
 
@@ -66,8 +74,14 @@ CASE WHEN regexp_full_match({{ _bare(v) }}, {{ "[-+]?([1-9]\\d{0,2}([" + thousan
 {#- Times. A cast from text to TIMESTAMP drops an offset or "PM" in silence, hence the guards. #}
 
 {% macro iso_without_zone(v) -%}
-CASE WHEN regexp_full_match({{ v }}, '[12]\d{3}-\d\d-\d\d([ T][\d:.]+)?') THEN TRY_CAST({{ v }} AS TIMESTAMP) END
+CASE WHEN regexp_full_match({{ v }}, '[12]\d{3}-\d\d-\d\d([ T][\d:.]+)?') THEN {{ known_iso_without_zone(v) }} END
 {%- endmacro %}
+{% macro known_iso_without_zone(v) %}TRY_CAST({{ v }} AS TIMESTAMP){% endmacro %}
+
+{% macro iso_with_offset(v) -%}
+CASE WHEN regexp_full_match({{ v }}, '[12]\d{3}-\d\d-\d\d[ T]\d\d:\d\d:[\d.]+(Z|[-+][\d:]+| UTC)') THEN {{ known_iso_with_offset(v) }} END
+{%- endmacro %}
+{% macro known_iso_with_offset(v) %}{{ in_utc(_cast_zoned(v)) }}{% endmacro %}
 
 {% macro in_utc(zoned) %}make_timestamp(epoch_us({{ zoned }})){% endmacro %}
 

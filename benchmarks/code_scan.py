@@ -25,9 +25,9 @@ FUNCTIONS = {
 }
 SCAN = """
 import sys
-from truelift.reviewing.code import scan
+from truelift.reviewing.code import Checkouts, scan
 from truelift.reviewing.records import Flag
-print(*sorted(site.place for site in scan(sys.argv[1:], Flag(name="checkout_v2")).sites))
+print(*sorted(site.place for site in scan(Checkouts(sys.argv[1:]), Flag(name="checkout_v2")).sites))
 """
 
 

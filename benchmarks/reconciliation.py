@@ -11,7 +11,7 @@ from itertools import product
 import numpy as np
 
 from truelift.reviewing.checks.exposure_reconciliation import judge
-from truelift.reviewing.gathering.reconciliation import from_rows
+from truelift.reviewing.gathering.counts import from_rows
 from truelift.spec.review import Policy
 
 DAYS, FIRST_DAY = 21, date(2026, 3, 2)

@@ -74,9 +74,7 @@ def show(renderable: "RenderableType", *, stderr: bool = False) -> None:
 def progress(step: str) -> Iterator[None]:
     """Say on stderr what is being done: a spinner on a terminal, and elsewhere a line if it takes a while."""
     if sys.stderr.isatty():
-        from rich.text import Text
-
-        with _console(stderr=True).status(Text(printable(step))):
+        with _spinner(step):
             yield
         return
     timer = threading.Timer(_SECONDS_BEFORE_PROGRESS, say, [f"{step}..."])
@@ -91,10 +89,8 @@ def progress(step: str) -> Iterator[None]:
 def ticker() -> Iterator[Callable[[str], None]]:
     """Progress whose text changes: a spinner on a terminal, and elsewhere a line every few seconds."""
     if sys.stderr.isatty():
-        from rich.text import Text
-
-        with _console(stderr=True).status("") as status:
-            yield lambda step: status.update(Text(printable(step)))
+        with _spinner("") as update:
+            yield update
         return
     due = time.monotonic() + _SECONDS_BEFORE_PROGRESS
 
@@ -105,6 +101,14 @@ def ticker() -> Iterator[Callable[[str], None]]:
             say(f"{step}...")
 
     yield tick
+
+
+@contextmanager
+def _spinner(first: str) -> Iterator[Callable[[str], None]]:
+    from rich.text import Text
+
+    with _console(stderr=True).status(Text(printable(first))) as status:
+        yield lambda step: status.update(Text(printable(step)))
 
 
 def _console(*, stderr: bool) -> "Console":

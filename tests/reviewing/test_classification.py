@@ -2,7 +2,7 @@ import pytest
 
 from tests.reviewing import sample_repo
 from truelift.reviewing.classification import classify
-from truelift.reviewing.code import scan
+from truelift.reviewing.code import Checkouts, scan
 from truelift.reviewing.records import CallSite, CodeScan, Flag, Targeting
 from truelift.spec.review import Declared
 
@@ -73,7 +73,7 @@ def test_every_place_that_lets_units_in_must_agree():
 def test_the_sample_repository(tmp_path):
     checkouts = list(sample_repo.write(tmp_path).values())
     for flag, expected in ((sample_repo.CHECKOUT, "existing_users"), (sample_repo.WELCOME, "onboarding")):
-        found = classify(None, None, scan(checkouts, flag))
+        found = classify(None, None, scan(Checkouts(checkouts), flag))
         assert (found.type, found.platform, found.version) == (expected, None, None)
         assert sorted(line.split()[0] for line in found.evidence["type"]) == sample_repo.marked(flag.name)
 

@@ -5,7 +5,9 @@ from statsmodels.stats.proportion import proportion_effectsize
 import truelift
 from tests.reviewing.experiments import METRICS, analyzed, arm, finding, reviewed, write_spec
 from truelift import TrueliftError
-from truelift.reviewing.reading.slices import Desk
+from truelift.results import Check
+from truelift.reviewing.reading.desk import Desk
+from truelift.reviewing.reading.evidence import aligned
 from truelift.workflows.review import compute
 
 SOUND = "Conversion rose from 10% to 14%. Revenue per user rose by $1.00. The crash rate was flat."
@@ -165,6 +167,22 @@ def test_two_sources_are_matched_by_alias_and_only_a_real_gap_fails(tmp_path, he
         assert [claim.status for claim in review.claims] == ["verified"]
         statuses.append(finding(review, "agreement").status)
     assert statuses == ["pass", "fail"]
+
+
+def test_arms_that_differ_only_in_a_sign_are_not_taken_for_each_other(tmp_path):
+    def results(*names):
+        counts = zip(("old", *names), (100, 160, 60), strict=True)
+        return analyzed(tmp_path, [arm(name, bought=bought, crashed=20) for name, bought in counts])
+
+    theirs = aligned({"ours": results("price_-10", "price_+10"), "theirs": results("Price -10", "Price +10")}, {})
+    assert len(theirs["theirs"].arms) == 3
+    assert len({(row.metric, row.variant) for row in theirs["theirs"].overall}) == 2 * len(METRICS)
+
+
+def test_a_platforms_health_check_may_hold_any_values(tmp_path, healthy):
+    theirs = Check(id="has_data_gaps", status="warn", message="Gaps.", values={"days": 3, "units_by_metric": 1})
+    review = reviewed(tmp_path, SOUND, healthy.model_copy(update={"checks": [theirs]}))
+    assert finding(review, "metric_sources").status == "warn"
 
 
 def test_the_glossary_sets_which_way_is_better_in_the_analysis_and_never_against_it(tmp_path, healthy):

@@ -350,3 +350,24 @@ def test_a_gap_fails_again_once_the_spec_applies_the_rule(readout, statsig):
     (readout.team / "filtered.yaml").write_text(yaml.dump(spec))
     found = [statuses(readout.review(*readout.everything(name))[1]) for name in ("files.yaml", "filtered.yaml")]
     assert [status["exposure_reconciliation"] for status in found] == ["warn", "fail"]
+
+
+def test_a_page_whose_results_are_in_an_image_is_reviewed_in_part(readout):
+    readout.write(block("image", caption=[]), block("child_page", title="Full results"))
+    _, review, _ = readout.review()
+    assert ["1 image" in review["partial"][0], "'Full results'" in review["partial"][1]] == [True, True]
+    assert "the review is partial" in (readout.out / "review.md").read_text(encoding="utf-8")
+
+
+def test_the_analysis_does_not_wait_for_the_blocks_of_a_page(readout, notion, monkeypatch):
+    begun, answer, waits = threading.Event(), notion.answer, []
+
+    def slowly(request):
+        waits.extend([begun.wait(10)] if "children" in request.path else [])
+        return answer(request)
+
+    monkeypatch.setattr(notion, "answer", slowly)
+    monkeypatch.setattr("truelift.analysis.run.run_analysis", lambda *_: begun.set())
+    monkeypatch.setattr("truelift.reviewing.gathering.gatherer._SECONDS_TO_BE_REFUSED", 60)
+    readout.review("--experiment", readout.team / "files.yaml")
+    assert set(waits) == {True}

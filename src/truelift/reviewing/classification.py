@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from truelift import wording
+from truelift.reviewing.bundle import Bundle
 from truelift.reviewing.code.names import ABOUT_FLAGS, words_of
 from truelift.reviewing.records import CallSite, Classification, CodeScan, Targeting
 from truelift.spec.review import Audience, Declared
@@ -39,6 +40,19 @@ _SAYS_NOTHING = ABOUT_FLAGS | set(_PLUMBING.split())
 class _Reading(NamedTuple):
     type: Audience | Literal["unclear"]
     reason: str
+
+
+def classification_of(bundle: Bundle) -> Classification:
+    """The spec's word stands above an agent's, and both above what the engine makes of the code."""
+    supplied, declared = bundle.supplied, bundle.settings.classification
+    theirs = supplied.classification.model_dump(exclude_none=True) if supplied.classification else {}
+    ours = declared.model_dump(exclude_none=True) if declared else {}
+    targeting = bundle.platform.targeting if bundle.platform else None
+    by_agent = theirs.keys() - ours.keys()
+    found = classify(Declared(**theirs | ours), targeting, bundle.scan, by_agent)
+    for answer in by_agent:
+        found.evidence[answer] = [*supplied.classification_evidence, *found.evidence.get(answer, ())]
+    return found
 
 
 def classify(

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from truelift.results import Record, Results, Status
 from truelift.spec.review import Audience, Platform
@@ -20,6 +20,21 @@ class Finding(Record):
     values: dict[str, Any] = Field(default_factory=dict)
 
 
+class Limit(Record):
+    """What keeps some eligible units out of an experiment."""
+
+    text: str
+    field: str | None = Field(None, description="What the rule tests. Null for a share that passes.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_wording(cls, stored: Any) -> Any:
+        """Earlier bundles hold only the text."""
+        if not isinstance(stored, str):
+            return stored
+        return {"text": stored, "field": None if stored.endswith("% passing") else stored.partition(" ")[0]}
+
+
 class Targeting(Record):
     """Whom the rules let in. Null is unknown."""
 
@@ -29,7 +44,7 @@ class Targeting(Record):
         default_factory=dict, description="The lowest version on each of iOS and Android that is let in. Null is any."
     )
     passing: float = Field(1, description="The share that passes, where it is the same under every rule.")
-    limits: list[str] = Field(default_factory=list, description="What narrows it beyond apps, versions and that.")
+    limits: list[Limit] = Field(default_factory=list, description="What narrows it beyond apps, versions and that.")
     platform_evidence: list[str] = Field(default_factory=list)
     version_evidence: list[str] = Field(default_factory=list)
 

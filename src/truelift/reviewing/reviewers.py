@@ -24,7 +24,7 @@ from truelift.reviewing.checks import (
     sample_size,
     tradeoffs,
 )
-from truelift.reviewing.reading.slices import Desk
+from truelift.reviewing.reading.desk import Desk
 from truelift.reviewing.records import Finding, Reviewer
 from truelift.spec.review import Audience, Platform
 

@@ -14,9 +14,8 @@ from truelift.reviewing.bundle import Bundle
 from truelift.reviewing.records import Reviewer
 from truelift.reviewing.reviewers import Review
 from truelift.reviewing.services import metabase
-from truelift.reviewing.services.notion import comments as notion_comments
 from truelift.reviewing.services.notion import page_url
-from truelift.reviewing.services.notion.comments import Comment, Span
+from truelift.reviewing.services.notion.comments import Comment, Span, page_of, post
 from truelift.spec.address import Address
 
 _CHART_NAMES = {"daily": "Daily exposure", "cumulative": "Cumulative exposure"}
@@ -29,7 +28,7 @@ _MARKUP = re.compile(r"^\s*(?:(?:[-*>]|#+|\d+\.|\[[ x]\]) +)*|~~.*?~~|\]\([^)]*\
 def post_review(review: Review, bundle: Bundle) -> dict[str, str]:
     """The links to what was posted, by name. Trouble with the charts does not hold back the comments."""
     document = bundle.document
-    page = notion_comments.page_of(document)
+    page = page_of(document)
     warnings: list[str] = []
     with console.progress("Posting the review"):
         charts = _charts(review, bundle, warnings)
@@ -42,7 +41,7 @@ def post_review(review: Review, bundle: Bundle) -> dict[str, str]:
             *_on_blocks(review, document),
         ]
         claimed = [document.blocks[claim.line] for claim in review.claims if claim.line in document.blocks]
-        posted = notion_comments.post(document, comments, also_check=claimed)
+        posted = post(document, comments, also_check=claimed)
     for warning in dict.fromkeys(warnings + posted.warnings):
         console.say(warning)
     return {"Notion": posted.url} | charts

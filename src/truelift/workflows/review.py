@@ -9,7 +9,7 @@ from truelift.errors import TrueliftError
 from truelift.files import expanded, folder_name, write_files
 from truelift.reviewing import bundle, reviewers
 from truelift.reviewing.gathering.gatherer import Request, gather, reconciliation_query
-from truelift.reviewing.reading.slices import Desk
+from truelift.reviewing.reading.desk import Desk
 from truelift.reviewing.reviewers import Review, review_at
 from truelift.reviewing.services import notion
 

@@ -2,7 +2,7 @@ import pytest
 
 from tests.reviewing import sample_repo
 from truelift.reviewing.checks.code import judge
-from truelift.reviewing.code import scan
+from truelift.reviewing.code import Checkouts, scan
 from truelift.reviewing.records import Flag, Targeting
 
 WEB = {"app/a.tsx": 'import "@statsig/react-bindings"\nuseExperiment("pay")'}
@@ -37,5 +37,7 @@ UNUSED = {"app/a.py": 'PAY = "pay"\n# statsig.get_experiment(user, PAY)'}
     ],
 )
 def test_verdicts(files, platform, status, words, tmp_path):
-    found = judge(scan([sample_repo.write(tmp_path, files)["app"]], Flag(name="pay")), Targeting(platform=platform))
+    found = judge(
+        scan(Checkouts([sample_repo.write(tmp_path, files)["app"]]), Flag(name="pay")), Targeting(platform=platform)
+    )
     assert (found.status, words in found.message) == (status, True), found.message

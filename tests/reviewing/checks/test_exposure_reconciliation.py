@@ -8,7 +8,7 @@ from scipy import stats
 
 from benchmarks.reconciliation import DESIGNS, FAULTS, SIZES, statuses
 from truelift.reviewing.checks.exposure_reconciliation import judge
-from truelift.reviewing.gathering.reconciliation import from_rows
+from truelift.reviewing.gathering.counts import from_rows
 from truelift.reviewing.reading.coverage import Count
 from truelift.spec.review import Policy
 

@@ -166,6 +166,12 @@ def test_a_projection_is_for_the_arm_beside_it_or_else_the_one_to_ship(tmp_path)
     ) == ["pass", "fail", "fail"]
 
 
+def test_an_arms_name_inside_another_word_does_not_name_it(tmp_path):
+    units = [arm(name, bought=count, crashed=0) for name, count in (("old", 100), ("add", 150), ("modal", 200))]
+    text = "We recommend shipping modal.\n\nIt would bring an additional $3,750 every 14 days."
+    assert statuses_of(tmp_path, analyzed(tmp_path, units), text) == ["fail"]
+
+
 def test_with_no_dates_the_documents_own_length_is_taken(tmp_path):
     exposures = {"table": "units.csv", "unit": "user", "variant": "arm"}
     results = analyzed(tmp_path, exposures=exposures, start=None, end=None)

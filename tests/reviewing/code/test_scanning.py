@@ -3,7 +3,7 @@
 import pytest
 
 from tests.reviewing import sample_repo
-from truelift.reviewing.code import scan
+from truelift.reviewing.code import Checkouts, scan
 from truelift.reviewing.records import Flag
 
 FLAG = Flag(name="fast_pay", layer="till", parameters=["steps"])
@@ -315,7 +315,7 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_what_is_found(case, tmp_path):
     files = {f"app/{name}": text for name, text in CASES[case].items()}
-    sites = scan([sample_repo.write(tmp_path, files)["app"]], FLAG).sites
+    sites = scan(Checkouts([sample_repo.write(tmp_path, files)["app"]]), FLAG).sites
     found = {(site.place, site.role if site.logs_exposure else "silent") for site in sites}
     marks = ("check", "silent", "helper", "manual_log")
     assert found == {(place, mark) for mark in marks for place in sample_repo.marked(mark, files)}
@@ -327,13 +327,15 @@ def test_the_sample_repository(flag, encoding, line_end, tmp_path):
     checkouts = sample_repo.write(tmp_path)
     for name in sample_repo.FILES:
         (tmp_path / name).write_text((tmp_path / name).read_text(), encoding=encoding, newline=line_end)
-    found = scan(list(checkouts.values()), flag)
+    found = scan(Checkouts(list(checkouts.values())), flag)
     assert sorted(site.place for site in found.sites) == sample_repo.marked(flag.name)
     assert (found.unread, found.unfollowed) == ([], [])
 
 
 def scanned(tmp_path, files):
-    return scan([sample_repo.write(tmp_path, {f"app/{name}": text for name, text in files.items()})["app"]], FLAG)
+    return scan(
+        Checkouts([sample_repo.write(tmp_path, {f"app/{name}": text for name, text in files.items()})["app"]]), FLAG
+    )
 
 
 @pytest.mark.parametrize(

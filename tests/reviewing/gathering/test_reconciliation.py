@@ -9,7 +9,8 @@ import pytest
 
 from tests import warehouses
 from truelift.errors import TrueliftError
-from truelift.reviewing.gathering.reconciliation import from_rows, reconcile, unanswered
+from truelift.reviewing.gathering.counts import from_rows
+from truelift.reviewing.gathering.reconciliation import reconcile, unanswered
 from truelift.reviewing.records import Classification
 from truelift.spec import Spec
 from truelift.spec.review import settings_in

@@ -19,9 +19,7 @@ def check(given: DataEngineerSlice) -> Outcome | None:
     return judge(given.scan, given.targeting) if given.scan else None
 
 
-def judge(scan: CodeScan | None, targeting: Targeting | None) -> Outcome:
-    if scan is None:
-        return skipped("Give the checkouts that read the flag, with --code.")
+def judge(scan: CodeScan, targeting: Targeting | None) -> Outcome:
     if not scan.files:
         unread = f" Not scanned: {wording.joined(scan.unread, 3)}." if scan.unread else ""
         return skipped(f"There is no source file in {wording.joined(scan.checkouts)}. Check --code.{unread}")

@@ -1,12 +1,19 @@
 """Related metrics that move apart. This only ever warns."""
 
 from itertools import combinations
+from typing import NamedTuple
 
 from truelift import wording
 from truelift.outcome import Outcome, skipped
 from truelift.results import Comparison, Results
 from truelift.reviewing.checks.told import effect, worst_of
 from truelift.reviewing.reading.slices import BusinessAnalystSlice
+
+
+class _Move(NamedTuple):
+    row: Comparison
+    lean: int
+    effect: str
 
 
 def check(given: BusinessAnalystSlice) -> Outcome:
@@ -22,12 +29,13 @@ def check(given: BusinessAnalystSlice) -> Outcome:
         moved = [
             row for row in moved if row.verdict != "inconclusive" and results.metrics[row.metric].role != "guardrail"
         ]
+    moves = [_Move(row, _lean(results, row), effect(results, row)) for row in moved]
     apart = [
-        f"{given.about(one)} is {effect(results, one)} while {other.metric} is {effect(results, other)}."
-        for one, other in combinations(moved, 2)
-        if one.variant == other.variant and _lean(results, one) != _lean(results, other)
-        if not related or frozenset((one.metric, other.metric)) in related
-        if {one.verdict, other.verdict} != {"inconclusive"}
+        f"{given.about(one.row)} is {one.effect} while {other.row.metric} is {other.effect}."
+        for one, other in combinations(moves, 2)
+        if one.lean != other.lean and one.row.variant == other.row.variant
+        if not related or frozenset((one.row.metric, other.row.metric)) in related
+        if {one.row.verdict, other.row.verdict} != {"inconclusive"}
     ]
     if not (related or apart):
         return skipped("The glossary relates no two of these metrics. Add `moves_with` to its entries.")

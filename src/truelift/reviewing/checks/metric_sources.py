@@ -70,10 +70,13 @@ def _is_tenure(given: DataEngineerSlice, row: Comparison) -> bool:
 
 def _is_expected(check: Check, young: list[str]) -> bool:
     """Empty values that all belong to young cohorts."""
-    empty = {name for name, units in check.values.get("units_by_metric", {}).items() if units}
+    by_metric = check.values.get("units_by_metric", {}) if check.id == "empty_values" else {}
+    empty = {name for name, units in by_metric.items() if units}
     return bool(empty) and empty <= set(young)
 
 
 def _loses_data(check: Check) -> bool:
     """A source of events with a hole in it. An analysis only warns of that, since both arms have it."""
-    return bool(check.values.get("days", {}).keys() - {"exposures"} or check.values.get("behind"))
+    if check.id == "missing_days":
+        return any(table != "exposures" for table in check.values.get("days", ()))
+    return check.id == "stale_data" and bool(check.values.get("behind"))

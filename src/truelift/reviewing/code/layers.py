@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from truelift.reviewing.code.calls import Call, calls_on, calls_within, qualifier
-from truelift.reviewing.code.names import defined_as, folded
+from truelift.reviewing.code.names import defined_as
 from truelift.reviewing.code.source import Source
+from truelift.reviewing.names import name_key
 
 _GETS = re.compile(r"(?i)_?(?:get|value|fetch)\w*")
 _ASSIGNED = re.compile(r"(?:([\w$]+)(?: *: *[\w?]+)?|\{[^{}]*\}) *(?::=|\|\|=|=|by lazy \{)\s*[\w$ .?!:@()]*$")
@@ -34,7 +35,8 @@ def has_unknown_key(read: Call) -> bool:
 
 def _places(source: Source, parameter: str) -> Iterator[tuple[int, int]]:
     """Its name as text, as a constant of this file, or as a constant that is spelled like it."""
-    names = {word for word in re.findall(r"\w+", source.bare) if folded(parameter) in folded(word)}
+    key = name_key(parameter)
+    names = {word for word in set(re.findall(r"\w+", source.bare)) if key in name_key(word)}
     for start, end in source.literals(parameter):
         yield start, end
         names |= {definition.name for definition in defined_as(source, start, end)}

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from truelift.reviewing.code.calls import qualifier
 from truelift.reviewing.code.source import Source
+from truelift.reviewing.names import name_key
 
 # The words that any flag's code may hold.
 ABOUT_FLAGS = frozenset(
@@ -53,11 +54,11 @@ class Definition:
 
     @cached_property
     def owners(self) -> set[str]:
-        """What may stand before the name and a dot, folded."""
+        """What may stand before the name and a dot, as keys."""
         scopes, file = self.source.scopes_at(self.place), self.source.file
         types = [scope.receiver if scope.is_function else scope.name for scope in scopes]
         types.append(qualifier(self.source, self.place))  # as in `[Key.NAME]: "..."`
-        return {folded(name) for name in (*types, file.stem, file.folder.rpartition("/")[2]) if name}
+        return {name_key(name) for name in (*types, file.stem, file.folder.rpartition("/")[2]) if name}
 
     @cached_property
     def type(self) -> str | None:
@@ -99,10 +100,6 @@ def words_of(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)]
 
 
-def folded(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).lower()
-
-
 def is_named_after(name: str, flag: str) -> bool:
     """Whether a name is unlikely to be in use for anything else."""
     return any(len(word) > 2 and word in words_of(flag) for word in set(words_of(name)) - _FILLER)
@@ -119,7 +116,7 @@ def defined_as(source: Source, start: int, end: int) -> list[Definition]:
     if found and (before[: found.start(1)].endswith(".") or not _is_an_argument(source, offset + found.start(1))):
         named = Definition(found[1], source, offset + found.start(1))
         # In `CHECKOUT = {name: "..."}` the whole table stands for the flag.
-        is_field = folded(named.name) in _FIELDS and scopes and not scopes[-1].is_function
+        is_field = name_key(named.name) in _FIELDS and scopes and not scopes[-1].is_function
         return [named, *([Definition(scopes[-1].name, source, scopes[-1].start)] if is_field else [])]
     function = source.function_at(start)
     if function and _RETURNED.search(before) and source.text.count("\n", function.start, start) <= 2:
@@ -172,7 +169,7 @@ def _closeness(defined: Definition, source: Source, start: int) -> float:
             return 0  # from another module, which may only pass it on
         is_inside = defined.type in [scope.name for scope in source.scopes_at(start)]
         return nearness + is_inside if nearness >= 1 else 0
-    if folded(before) in defined.owners:
+    if name_key(before) in defined.owners:
         return 4 + nearness
     is_renamed = is_imported and re.search(rf"(?:\bas|import) +{re.escape(before)}\b", source.bare)
     if before[0].isupper() and not is_renamed and defined.source.family != "settings":

@@ -1,8 +1,7 @@
 """Follow a flag's name from where it is written to where the SDK is asked for it."""
 
-import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -16,7 +15,6 @@ from truelift.reviewing.code.names import (
     ABOUT_FLAGS,
     Definition,
     defined_as,
-    folded,
     is_in_an_import,
     is_named_after,
     members_named,
@@ -27,6 +25,7 @@ from truelift.reviewing.code.platforms import Platforms
 from truelift.reviewing.code.source import Source
 from truelift.reviewing.code.uses import Use, Uses
 from truelift.reviewing.code.wrappers import Wrappers
+from truelift.reviewing.names import name_key
 from truelift.reviewing.records import CallSite, CodeScan, Flag, Mention
 
 _LONGEST_TRAIL = 6  # of constants and helpers
@@ -49,10 +48,9 @@ class _Trail:
         return replace(self, via=(*self.via, *names))
 
 
-def scan(checkouts: Sequence[str | os.PathLike[str]], flag: Flag) -> CodeScan:
+def scan(found: Checkouts, flag: Flag) -> CodeScan:
     if not flag.name.strip():
         raise TrueliftError("The code cannot be scanned for a flag with no name. Give the experiment's id.")
-    found = Checkouts(checkouts)
     search = _Search(found.files, flag)
     for trail in [_Trail(flag.name), *([_Trail(flag.layer, is_layer=True)] if flag.layer else [])]:
         search.begin(trail)
@@ -167,7 +165,7 @@ class _Search:
             return None
         helper = Definition(function.name, source, function.start)
         home = {*words_of(source.file.stem), *words_of(helper.type or ""), *source.file.folder.split("/")[-1:]}
-        if home & (ABOUT_FLAGS - _ALSO_ORDINARY) or folded(source.file.stem) in ("features", "gates", "layers"):
+        if home & (ABOUT_FLAGS - _ALSO_ORDINARY) or name_key(source.file.stem) in ("features", "gates", "layers"):
             return helper
         words = words_of(function.name)
         asks_for_it = is_named_after(function.name, trail.value) and words[0] in ("is", "use", "get", "in", "should")

@@ -7,8 +7,9 @@ from functools import cache
 
 from truelift.reviewing.code.calls import qualifier
 from truelift.reviewing.code.checkouts import File, holding
-from truelift.reviewing.code.names import Definition, definitions_of, folded, is_named_after, meant
+from truelift.reviewing.code.names import Definition, definitions_of, is_named_after, meant
 from truelift.reviewing.code.source import Source
+from truelift.reviewing.names import name_key
 
 Use = tuple[Source, int, int]
 
@@ -65,4 +66,4 @@ class Uses:
 
 def _owners_in_sight(source: Source, start: int) -> set[str | Source]:
     names = [qualifier(source, start) or "", source.file.folder.rpartition("/")[2], *source.imported]
-    return {source, *map(folded, names)}
+    return {source, *map(name_key, names)}

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator
 
@@ -17,11 +17,13 @@ from truelift.errors import TrueliftError, quoted
 from truelift.files import expanded
 from truelift.results import Results
 from truelift.reviewing.bundle import Bundle, Source, Supplied
-from truelift.reviewing.gathering.background import in_background
-from truelift.reviewing.reading.evidence import name_key
-from truelift.reviewing.reading.slices import classification_of
+from truelift.reviewing.classification import classification_of
+from truelift.reviewing.code import Checkouts, scan
+from truelift.reviewing.gathering.counts import allocation_source, from_rows, read_rows
+from truelift.reviewing.names import is_named_in
 from truelift.reviewing.records import Classification, Flag, Reconciliation
 from truelift.reviewing.services import notion
+from truelift.reviewing.services.background import in_background
 from truelift.reviewing.services.keys import STATSIG, without_keys
 from truelift.reviewing.services.saved import read_reply
 from truelift.spec import Spec
@@ -93,7 +95,8 @@ class _Gatherer:
     """All that is local and quick is read first, so that a slip in it costs no wait."""
 
     def __init__(self, document: str, request: Request) -> None:
-        self._request, self._page = request, None if Path(document).exists() else notion.page_id(document) and document
+        self._request = request
+        self._page = document if not Path(document).exists() and notion.page_id(document) else None
         self.bundle = Bundle(document=Document(name=document, text="")) if self._page else _from_file(document)
         self.spec: Spec | None = None
         self.folder = Path()
@@ -120,12 +123,13 @@ class _Gatherer:
 
     def fetch(self, *, recompute: bool) -> None:
         """The queries run on this thread, where an interrupt cancels them."""
-        page = in_background(self._read_page)
+        let_in: Future[None] = Future()
+        page = in_background(self._read_page, let_in)
         rest = in_background(self._read_platform_and_code, page)
         if self.spec and recompute:
             from truelift.analysis.run import run_analysis
 
-            if wait([page], _SECONDS_TO_BE_REFUSED).done:
+            if page in wait([page, let_in], _SECONDS_TO_BE_REFUSED, FIRST_COMPLETED).done:
                 page.result()
             with self.gap_for("experiment"):
                 self.bundle.recomputed = run_analysis(self.spec, self.folder)
@@ -160,15 +164,15 @@ class _Gatherer:
         if spec and not counts:
             return reconciliation.reconcile(spec, self.folder, classification, allocation=self.allocation)
         assert counts and classification.type
-        rows = _rows(read_reply(counts), counts)
+        rows = read_rows(counts)
         if spec and spec.eligible:
             return reconciliation.answered_elsewhere(spec, rows, classification, allocation=self.allocation)
         own = bundle.recomputed or bundle.reported
-        return reconciliation.from_rows(
+        return from_rows(
             rows,
             classification.type,
             timezone=spec.timezone if spec else own.dates.timezone if own else "UTC",
-            allocation_from=reconciliation.allocation_source(bundle.settings.allocation, self.allocation),
+            allocation_from=allocation_source(bundle.settings.allocation, self.allocation),
         )
 
     def _unapplied(self, classification: Classification) -> list[str]:
@@ -177,35 +181,34 @@ class _Gatherer:
         if not classification.platform and (bundle.platform or "statsig" in bundle.gaps):
             return ["rules that could not be read"]
         where = self.spec.eligible.where if self.spec and self.spec.eligible else None
-        named = name_key(where or "")
         return [
-            limit
+            limit.text
             for limit in (bundle.platform.targeting.limits if bundle.platform else ())
-            if not (bundle.settings.allocation if "% passing" in limit else name_key(limit.split()[0]) in named)
+            if not (is_named_in(limit.field, where or "") if limit.field else bundle.settings.allocation)
         ]
 
-    def _read_page(self) -> None:
+    def _read_page(self, let_in: Future[None]) -> None:
         if self._page:
-            self.bundle.document = notion.read_page(self._page)
+            self.bundle.document = notion.read_page(self._page, lambda: let_in.set_result(None))
         self.bundle.document.text = without_keys(self.bundle.document.text)
 
     def _read_platform_and_code(self, page: Future[None]) -> None:
+        """The checkouts are read while Statsig is asked for the names to look for in them."""
         request, bundle = self._request, self.bundle
+        checkouts = in_background(Checkouts, request.code) if request.code else None
         if request.statsig or request.statsig_files:
             self._read_platform()
         elif not bundle.platform:
             page.result()
             if self._follows_link():
                 self._read_platform()
-        if request.code:
-            from truelift.reviewing.code import scan
-
+        if checkouts:
             own = self.spec or bundle.recomputed or bundle.reported
             name = self._statsig_id or (own.id if own else None)
             with self.gap_for("code"):
                 if not (flag := bundle.platform.flag if bundle.platform else name and Flag(name=name)):
                     raise TrueliftError("The flag has no name to look for. Pass --statsig ID.")
-                bundle.scan = scan([*request.code], flag)
+                bundle.scan = scan(checkouts.result(), flag)
 
     def _read_platform(self) -> None:
         from truelift.reviewing.services import statsig
@@ -239,24 +242,8 @@ def _from_file(name: str) -> Bundle:
         return Bundle(document=document)
     data = read_reply(path)
     if isinstance(data, dict) and {"format", "document"} <= data.keys():
-        return _with_possible_counts(Bundle.saved(data, path))
+        bundle = Bundle.saved(data, path)
+        if counts := bundle.reconciliation:
+            from_rows(map(dict, counts.days), counts.type)  # refuses counts that cannot be
+        return bundle
     return Bundle(document=notion.document_from_json(data))
-
-
-def _with_possible_counts(bundle: Bundle) -> Bundle:
-    if counts := bundle.reconciliation:
-        from truelift.reviewing.gathering.reconciliation import from_rows
-
-        from_rows(map(dict, counts.days), counts.type)
-    return bundle
-
-
-def _rows(reply: Any, source: Path) -> list[Any]:
-    rows = (
-        next((reply[key] for key in ("rows", "data", "result") if key in reply), None)
-        if isinstance(reply, dict)
-        else reply
-    )
-    if not isinstance(rows, list):
-        raise TrueliftError(f"{source} holds no list of rows. Save what the reconciliation query returned, as JSON.")
-    return rows

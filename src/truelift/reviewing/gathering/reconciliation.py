@@ -1,21 +1,20 @@
 """Count, day by day, the units that should have been exposed and those that were."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from truelift.analysis.reading.inputs import ARM, UNIT
 from truelift.analysis.reading.profiles import profile
 from truelift.analysis.reading.timeline import TICK, Timeline, declared_dates, reach
-from truelift.documents import validated
 from truelift.errors import TrueliftError, quoted
-from truelift.reviewing.records import AllocationSource, Classification, Day, Reconciliation
+from truelift.reviewing.gathering.counts import Row, allocation_source, from_rows
+from truelift.reviewing.records import Classification, Reconciliation
 from truelift.spec import Spec, Table
-from truelift.spec.review import Audience, Eligible, Step
+from truelift.spec.review import Audience, Eligible
 from truelift.warehouse.connect import connect
 from truelift.warehouse.engine import Engine
 from truelift.warehouse.keys import refuse_lost_zeros
@@ -23,7 +22,6 @@ from truelift.warehouse.relations import Kind, OpenTable, Relation, RowFilter, W
 from truelift.warehouse.templates import Sql
 
 TimeType = Literal["timestamp", "instant", "date"]  # without a zone, with one, a whole day
-Row = Mapping[str, Any] | Sequence[Any]
 
 # How a platform column spells each, as LIKE patterns in lower case. "Mobile web" is web.
 _SPELLINGS = {
@@ -107,45 +105,6 @@ def time_types(written: str) -> tuple[TimeType, TimeType]:
             "that of `exposures`, then that of `eligible`."
         )
     return _SNOWFLAKE_TIMES[names[0]], _SNOWFLAKE_TIMES[names[-1]]
-
-
-def allocation_source(declared: Sequence[Step] | None, on_platform: float | None) -> AllocationSource:
-    return "spec" if declared else "platform" if on_platform else "assumed"
-
-
-def from_rows(rows: Iterable[Row], type: Audience, **known: Any) -> Reconciliation:
-    """The statement's rows, by column name in any case or in its order. `known` has the record's other fields."""
-    days = sorted((_day(row, f"row {n} of the reconciliation") for n, row in enumerate(rows, 1)), key=lambda d: d.day)
-    for before, day in zip([None, *days], days, strict=False):
-        _refuse_impossible(before, day)
-    return Reconciliation(**{"sql": "", **known, "type": type, "days": days})
-
-
-def _day(row: Row, place: str) -> Day:
-    if isinstance(row, Mapping):
-        cells = {str(name).strip().lower(): value for name, value in row.items()}
-    elif isinstance(row, list | tuple):
-        cells = dict(zip(Day.model_fields, row, strict=False))
-    else:
-        raise TrueliftError(f"{place} is {quoted(row)}. Give each row as an object or a list.")
-    if isinstance(cells.get("day"), str | datetime):  # clients add a midnight, in a zone of their own
-        with suppress(ValueError):
-            cells["day"] = date.fromisoformat(str(cells["day"]).strip()[:10])
-    return validated(Day, cells, place)
-
-
-def _refuse_impossible(before: Day | None, day: Day) -> None:
-    faults = {
-        "comes twice": before and before.day == day.day,
-        "has an allocation that is not a share from 0 to 1": not 0 <= day.allocation <= 1,
-        "has a negative count": min(day.eligible, day.exposed, day.cumulative_unmatched or 0) < 0,
-        "has a running total below a count that it includes": (
-            day.cumulative_eligible < max(day.eligible, before.cumulative_eligible if before else 0)
-            or day.cumulative_exposed < max(day.exposed, before.cumulative_exposed if before else 0)
-        ),
-    }
-    if fault := next((fault for fault, is_found in faults.items() if is_found), None):
-        raise TrueliftError(f"In the reconciliation, {day.day} {fault}. Give the rows as the statement returned them.")
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,12 @@
 """Several sources' results under one set of names, read with the team's glossary."""
 
-import re
 from collections.abc import Iterable, Mapping
 
 from truelift.errors import TrueliftError, quoted
+from truelift.grouping import grouped
 from truelift.results import Comparison, MetricSummary, Results
+from truelift.reviewing.names import name_key, term_of
 from truelift.spec.review import Term
-
-
-def name_key(name: str) -> str:
-    """What two spellings of one name share."""
-    return re.sub(r"[\W_]+", "", name.casefold()) or name
 
 
 def aligned(sources: Mapping[str, Results], glossary: Mapping[str, Term]) -> dict[str, Results]:
@@ -50,17 +46,6 @@ def terms(results: Results, glossary: Mapping[str, Term]) -> dict[str, Term]:
     }
 
 
-def term_of(names: Iterable[str], glossary: Mapping[str, Term]) -> tuple[list[str], Term]:
-    """A metric's names with those that the glossary adds, and its entry there. A name wins over an alias."""
-    own = list(names)
-    keys = set(map(name_key, own))
-    by_name = [(name, term) for name, term in glossary.items() if name_key(name) in keys]
-    by_alias = [(name, term) for name, term in glossary.items() if keys & set(map(name_key, term.aliases))]
-    for name, term in by_name + by_alias:
-        return [*own, name, *term.aliases], term
-    return own, Term()
-
-
 def _metric_names(results: Results, glossary: Mapping[str, Term], known: dict[str, list[str]]) -> dict[str, str]:
     """Adds this source's metrics to `known`. No two of them become one."""
     earlier = {name_key(alias): name for name, aliases in known.items() for alias in aliases}
@@ -75,10 +60,14 @@ def _metric_names(results: Results, glossary: Mapping[str, Term], known: dict[st
 
 
 def _arm_names(results: Results, leading: Results) -> dict[str, str]:
-    by_key = {name_key(arm): arm for arm in leading.arms if arm != leading.control}
-    renames = {arm: arm if arm in leading.arms else by_key.get(name_key(arm), arm) for arm in results.arms}
+    """Arms that differ only in punctuation, such as `price -10` and `price +10`, must be spelled alike to match."""
+    treatments = [arm for arm in leading.arms if arm != leading.control]
+    theirs, renames = grouped(treatments, name_key), {arm: arm for arm in results.arms}
+    for key, own in grouped(results.arms, name_key).items():
+        if len(own) == len(theirs.get(key, ())) == 1:
+            renames[own[0]] = theirs[key][0]
     if len(results.arms) == len(leading.arms) == 2:
-        renames = dict.fromkeys(results.arms, next(iter(by_key.values())))
+        renames = dict.fromkeys(results.arms, treatments[0])
     return renames | {results.control: leading.control}
 
 
@@ -90,7 +79,10 @@ def _renamed(
     glossary: Mapping[str, Term],
 ) -> Results:
     def row(old: Comparison) -> Comparison:
-        return old.model_copy(update={"metric": metrics[old.metric], "variant": arms.get(old.variant, old.variant)})
+        metric, variant = metrics[old.metric], arms.get(old.variant, old.variant)
+        if (metric, variant) == (old.metric, old.variant):
+            return old
+        return old.model_copy(update={"metric": metric, "variant": variant})
 
     summaries = {
         metrics[name]: _in_team_words(metrics[name], metric, known[metrics[name]], glossary)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from truelift import display, wording
 from truelift.claims.revenue.projections import Projection, Rate
 from truelift.results import Comparison, Interval
-from truelift.reviewing.reading.evidence import name_key
+from truelift.reviewing.names import is_named_in
 from truelift.reviewing.reading.glossary import meaning_of
 from truelift.reviewing.reading.slices import BusinessAnalystSlice
 
@@ -37,14 +37,14 @@ class Estimate(NamedTuple):
 
 def gains_for(given: BusinessAnalystSlice, stated: Projection) -> list[Gain]:
     """The likeliest reading first: what the sentence names, then a winning arm, then a primary metric."""
-    results, quote = given.results, name_key(stated.quote)
+    results = given.results
     named = _arms_meant(given, stated)
     rows = sorted(
         (row for row in results.overall if row.variant in named or not named),
         key=lambda row: (row.verdict != "better", results.metrics[row.metric].role != "primary"),
     )
     revenues = [row for row in rows if meaning_of(row.metric, results, given.glossary).is_revenue]
-    revenues.sort(key=lambda row: name_key(row.metric) not in quote)
+    revenues.sort(key=lambda row: not is_named_in(row.metric, stated.quote))
     counts = [
         row
         for row in rows
@@ -62,7 +62,7 @@ def _arms_meant(given: BusinessAnalystSlice, stated: Projection) -> list[str]:
     """Those beside the figure, else in its sentence, else those that the document would ship."""
     treatments = [arm for arm in given.results.arms if arm != given.results.control and len(arm) > 2]
     for words in (stated.beside, stated.quote):
-        if named := [arm for arm in treatments if name_key(arm) in name_key(words)]:
+        if named := [arm for arm in treatments if is_named_in(arm, words)]:
             return named
     is_alone = len({other.amount for other in given.projections if other.days == stated.days}) == 1
     return [arm for said in given.recommendations if said.advice == "ship" and is_alone for arm in said.arms]

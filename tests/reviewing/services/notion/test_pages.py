@@ -105,7 +105,11 @@ def test_a_page_is_read_with_its_nesting_its_tables_and_every_page_of_results(no
         "Lift by day",
         "Still text.",
     ]
-    assert (document.name, page_id(document.url), document.gaps) == ("Readout", page, [])
+    assert (document.name, page_id(document.url)) == ("Readout", page)
+    assert document.gaps == [
+        "1 image ('Lift by day') was not read, so no figure there was checked.",
+        "1 subpage ('Notes') was not read, so no figure there was checked.",
+    ]
     assert [block_at(document, words) for words in ("Deep", "+2%", "Status")] == [deep["id"], last_row["id"], None]
     assert not notion.writes
 
@@ -204,6 +208,28 @@ def test_saved_replies_give_the_same_document_as_the_api(notion):
         assert document_from_json(saved) == read_page(page)
     assert "nested in 1 of" in document_from_json(lists[0]).gaps[0]
     assert "has_more" in document_from_json([lists[0] | {"has_more": True}, *lists[1:]]).gaps[0]
+
+
+def test_what_is_not_text_is_named_however_the_page_arrives():
+    blocks = [
+        block("toggle", "Charts", block("image", caption=[]), block("image", caption=rich("Lift"))),
+        block("image", caption=[]) | {"in_trash": True},
+        block("child_page", title="Results"),
+        block("pdf", name="deck.pdf"),
+        block("unsupported", block_type="form"),
+        block("bookmark", url="https://example.com"),
+    ]
+    markdown = """
+    ![](https://example.com/1.png) and \\![no image](x)
+    <image source="https://example.com/2.png">Lift</image>
+    <page url="https://www.notion.so/1">Results</page>
+    <pdf src="https://example.com/1">deck.pdf</pdf>
+    <unknown url="https://www.notion.so/2" alt="form"/>
+    <mention-page url="https://www.notion.so/3">Plan</mention-page>
+    """
+    named = ["2 images ('Lift') were", "1 subpage ('Results') was", "1 PDF ('deck.pdf') was", "1 unsupported block was"]
+    for saved in (blocks, {"markdown": markdown}):
+        assert [gap.partition(" not read")[0] for gap in document_from_json(saved).gaps] == named
 
 
 def test_notions_own_markdown_is_passed_on():

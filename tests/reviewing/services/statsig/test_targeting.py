@@ -1,6 +1,7 @@
 import pytest
 
 from tests.services.statsig import experiment, gate, replies, rule, segment, when
+from truelift.reviewing.records import Limit, Targeting
 from truelift.reviewing.services.statsig import platform_view
 
 EVERYONE, PHONES = when("public"), when("os_name", "any", ["iOS", "Android"])
@@ -92,7 +93,9 @@ def test_inline_rules_and_the_gate_must_both_pass():
 
 def test_what_narrows_the_audience_further_is_listed():
     found = targeting(rule(IOS, version("gte", "6")), rule(ANDROID, when("country", "any", ["DE"]), passes=50))
-    assert (found.apps, found.limits) == ({"iOS": "6", "Android": None}, ["country any DE", "50% passing"])
+    assert found.apps == {"iOS": "6", "Android": None}
+    assert found.limits == [Limit(text="country any DE", field="country"), Limit(text="50% passing")]
+    assert Targeting(limits=["country any DE", "50% passing"]).limits == found.limits  # as earlier bundles have them
     assert targeting(rule(STAFF), rule(PHONES, version("gte", "6"))).limits == []
 
 

@@ -1,153 +1,20 @@
-"""A Notion page as a Document: from its address, or from replies that were saved."""
+"""A Notion page as a Document: from its address, or from replies that were saved. `comments` answers on it."""
 
-import re
-from collections.abc import Iterator
-from typing import Any
-from urllib.parse import unquote
-from uuid import UUID
+from collections.abc import Callable
 
 from truelift.claims.records import Document
 from truelift.errors import TrueliftError, quoted
-from truelift.reviewing.services.notion.markdown import (
-    WRONG_SHAPE,
-    Json,
-    Page,
-    has_inner_text,
-    inner_source,
-    not_from_notion,
-    to_document,
-)
-from truelift.reviewing.services.saved import unwrapped
+from truelift.reviewing.services.notion.links import page_id, page_url
+from truelift.reviewing.services.notion.markdown import to_document
+from truelift.reviewing.services.notion.saved import document_from_json
 
-_ID = r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}|[0-9a-f]{32}"
-_NOTION_HOST = r"(?:[\w-]+\.)*notion\.(?:so|com|site)"
-_URL = re.compile(
-    rf"(?:(?:https?|notion)://(?P<host>[^/?#]*)|(?P<bare>{_NOTION_HOST})(?=/))(?P<path>[^?#]*)(?P<query>\?[^#]*)?"
-)
+__all__ = ["document_from_json", "page_id", "page_url", "read_page"]
 
 
-def page_id(text: str) -> str | None:
-    """The id in any form of a page's address. None for what is no address, such as a file's path."""
-    text = text.strip().strip("<>").lower()
-    if re.fullmatch(_ID, text):
-        return str(UUID(text))
-    if not (url := _URL.match(text)):
-        return None
-    # With `p=`, the path names the database that the page was opened over.
-    found = re.search(rf"[?&]p=({_ID})", url["query"] or "") or re.search(rf"({_ID})/*$", unquote(url["path"]))
-    if not found and re.fullmatch(_NOTION_HOST, url["host"] or url["bare"] or ""):
-        raise TrueliftError(f"{quoted(text)} holds no page id. In Notion, use Share, then Copy link.")
-    return str(UUID(found[1])) if found else None
-
-
-def page_url(page: str, block: str | None = None) -> str:
-    return f"https://www.notion.so/{page}{f'#{block}' if block else ''}".replace("-", "")
-
-
-def read_page(url: str) -> Document:
-    from truelift.reviewing.services.notion.api import fetch_page
+def read_page(url: str, on_found: Callable[[], None] = lambda: None) -> Document:
+    """`on_found` is called once Notion has let us in, before the blocks are read."""
+    from truelift.reviewing.services.notion.api import fetch_page  # a review of a file needs no HTTP library
 
     if not (page := page_id(url)):
         raise TrueliftError(f"{quoted(url)} is not the address of a Notion page. In Notion, use Share, then Copy link.")
-    return to_document(fetch_page(page), page_url(page))
-
-
-def document_from_json(data: Any) -> Document:
-    """From the page object and lists of blocks, in any nesting, or from a reply that holds Notion's Markdown."""
-    try:
-        found = list(_objects(data))
-        blocks = [item for item in found if _is_block(item)]
-        head = next((item for item in found if item.get("object") == "page"), {})
-        if blocks:
-            page = _assembled(head, blocks, [item for item in found if item.get("object") == "list"])
-            return to_document(page, _url_of({"id": page.id}))
-        if texts := [item for item in found if _markdown_in(item)]:
-            return _from_markdown(head, texts)
-    except (*WRONG_SHAPE, RecursionError):
-        raise not_from_notion() from None
-    raise TrueliftError(
-        "The JSON holds no content of a Notion page. Save the replies with its blocks, or with its Markdown."
-    )
-
-
-def _objects(data: Any, parent: str | None = None) -> Iterator[Json]:
-    """Every object in reading order. A block that was saved inside another gets it as its parent."""
-    data = unwrapped(data)
-    if isinstance(data, str) and parent is None and data.lstrip().startswith("<page"):
-        yield {"text": data}
-    elif isinstance(data, list):
-        for item in data:
-            yield from _objects(item, parent)
-    elif isinstance(data, dict) and _is_block(data):
-        block: Json = {"id": f"unnamed {id(data)}"} | data | ({"parent": {"block_id": parent}} if parent else {})
-        yield block
-        payload = data.get(data["type"])
-        inside = data.get("children") or (payload.get("children") if isinstance(payload, dict) else None)
-        yield from _objects(inside, block["id"])
-    elif isinstance(data, dict):
-        yield data
-        for key, value in data.items():
-            if key not in ("properties", "parent", "icon", "cover") and isinstance(value, dict | list):
-                yield from _objects(value, key if re.fullmatch(_ID, key) else parent)
-
-
-def _is_block(item: Json) -> bool:
-    kind = item.get("type")
-    return isinstance(kind, str) and item.get("object", "block") == "block" and isinstance(item.get(kind), dict)
-
-
-def _assembled(head: Json, blocks: list[Json], lists: list[Json]) -> Page:
-    by_id = {plain_id(block["id"]): block for block in blocks}
-    holders = {plain_id(inner_source(block)): block for block in blocks} | by_id
-    roots = [parent for block in blocks if (parent := _parent_of(block)) and plain_id(parent) not in holders]
-    page = Page(str(head.get("id") or next(iter(roots), "")), head)
-    for block in by_id.values():
-        holder = holders.get(plain_id(_parent_of(block)))
-        page.children.setdefault(holder["id"] if holder else page.id, []).append(block)
-    if missing := sum(has_inner_text(block) and block["id"] not in page.children for block in by_id.values()):
-        page.gaps.append(f"The JSON lacks what is nested in {missing:,} of the page's blocks.")
-    if any(item.get("has_more") and not _is_continued(item, blocks) for item in lists):
-        page.gaps.append("The JSON lacks the rest of a list of blocks that says `has_more`.")
-    return page
-
-
-def _is_continued(listed: Json, blocks: list[Json]) -> bool:
-    last = (listed.get("results") or [{}])[-1]
-    siblings = [block["id"] for block in blocks if _parent_of(block) == _parent_of(last)]
-    return not siblings or siblings[-1] != last.get("id")
-
-
-def _parent_of(block: Json) -> str:
-    parent = block.get("parent")
-    return str(parent.get("block_id") or parent.get("page_id") or "") if isinstance(parent, dict) else ""
-
-
-def plain_id(identifier: object) -> str:
-    return str(identifier).replace("-", "").lower()
-
-
-def _markdown_in(item: Json) -> str | None:
-    text = item.get("markdown") or item.get("text")
-    if not isinstance(text, str):
-        return None
-    start, end = text.find("<content>"), text.rfind("</content>")
-    return text[start + len("<content>") : end] if 0 <= start < end else text
-
-
-def _from_markdown(head: Json, replies: list[Json]) -> Document:
-    """Later replies hold the blocks that the first one left out."""
-    first = replies[0]
-    if not head and isinstance(title := first.get("title"), str):
-        head = {"properties": {"title": {"type": "title", "title": [{"plain_text": title}]}}}
-    document = to_document(Page("", head), _url_of(head) or _url_of(first))
-    bodies = [(_markdown_in(reply) or "").strip("\n") for reply in replies]
-    document.text = "\n\n".join(filter(None, [document.text.rstrip(), *bodies])) + "\n"
-    unknown = {plain_id(block) for reply in replies for block in reply.get("unknown_block_ids") or ()}
-    if unknown - {plain_id(reply.get("id")) for reply in replies} or (first.get("truncated") and not unknown):
-        document.gaps.append("Notion cut the page's Markdown short, and the JSON lacks the rest.")
-    return document
-
-
-def _url_of(item: Json) -> str | None:
-    found = re.search(f"({_ID})$", str(item.get("id") or item.get("url")).lower().partition("?")[0])
-    return page_url(found[1]) if found else None
+    return to_document(fetch_page(page, on_found), page_url(page))

@@ -57,10 +57,11 @@ def listed(endpoint: Callable[..., Any], block: str) -> list[Json]:
         cursor = {"start_cursor": following}
 
 
-def fetch_page(page_id: str) -> Page:
+def fetch_page(page_id: str, on_found: Callable[[], None]) -> Page:
     with connected() as notion, ThreadPoolExecutor(session.WORKERS) as pool:
         try:
             page = Page(page_id, _head(notion, page_id))
+            on_found()
             level = page.children[page_id] = _children(notion, page_id)
             for _ in range(MAX_DEPTH):
                 if not (level := _next_level(notion, pool, page, level)):

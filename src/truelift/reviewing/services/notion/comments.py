@@ -13,8 +13,8 @@ from uuid import UUID
 
 from truelift.claims.records import Document
 from truelift.errors import TrueliftError, quoted
-from truelift.reviewing.services.notion import page_id, page_url, plain_id
 from truelift.reviewing.services.notion.api import connected, listed, unshared
+from truelift.reviewing.services.notion.links import page_id, page_url, plain_id
 from truelift.reviewing.services.notion.markdown import Json, link_of, plain_text
 from truelift.reviewing.services.notion.rich_text import Span, as_item, in_parts
 from truelift.reviewing.services.session import ServiceError, create_once

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from truelift.claims.records import Document
 from truelift.errors import TrueliftError
+from truelift.reviewing.services.notion import unread
 
 MAX_DEPTH = 30
 WRONG_SHAPE = (AttributeError, KeyError, TypeError)
@@ -45,7 +46,7 @@ def to_document(page: Page, url: str | None) -> Document:
         text="\n".join(writer.lines),
         url=url,
         blocks=writer.anchors,
-        gaps=list(dict.fromkeys(page.gaps + writer.gaps)),
+        gaps=list(dict.fromkeys(page.gaps + writer.gaps + unread.told(writer.unread))),
     )
 
 
@@ -85,6 +86,7 @@ class _Writer:
         self.lines: list[str] = []
         self.anchors: dict[int, str] = {}
         self.gaps: list[str] = []
+        self.unread: list[unread.Unread] = []
 
     def head(self) -> str:
         """The title, then the properties as Notion's own export has them."""
@@ -112,8 +114,9 @@ class _Writer:
             return
         if kind == "code":
             self._add([indent + line for line in _fenced(plain_text(payload.get("rich_text")))], own)
-        elif kind == "child_database":
-            self.gaps.append(f"The rows of the database {payload.get('title') or 'in the page'} were not read.")
+        elif kind in unread.NOUNS:
+            name = plain_text(payload.get("caption")) or payload.get("title") or payload.get("name")
+            self.unread.append(unread.Unread(kind, str(name or "")))
         elif not kind:
             self.gaps.append("Notion did not give the content of some blocks.")
         paragraphs = _paragraphs(kind, payload)

@@ -8,13 +8,14 @@ from urllib.parse import quote
 
 from truelift.documents import validated
 from truelift.errors import TrueliftError, quoted
-from truelift.reviewing.gathering.background import in_background
+from truelift.reviewing.services.background import in_background
 from truelift.reviewing.services.keys import STATSIG
-from truelift.reviewing.services.session import WORKERS, ServiceError, Session
+from truelift.reviewing.services.session import ServiceError, Session
 from truelift.reviewing.services.statsig.links import find_experiment
 from truelift.reviewing.services.statsig.shapes import Experiment, Exposures, Gate, Group, payload
 
 MAX_GATES = 100
+_AT_ONCE = 12  # the results of ten arms, the exposures and a gate
 _VERSION = "20240601"
 
 
@@ -31,7 +32,7 @@ def fetch(experiment_id: str) -> dict[str, Any]:
 
 class _Fetch:
     def __init__(self, http: Session, name: str) -> None:
-        self._http, self._name, self._workers = http, name, threading.Semaphore(WORKERS)
+        self._http, self._name, self._workers = http, name, threading.Semaphore(_AT_ONCE)
         self._failures: dict[str, str] = {}
 
     def everything(self) -> dict[str, Any]:

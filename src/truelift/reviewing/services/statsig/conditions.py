@@ -5,6 +5,7 @@ import re
 from enum import IntEnum
 from typing import NamedTuple
 
+from truelift.reviewing.names import name_key
 from truelift.reviewing.services.statsig.shapes import Condition
 
 Version = tuple[int, ...]
@@ -132,5 +133,5 @@ def _custom_field(condition: Condition) -> str | None:
 
 
 def _word(text: str) -> str:
-    word = re.sub(r"[\W_]", "", text.lower())
+    word = name_key(text)
     return _SYSTEM_NAMES.get(word, word)

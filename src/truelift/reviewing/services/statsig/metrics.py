@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from truelift.results import MetricSummary
-from truelift.reviewing.reading.evidence import term_of
+from truelift.reviewing.names import term_of
 from truelift.reviewing.services.statsig.shapes import Experiment, Metric, Pulse, Row
 from truelift.spec.review import Term
 

@@ -2,6 +2,7 @@
 
 import math
 from datetime import date, datetime, timedelta, timezone
+from functools import cached_property
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
@@ -265,7 +266,7 @@ class GroupExposures(Shape):
     def is_of(self, group: Group) -> bool:
         return self.group_id == group.id if self.group_id and group.id else self.group_name == group.name
 
-    @property
+    @cached_property
     def by_day(self) -> dict[date, int]:
         known = [(total.date, round(total.exposures)) for total in self.results if total.date and total.exposures]
         return dict(sorted(known))

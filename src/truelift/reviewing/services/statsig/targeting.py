@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterable
 
 from truelift import wording
-from truelift.reviewing.records import Targeting
+from truelift.reviewing.records import Limit, Targeting
 from truelift.reviewing.services.statsig import conditions
 from truelift.reviewing.services.statsig.conditions import (
     ALWAYS,
@@ -95,10 +95,11 @@ class _Rules:
         chances = {visitor: _Trial(self.gates, visitor).passes(self.entries) for visitor in visitors}
         return {visitor: can for visitor, can in chances.items() if can}
 
-    def limits(self) -> list[str]:
+    def limits(self) -> list[Limit]:
         uneven = [gate for key, gate in self.gates.items() if key not in self.even_shares]
-        shares = [f"{share:g}% passing" for gate in uneven for share in _shares(gate) if share < 100]
-        return list(dict.fromkeys([*map(_test, filter(conditions.picks_a_part, self._conditions)), *shares]))
+        tests = {_test(one): one.field or one.type for one in self._conditions if conditions.picks_a_part(one)}
+        shares = {f"{share:g}% passing": None for gate in uneven for share in _shares(gate) if share < 100}
+        return [Limit(text=text, field=field) for text, field in (tests | shares).items()]
 
     def described(self, is_relevant: Callable[[Condition], bool] | None = None) -> list[str]:
         lines = [line for key, gate in self.gates.items() for line in _described(key, gate, is_relevant)]

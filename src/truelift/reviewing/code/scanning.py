@@ -19,7 +19,6 @@ from truelift.reviewing.code.names import (
     is_named_after,
     members_named,
     renamed_as,
-    words_of,
 )
 from truelift.reviewing.code.platforms import Platforms
 from truelift.reviewing.code.source import Source
@@ -27,6 +26,7 @@ from truelift.reviewing.code.uses import Use, Uses
 from truelift.reviewing.code.wrappers import Wrappers
 from truelift.reviewing.names import name_key
 from truelift.reviewing.records import CallSite, CodeScan, Flag, Mention
+from truelift.wording import words_of
 
 _LONGEST_TRAIL = 6  # of constants and helpers
 _HELPER_LINES = 12

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 import pytest
 
 from truelift.errors import TrueliftError
-from truelift.files import expanded, locked, read_text, scratch_folder, staged, write_files
+from truelift.files import expanded, locked, read_text, scratch_folder, staged, until_changed, write_files
 
 
 def test_reads_text_as_windows_saves_it(tmp_path):
@@ -134,3 +134,14 @@ def test_the_scratch_folder_of_a_killed_run_goes_and_that_of_a_live_one_stays(tm
             assert set(tmp_path.iterdir()) == {live.parent, new.parent}
             write_files({new / "a": ""})  # which must not wait for the lock on the scratch folder
     assert not list(tmp_path.iterdir())
+
+
+def test_what_was_loaded_is_kept_until_its_file_changes(tmp_path):
+    file, load = tmp_path / "a", until_changed(lambda path: [read_text(path, max_bytes=9)])
+    for text in ("one", "two", "six"):
+        write_files({file: text})
+        assert load(file) == [text]
+        assert load(file) is load(file)
+    file.unlink()
+    with pytest.raises(TrueliftError, match="does not exist"):
+        load(file)

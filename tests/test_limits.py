@@ -36,7 +36,7 @@ CONSTANTS = {
     "A write-up": "claims.documents.passages:MAX_CHARACTERS "
     "claims.documents.files:MAX_BYTES claims.documents.files:MAX_EXPORT_BYTES",
     "Claims supplied by an agent": "claims.supplied:MAX_CLAIMS claims.supplied:_MAX_BYTES",
-    "A `bundle.json`, or a service's saved reply": "reviewing.services.saved:_MAX_BYTES",
+    "A `bundle.json`, or a service's saved reply": "documents:MAX_JSON_BYTES",
     "One reply from a service": "reviewing.services.session:MAX_REPLY_BYTES",
     "A Notion page": "reviewing.services.notion.api:MAX_BLOCKS reviewing.services.notion.api:MAX_PARENTS "
     "reviewing.services.notion.markdown:MAX_DEPTH",

@@ -8,11 +8,15 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
+from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 from truelift.cancelling import raise_if_cancelled
 from truelift.console import progress
 from truelift.errors import DISK_IS_FULL, TrueliftError, quoted
+
+Loaded = TypeVar("Loaded")
 
 _DRAFT = ".draft."
 _SECONDS_TO_LOCK = 10  # a folder younger than this may be one whose maker is about to lock it
@@ -47,6 +51,20 @@ def read_text(path: Path, *, max_bytes: int) -> str:
         raise TrueliftError(f"Cannot read {path}: {error.strerror}.") from None
     except ValueError:
         raise TrueliftError(f"{quoted(path)} is not a path. Check it.") from None
+
+
+def until_changed(load: Callable[[Path], Loaded]) -> Callable[[Path], Loaded]:
+    """`load`, which keeps what it made of its last file until that file changes. Callers share the value."""
+    kept = lru_cache(maxsize=1)(lambda path, *_stamp: load(path))
+
+    def loaded(path: Path) -> Loaded:
+        try:
+            seen = path.stat()
+        except (OSError, ValueError):  # which `load` puts into words
+            return load(path)
+        return kept(path, seen.st_dev, seen.st_ino, seen.st_ctime_ns, seen.st_mtime_ns, seen.st_size)
+
+    return loaded
 
 
 @contextmanager

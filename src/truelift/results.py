@@ -21,6 +21,10 @@ Action = Literal["ship", "do_not_ship", "keep_running", "inconclusive", "invalid
 Status = Literal["pass", "warn", "fail", "skipped"]
 
 
+def results_file(path: Path) -> Path:
+    return path / FILE_NAME if path.is_dir() else path
+
+
 class Record(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
@@ -231,7 +235,7 @@ class Results(Record):
     @classmethod
     def load(cls, path: str | Path) -> "Results":
         """Read a results.json, or the one in a folder."""
-        file = Path(path) / FILE_NAME if Path(path).is_dir() else Path(path)
+        file = results_file(Path(path))
         document = read_json(file)
         refuse_newer(document, FORMAT, file)
         results = validated(cls, document, f"{file} is not a truelift results file")

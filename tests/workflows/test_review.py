@@ -141,3 +141,10 @@ def test_a_bundle_with_impossible_counts_is_refused(readout, text):
     Path("bad.json").write_text(json.dumps(saved | {"reconciliation": {"sql": "", "type": "onboarding", "days": days}}))
     with pytest.raises(TrueliftError, match="not a share"):
         truelift.review("bad.json")
+
+
+def test_a_bundle_as_large_as_wide_results_make_it_opens(text, readout):
+    first = truelift.review(text, results=readout, out="out")
+    with Path("out/bundle.json").open("a") as bundle:
+        bundle.write(" " * 70_000_000)
+    assert truelift.review("out/bundle.json").to_json() == first.to_json()

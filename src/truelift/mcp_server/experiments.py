@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from truelift.errors import TrueliftError
-from truelift.files import expanded
+from truelift.files import expanded, until_changed
 from truelift.mcp_server.serving import Answer, Effect, given, page
+from truelift.results import Results, results_file
 
 Tables = Annotated[list[str], Field(min_length=1, description="Files, globs, or tables of `options.warehouse`.")]
 Source = Annotated[str, Field(description="A spec (.yaml), or one table with one row a unit.")]
@@ -95,9 +96,8 @@ def read_results(
 ) -> Answer:
     """One part of an analysis, with every figure already written as it should be quoted."""
     from truelift.report import digest
-    from truelift.results import Results
 
-    results = Results.load(expanded(readout))
+    results = _results_in(readout)
     if part == "overview":
         return digest.overview(results)
     rows, more = page(digest.rows(results, part, metric), offset)
@@ -108,9 +108,8 @@ def check_commentary(readout: Readout, text: Commentary) -> Answer:
     """Hold a text to the five rules of `truelift check`. Nothing is written."""
     from truelift.claims.strict.rules import check_commentary
     from truelift.report import digest
-    from truelift.results import Results
 
-    return digest.faults(check_commentary(text, Results.load(expanded(readout))))
+    return digest.faults(check_commentary(text, _results_in(readout)))
 
 
 def add_commentary(readout: Readout, text: Commentary) -> Answer:
@@ -144,6 +143,13 @@ def power(
 
     sheet = power(source, **(options or {}) | given(rate=rate, mean=mean, sd=sd, lift=lift, units=units, days=days))
     return {"headline": sheet.headline(), "rows": sheet.table(), "notes": sheet.notes}
+
+
+_load_results = until_changed(Results.load)  # wide ones take seconds, and are read a page at a time
+
+
+def _results_in(readout: str) -> Results:
+    return _load_results(results_file(expanded(readout)))
 
 
 TOOLS = (

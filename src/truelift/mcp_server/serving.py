@@ -9,7 +9,7 @@ import signal
 import threading
 from collections.abc import Callable
 from enum import Enum
-from itertools import accumulate, islice
+from itertools import accumulate, islice, takewhile
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -114,7 +114,7 @@ def optional_path(text: str | None) -> Path | None:
 def page(items: list[Any], offset: int) -> tuple[list[Any], Answer]:
     """As many of the items as fit, and how to get the rest."""
     sizes = accumulate(len(_text(item).encode()) for item in items[offset:])
-    end = offset + max(sum(size <= _BYTES_A_PAGE for size in sizes), 1)
+    end = offset + max(len([*takewhile(lambda size: size <= _BYTES_A_PAGE, sizes)]), 1)
     return items[offset:end], {"left_out": len(items) - end, "next_offset": end} if end < len(items) else {}
 
 
@@ -130,7 +130,7 @@ def _answer(function: Callable[..., Answer], arguments: dict[str, Any]) -> CallT
     except KeyboardInterrupt:
         raise ToolError("Cancelled.") from None
     except OSError as error:
-        raise ToolError(explained(error)) from None
+        raise ToolError(_without_secrets(explained(error), secrets)) from None
     document = json.loads(to_json(answer | ({"said": said} if said else {})))
     for most_items in (None, 100, 30, 10, 3):
         compact = _compact(document, most_items, secrets)

@@ -18,6 +18,11 @@ class Reviewed(NamedTuple):
     review: Review
     desk: Desk
 
+    @classmethod
+    def of(cls, gathered: bundle.Bundle) -> "Reviewed":
+        desk = Desk(gathered)
+        return cls(review_at(desk), desk)
+
 
 def review(
     document: str | os.PathLike[str],
@@ -40,8 +45,7 @@ def compute(document: str | os.PathLike[str], sources: dict[str, object], *, to_
     name, request = os.fspath(document), validated(Request, sources, "options")
     if to_post and not (notion.page_id(name) or name.lower().endswith(".json")):
         raise TrueliftError("--post comments on a Notion page, but the document is a file. Pass the page's address.")
-    desk = Desk(gather(name, request))
-    return Reviewed(review_at(desk), desk)
+    return Reviewed.of(gather(name, request))
 
 
 def reconciliation_sql(document: str | os.PathLike[str], sources: dict[str, object]) -> str:

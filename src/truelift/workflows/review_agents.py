@@ -4,15 +4,16 @@ import json
 import textwrap
 import threading
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from truelift.claims.quantities import quantities
 from truelift.claims.records import Claim
 from truelift.claims.supplied import SuppliedClaim
+from truelift.documents import validated
 from truelift.errors import TrueliftError, listing
-from truelift.files import expanded
+from truelift.files import expanded, until_changed
 from truelift.report import digest
 from truelift.reviewing import bundle
 from truelift.reviewing.records import Reviewer
@@ -44,18 +45,19 @@ def begin(document: str, sources: dict[str, object], out: Path | None) -> Entry:
     return {"folder": folder, "written": written, "call_sites": len(scan.sites) if scan else 0} | outcome(done.review)
 
 
-def reopen(folder: Path, **sources: object) -> Reviewed:
-    return compute(_bundle_in(folder), sources)
+def reopen(folder: Path) -> Reviewed:
+    return _reviewed(_bundle_in(folder))
 
 
 def classify(folder: Path, audience: Audience, evidence: Sequence[str]) -> Entry:
     """A new type has exposures counted again at once. Otherwise it would turn a failed reconciliation into a skip."""
     supplied = {"classification": {"type": audience}, "classification_evidence": evidence}
     with _ONE_WRITER:
-        before, done = reopen(folder), reopen(folder, supplied=supplied)
+        before = reopen(folder)
+        done = _with(before, supplied)
         if done.review.classification != before.review.classification:
             if "experiment" in (spec := _specs.get(folder.resolve(), {})):
-                done = reopen(folder, supplied=supplied, **spec)
+                done = compute(_bundle_in(folder), {"supplied": supplied, **spec})
             elif before.desk.bundle.reconciliation:
                 raise TrueliftError(
                     "Exposures were reconciled for the other type, and cannot be counted again from here. "
@@ -70,7 +72,7 @@ def add_opinion(folder: Path, reviewer: Reviewer, claims: Sequence[SuppliedClaim
         before = reopen(folder)
         _require_copied_figures(advice, before, reviewer)
         known = before.review.claims
-        done = reopen(folder, supplied={"claims": claims, "advice": {reviewer: advice}})
+        done = _with(before, {"claims": claims, "advice": {reviewer: advice}})
         deliver(done, _bundle_in(folder), folder, post=False)
     return {"newly_graded": claims_in_brief(claim for claim in done.review.claims if claim not in known)}
 
@@ -127,6 +129,18 @@ def claims_in_brief(claims: Iterable[Claim]) -> list[Entry]:
         claim.model_dump(include=shown if claim.status == "verified" else {*shown, "message"}) for claim in claims
     )
     return list({tuple(brief.values()): brief for brief in briefs}.values())  # a sentence once, not once a figure
+
+
+@until_changed
+def _reviewed(file: Path) -> Reviewed:
+    """Agents ask for one part after another, and wide results take seconds to read."""
+    return compute(file, {})
+
+
+def _with(before: Reviewed, supplied: Mapping[str, object]) -> Reviewed:
+    earlier = before.desk.bundle
+    together = validated(bundle.Supplied, supplied, "options").added_to(earlier.supplied)
+    return Reviewed.of(earlier.model_copy(update={"supplied": together}))
 
 
 def _require_copied_figures(advice: Sequence[str], done: Reviewed, reviewer: Reviewer) -> None:

@@ -4,15 +4,13 @@ import json
 from pathlib import Path
 from typing import Any
 
-from truelift.documents import parse_json
+from truelift.documents import MAX_JSON_BYTES, parse_json
 from truelift.files import read_text
 from truelift.reviewing.services.keys import without_keys
 
-_MAX_BYTES = 50_000_000
-
 
 def read_reply(path: Path) -> Any:
-    return unwrapped(parse_json(without_keys(read_text(path, max_bytes=_MAX_BYTES)), path))
+    return unwrapped(parse_json(without_keys(read_text(path, max_bytes=MAX_JSON_BYTES)), path))
 
 
 def unwrapped(reply: Any) -> Any:

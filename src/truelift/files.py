@@ -8,11 +8,15 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
+from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 from truelift.cancelling import raise_if_cancelled
 from truelift.console import progress
 from truelift.errors import DISK_IS_FULL, TrueliftError, quoted
+
+Loaded = TypeVar("Loaded")
 
 _DRAFT = ".draft."
 _SECONDS_TO_LOCK = 10  # a folder younger than this may be one whose maker is about to lock it
@@ -59,6 +63,20 @@ def require_apart(out: Path, *inputs: Path | None) -> None:
     for given in inputs:
         if given and given.exists() and out.exists() and out.samefile(given):
             raise TrueliftError(f"--out would replace {given}, which this command reads. Choose another name.")
+
+
+def until_changed(load: Callable[[Path], Loaded]) -> Callable[[Path], Loaded]:
+    """`load`, which keeps what it made of its last file until that file changes. Callers share the value."""
+    kept = lru_cache(maxsize=1)(lambda path, *_stamp: load(path))
+
+    def loaded(path: Path) -> Loaded:
+        try:
+            seen = path.stat()
+        except (OSError, ValueError):  # which `load` puts into words
+            return load(path)
+        return kept(path, seen.st_dev, seen.st_ino, seen.st_ctime_ns, seen.st_mtime_ns, seen.st_size)
+
+    return loaded
 
 
 @contextmanager

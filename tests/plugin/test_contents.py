@@ -3,26 +3,23 @@
 import json
 import re
 import runpy
-import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-import typer.main
 
+from tests.docs.grammar import require_mention
 from tests.plugin.claude import PLUGIN, ROOT
 from tests.plugin.pages import AGENTS, SKILLS, TOOLS
 from tests.plugin.scripted import ENGINE
 from truelift import __version__
 from truelift.claims.strict.rules import RULES
-from truelift.cli import app
 from truelift.jab.pipeline import Pipeline
 from truelift.jab.spec import read_spec
 
 NEVER_PRE_APPROVED = {"post_review", "prove_antibody", "accept_risk", "guard"}
 GUARDED = runpy.run_path(str(PLUGIN / "hooks/blind.py"))["TOOLS"]
-COMMAND = typer.main.get_command(app)
 
 
 PAGES = SKILLS | AGENTS
@@ -31,14 +28,6 @@ PAGES = SKILLS | AGENTS
 @pytest.fixture(scope="module")
 def engine_words():
     return {word for file in (ROOT / "src").rglob("*.py") for word in re.findall(r"\w+", file.read_text())}
-
-
-def require_command(line):
-    command, words = COMMAND, shlex.split(line)[1:]
-    while words and hasattr(command, "commands"):
-        command = command.commands[words.pop(0)]
-    flags = {flag for parameter in command.params for flag in parameter.opts}
-    assert {word for word in words if word.startswith("--")} <= flags, line
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -53,11 +42,11 @@ def test_every_tool_command_and_flag_exists(name, engine_words):
     assert set(re.findall(r"truelift:([\w-]+)", page.body)) <= PAGES.keys()
     for code in page.code:
         if code.startswith("truelift "):
-            require_command(code)
+            require_mention(code)
         elif code.startswith(("--", "/truelift:")):
             skill = code.split()[0].removeprefix("/truelift:") if code[0] == "/" else name
             for flag in re.findall(r"--[\w-]+", code):
-                assert flag in SKILLS[skill].head["argument-hint"] or not require_command(f"truelift {skill} {flag}")
+                assert flag in SKILLS[skill].head["argument-hint"] or not require_mention(f"truelift {skill} {flag}")
         elif re.fullmatch(r"[a-z_]+", code):  # a tool, an argument, or a key of an answer
             assert code in engine_words
         elif code.startswith("${CLAUDE_SKILL_DIR}/"):
@@ -95,13 +84,6 @@ def test_the_forms_are_valid(tmp_path):
     assert read_spec(tmp_path / "spec.yaml").target_n == 200_000
     (tmp_path / "logs.yaml").write_text(logs)
     assert read_spec(tmp_path / "logs.yaml").generator == "experiment_logs"
-
-
-def test_the_manual_names_every_tool_and_only_real_commands():
-    manual = (ROOT / "docs/plugin.md").read_text()
-    assert [name for name in TOOLS if f"`{name}`" not in manual] == []
-    for line in re.findall(r"(?:^|`)(truelift [^`\n#]*)", "\n".join(manual.split("```")[1::2]), re.MULTILINE):
-        require_command(line)
 
 
 def test_plugin_dir_prints_a_plugin_of_this_version():

@@ -1,11 +1,8 @@
 import json
 import re
-import shlex
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
-import yaml
 from markdown_it import MarkdownIt
 from typer.testing import CliRunner
 
@@ -13,11 +10,8 @@ import truelift
 from tests.reviewing.experiments import METRICS, analyzed, finding, write_spec
 from truelift import TrueliftError
 from truelift.cli import app
-from truelift.spec.review import Policy, Term
-from truelift.workflows import demo
 
 FLAWED = "# Checkout\n\nConversion rose **55%**.\n\nRevenue per user rose by $1.00.\n"
-MANUAL = (Path(__file__).parents[2] / "docs/reference/findings.md").read_text(encoding="utf-8")
 
 
 def run(*arguments):
@@ -114,17 +108,6 @@ def test_a_users_names_and_words_stay_text_in_the_comment(text, tmp_path):
     assert set(re.findall(r"<(\w+)", html)) == {"h2", "h3", "p", "ul", "li", "strong", "code"}
     assert "\x1b" not in comment
     assert "@all" not in re.sub(r"<code>.*?</code>", "", html)
-
-
-def test_the_manual_runs_and_names_every_setting(tmp_path, monkeypatch):
-    monkeypatch.setattr(demo, "SHOP", replace(demo.SHOP, units=900))
-    monkeypatch.chdir(tmp_path)
-    truelift.analyze(demo.write_project(tmp_path), out="readout", report=False)
-    [settings] = re.findall(r"```yaml\n(.*?)```", MANUAL, re.S)
-    Path("team.yaml").write_text(yaml.safe_dump(yaml.safe_load(settings)))
-    for evidence in ("--experiment review.yaml", "--results readout"):
-        assert run("review", "write-up.md", *shlex.split(evidence), "--policy", "team.yaml").exit_code == 1
-    assert [key for key in (*Policy.model_fields, *Term.model_fields) if f"`{key}`" not in MANUAL] == []
 
 
 def test_an_empty_export_does_not_pass(readout, text):

@@ -19,7 +19,7 @@ from truelift.jab.runner.mirror import WORK_MARK
 from truelift.jab.saved_as import differences, tested_layouts
 from truelift.jab.steps.by_hand import run_once
 from truelift.jab.tables.files import Layout
-from truelift.wording import joined, plural
+from truelift.wording import joined
 
 RUNS = Path("guarded-runs")
 
@@ -82,7 +82,7 @@ def _outcome(skill: Skill, run: Document) -> tuple[str, str]:
     if not estimates or (lost := [name for name, value in estimates.items() if not math.isfinite(value)]):
         return "no_answer", f"The pipeline ran, but it gave no number for {listing(lost) if estimates else 'anything'}."
     checks = sum(len(stage.checks) for stage in run["stages"])
-    return "passed", f"The pipeline ran to its end, and none of {plural(checks, 'check')} fired."
+    return "passed", f"The pipeline ran to its end, and no checker fired ({checks} ran)."
 
 
 def _absent_estimates(estimands: Sequence[str], run: Document) -> Iterator[str]:

@@ -1,8 +1,6 @@
 """The planted truth, and how it meets a pipeline's own estimates."""
 
 import json
-import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,10 +14,8 @@ from tests.jab.like.likenesses import saved
 from tests.jab.projects import lay
 from truelift.cli.jab import app
 from truelift.errors import TrueliftError
-from truelift.jab.design import Design
 from truelift.jab.like.estimates.meanings import Meanings
 from truelift.jab.stones.throws import land_among
-from truelift.jab.tables.table import row_count
 from truelift.jab.workbench.session import Effort
 from truelift.workflows.crash_test import crash_test
 
@@ -87,15 +83,6 @@ def test_each_truth_is_what_pandas_and_statsmodels_find_in_a_large_miniature():
 def test_a_slip_in_an_edited_spec_is_named(changes, says):
     with pytest.raises(TrueliftError, match=says):
         shop(**changes)
-
-
-def test_the_specs_in_the_manual_run(tmp_path):
-    manual = (Path(__file__).parents[3] / "docs/reference/miniatures.md").read_text()
-    rows = []
-    for text in re.findall(r"```yaml\n(generator:.*?)```", manual, re.DOTALL):
-        design = Design.read(lay(tmp_path, {"spec.yaml": text}) / "spec.yaml")
-        rows.append(row_count(design.miniature().table))
-    assert rows == [6000, 1500]
 
 
 def test_a_batch_of_users_reaches_their_orders():

@@ -96,7 +96,7 @@ def list_stones(spec: SpecWithStones = None, as_json: AsJson = False) -> None:
 
 @stones_app.command("show")
 def show_stone(
-    name: Annotated[str, typer.Argument(metavar="STONE")],
+    name: Annotated[str, typer.Argument(metavar="STONE", help="See `truelift jab stones list`.")],
     hint: Annotated[bool, typer.Option("--hint", help="Add a question to ask of your own data.")] = False,
     spec: SpecWithStones = None,
     as_json: AsJson = False,

@@ -31,7 +31,7 @@ NOT_RUN = {
     r".*: python (-m )?benchmarks[./]": "A benchmark takes minutes",
     r".*: python -m tests\.servers": "Starts Trino and PostgreSQL: .ci/run does that",
     r".*: truelift jab improve": "Takes a minute: tests/jab/antibodies runs it on a cheaper pipeline",
-    r"(README|docs/reference/miniatures)\.md: truelift jab": "Needs the reader's pipeline: tests/jab/like has some",
+    r"README\.md: truelift jab": "Needs a pipeline of the reader: docs/jab.md runs the same steps on the sample",
     r"docs/from-skilljab\.md: truelift jab": "Needs a folder that SkillJab wrote",
     r"docs/reference/jab-experiments\.md: ": "Takes minutes: tests/jab/test_experiment_logs.py runs both examples",
 }

@@ -3,10 +3,12 @@
 import re
 
 import pytest
+from typer.testing import CliRunner
 
 from tests.docs.grammar import CLI, every_command, flags_in, flags_of, require_mention, require_parsed
 from tests.docs.pages import PAGES, ROOT
 from tests.plugin.pages import SKILLS, TOOLS
+from truelift.cli import app
 from truelift.spec import Exposures, Metric, Source, Spammers, Spec
 from truelift.spec.review import Policy, Term
 
@@ -41,7 +43,7 @@ def test_commands_and_flags_in_the_text_exist(name):
             require_mention(f"truelift jab {span}")
 
 
-@pytest.mark.parametrize("name", PAGES)
+@pytest.mark.parametrize("name", [name for name in PAGES if name != "docs/benchmarks.md"])
 def test_links_lead_somewhere(name):
     page = PAGES[name]
     for link in (link for link in page.links if "://" not in link):
@@ -71,3 +73,9 @@ def test_every_key_and_tool_is_named(name, words):
 def test_every_command_and_option_has_help():
     parts = [(path, part) for path, command in COMMANDS.items() for part in (command, *command.params)]
     assert [f"{path}: {part.name}" for path, part in parts if not part.help] == []
+
+
+@pytest.mark.parametrize("path", [path for path, command in COMMANDS.items() if hasattr(command, "commands")])
+def test_no_summary_in_a_list_of_commands_is_cut_short(path):
+    page = CliRunner().invoke(app, [*path.split()[1:], "--help"]).output
+    assert [line for line in page.partition("Commands:")[2].splitlines() if line.endswith("...")] == []

@@ -16,7 +16,8 @@ from truelift.version import __version__
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 app = typer.Typer(
-    help="Stops wrong numbers that look right.",
+    help="Stops wrong numbers that look right. Start with `truelift demo`.",
+    epilog="Exit codes: 0 done; 1 done, and a review, check or crash test failed; 2 could not run.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

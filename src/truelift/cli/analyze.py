@@ -15,15 +15,17 @@ if TYPE_CHECKING:
 
 @with_experiment_flags
 def analyze(
-    source: Annotated[str, typer.Argument(metavar="SPEC_OR_TABLE", help="A spec (.yaml), or one table.")],
+    source: Annotated[
+        str, typer.Argument(metavar="SPEC_OR_TABLE", help="A spec (.yaml), or a table with --variant and --control.")
+    ],
     *,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: readouts/<id>.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write. Default: readouts/<id>.")] = None,
     as_json: AsJson = False,
     no_report: Annotated[bool, typer.Option("--no-report", help="Write only results.json.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the SQL, and run none of the heavy part.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the SQL in place of running it.")] = False,
     options: dict[str, object],
 ) -> None:
-    """Turn an experiment's logs into results, a report and a notebook."""
+    """Turn an experiment's logs into a decision and a report. Flags replace what a spec says."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on cores that the queries need
     from truelift.workflows import analyze as workflow
 
@@ -43,13 +45,15 @@ def report(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Holds a results.json.")],
     alpha: Annotated[str | None, flag("alpha")] = None,
     correction: Annotated[str | None, flag("correction")] = None,
-    margin: Annotated[list[str] | None, typer.Option(metavar="METRIC=5%", help="A guardrail's margin.")] = None,
+    margin: Annotated[
+        list[str] | None, typer.Option(metavar="METRIC=5%", help="The harm to rule out in a guardrail. Repeatable.")
+    ] = None,
     commentary: Annotated[
-        Path | None, typer.Option(metavar="TEXT.md", help="Text for both, if it passes `truelift check`.")
+        Path | None, typer.Option(metavar="TEXT.md", help="Your text to add. Exit 1 if it fails `truelift check`.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Draw the report and the notebook again from results.json, also at other thresholds. No data is read."""
+    """Draw the report and the notebook again from results.json. Other thresholds rewrite that file too."""
     from truelift.claims.documents.files import read_document
     from truelift.workflows.report import Refused, redraw
 
@@ -68,9 +72,9 @@ def report(
 
 
 def demo(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write it.")] = Path("truelift-demo"),
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write it.")] = Path("truelift-demo"),
 ) -> None:
-    """Simulate a shop's logs with a known effect, analyze them, review a write-up, and crash-test a pipeline."""
+    """Write a sample project, and run all three jobs on it. They are analyze, review and jab."""
     from truelift.cli.jab.views import show_view
     from truelift.report.review.terminal import ReviewScreen
     from truelift.workflows.demo import crash_test_sample, review_sample, run_demo

@@ -17,7 +17,7 @@ def calibrate(
     as_json: AsJson = False,
     options: dict[str, object],
 ) -> None:
-    """Split your own units at random, and show how often each metric finds an effect that is not there."""
+    """Measure each metric's false-positive rate on your own data. It splits your units at random."""
     from truelift.workflows import calibrate as workflow
 
     print_sheet(workflow.calibrate(source, splits=splits, seed=seed, arms=arms, **options), as_json=as_json)

@@ -14,13 +14,14 @@ from truelift.errors import TrueliftError
 
 @with_experiment_flags
 def init(
-    tables: Annotated[list[str], typer.Argument(metavar="TABLE...", help="One row a unit, or exposures and events.")],
+    tables: Annotated[list[str], typer.Argument(metavar="TABLE", help="One row a unit, or exposures and events.")],
     *,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the spec.")] = Path("experiment.yaml"),
     force: Annotated[bool, typer.Option("--force", help="Replace that file if it exists.")] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing, as without a terminal.")] = False,
     role: Annotated[
-        list[str] | None, typer.Option(metavar="TABLE=ROLE", help="exposures, events, units or spammers.")
+        list[str] | None,
+        typer.Option(metavar="TABLE=ROLE", help="What a table holds: exposures, events, units or spammers."),
     ] = None,
     column: Annotated[
         list[str] | None, typer.Option(metavar="TABLE.KEY=COL", help="A table's unit, time, id or experiment column.")
@@ -30,7 +31,7 @@ def init(
     ] = None,
     options: dict[str, object],
 ) -> None:
-    """Look at the tables, ask a few questions, and write a commented spec for analyze."""
+    """Write a spec for analyze from your tables. It asks what they cannot tell, unless a flag answers."""
     from truelift.workflows import init as workflow
 
     asks = not yes and all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))

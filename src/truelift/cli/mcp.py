@@ -13,7 +13,7 @@ def mcp() -> None:
 
 
 def plugin_dir() -> None:
-    """Print the folder of the Claude Code plugin, for `claude --plugin-dir`."""
+    """Print the folder of the Claude Code plugin. Give it to `claude --plugin-dir`."""
     package = Path(__file__).resolve().parents[1]
     packaged = package / "plugin"  # a wheel has it here, and a clone beside src/
     console.emit(str(packaged if packaged.is_dir() else package.parents[1] / "plugin"))

@@ -24,32 +24,32 @@ _FLAGS = {
     "unit": ("--unit", "COL", False, "The column of unit ids. Without it, each row is a unit."),
     "time": ("--time", "COL", False, "The column of exposure times."),
     "count": ("--count", "COL", False, "For rows that are totals: how many units each sums up."),
-    "metrics": ("--metric", "COL", True, "A metric. Default: the spec's, or every number column."),
+    "metrics": ("--metric", "NAME", True, "A column, or a spec's metric, to analyze. Default: all."),
     "primary": ("--primary", "METRIC", True, "A metric that decides. Default: all but the guardrails."),
     "guardrails": ("--guardrail", "METRIC", True, "A metric that must not get worse."),
     "lower_is_better": ("--lower-is-better", "METRIC", True, "A metric that should go down."),
     "segments": ("--segment", "COL", True, "A column to break the results down by."),
     "split": ("--split", "A=95,B=5", False, "The planned shares. Default: equal."),
-    "window": ("--window", "7d", False, "The attribution window, or `none`."),
+    "window": ("--window", "7d", False, "How long after exposure events count, or `none`."),
     "start": ("--start", "DATE", False, "The first day of enrolment."),
     "end": ("--end", "DATE", False, "The last day of enrolment."),
     "as_of": ("--as-of", "DATE", False, "The data is complete through here."),
     "timezone": ("--timezone", "ZONE", False, "The zone of times that name none. Default: UTC."),
-    "cluster": ("--cluster", "COL", False, "What was randomised, if it holds many units."),
+    "cluster": ("--cluster", "COL", False, "What was randomised, if it holds many units: a store, say."),
     "spammers": ("--spammers", "keep|cap|exclude", False, "What to do with spammers and bots."),
-    "spammer_column": ("--spammer-column", "COL", False, "A true/false column that marks them."),
+    "spammer_column": ("--spammer-column", "COL", False, "A true/false column that marks spammers."),
     "missing": ("--missing", "zero|drop", False, "What an empty metric cell means."),
     "alpha": ("--alpha", "0.05", False, "The significance level."),
-    "test": ("--test", "skew_corrected|welch", False, "The test to use."),
-    "correction": ("--correction", "holm|benjamini_hochberg", False, "For testing several things at once."),
-    "encoding": ("--encoding", "NAME", False, "Of a text file that is not UTF-8."),
+    "test": ("--test", "skew_corrected|welch", False, "The test. Default: skew_corrected."),
+    "correction": ("--correction", "holm|benjamini_hochberg", False, "For multiple comparisons. Default: holm."),
+    "encoding": ("--encoding", "NAME", False, "The encoding of a text file that is not UTF-8."),
     "decimal": ("--decimal", ".|,", False, "The decimal mark, where a file leaves it in doubt."),
-    "date_order": ("--date-order", "dmy|mdy|ymd", False, "Where a file leaves it in doubt."),
+    "date_order": ("--date-order", "dmy|mdy|ymd", False, "The order in dates, where a file leaves it in doubt."),
     "sheet": ("--sheet", "NAME", False, "The sheet of a workbook that has several."),
 }
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document instead of a table.")]
-Arms = Annotated[str | None, typer.Option(metavar="N", help="So many equal arms. For unequal ones: --split 90/10.")]
+Arms = Annotated[str | None, typer.Option(metavar="N", help="How many equal arms. For unequal ones: --split 90/10.")]
 
 
 def print_sheet(sheet: "Sheet", *, as_json: bool) -> None:
@@ -65,8 +65,8 @@ def print_text(text: str) -> None:
 
 
 def flag(name: str) -> Any:
-    spelled, shown, _, text = _FLAGS[name]
-    return typer.Option(spelled, metavar=shown, help=text)
+    spelled, shown, repeats, text = _FLAGS[name]
+    return typer.Option(spelled, metavar=shown, help=f"{text} Repeatable." if repeats else text)
 
 
 def with_experiment_flags(command: Callable[..., None]) -> Callable[..., None]:

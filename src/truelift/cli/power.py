@@ -10,7 +10,7 @@ from truelift.cli.options import Arms, AsJson, print_sheet, with_experiment_flag
 @with_experiment_flags
 def power(
     source: Annotated[
-        str | None, typer.Argument(metavar="[SPEC_OR_TABLE]", help="Data to measure, if you give no figures.")
+        str | None, typer.Argument(metavar="SPEC_OR_TABLE", help="Data to measure, in place of --rate or --mean.")
     ] = None,
     *,
     rate: Annotated[str | None, typer.Option("--rate", metavar="5%", help="A proportion's value in control.")] = None,
@@ -20,13 +20,15 @@ def power(
     diff: Annotated[str | None, typer.Option(metavar="X", help="The same, in the metric's own units.")] = None,
     units: Annotated[str | None, typer.Option(metavar="N", help="The size, in all arms together.")] = None,
     days: Annotated[str | None, typer.Option(metavar="N", help="The size, in days of enrolment.")] = None,
-    units_per_day: Annotated[str | None, typer.Option(metavar="N", help="New units. Default: the data's.")] = None,
+    units_per_day: Annotated[
+        str | None, typer.Option(metavar="N", help="New units a day. Default: the data's.")
+    ] = None,
     chance: Annotated[str | None, typer.Option("--power", metavar="80%", help="The chance to find the effect.")] = None,
     arms: Arms = None,
     as_json: AsJson = False,
     options: dict[str, object],
 ) -> None:
-    """Find the sample size for an effect, the effect that a size detects, or the power of both."""
+    """Plan an experiment's size. Give an effect to get the size, a size to get the effect, or both for the power."""
     from truelift.workflows import power as workflow
 
     figures = {"rate": rate, "mean": mean, "sd": sd, "lift": lift, "diff": diff, "power": chance}

@@ -18,24 +18,31 @@ def review(
     experiment: Annotated[Path | None, _file("SPEC", "Recompute everything from the raw data.")] = None,
     id: Annotated[str | None, flag("id")] = None,
     control: Annotated[str | None, flag("control")] = None,
-    results: Annotated[Path | None, _file("FILE", "A results.json, or its folder.")] = None,
+    results: Annotated[Path | None, _file("FILE", "Trust this results.json, or the one in this folder.")] = None,
     statsig: Annotated[
         str | None, _file("ID", "The Statsig experiment. Default: the one the document links to.")
     ] = None,
-    code: Annotated[list[Path] | None, _file("DIR", "A checkout to scan for the flag.")] = None,
+    code: Annotated[
+        list[Path] | None, _file("DIR", "A checkout to scan for the experiment's flag. Repeatable.")
+    ] = None,
     policy: Annotated[Path | None, _file("YAML", "The team's glossary and thresholds. Default: the spec's.")] = None,
-    statsig_files: Annotated[list[Path] | None, _file("JSON", "Statsig's replies, saved.", "--statsig-file")] = None,
-    print_sql: Annotated[bool, typer.Option("--print-sql", help="Only print the reconciliation query.")] = False,
+    statsig_files: Annotated[
+        list[Path] | None,
+        _file("JSON", "A saved reply of Statsig's, or a folder of them. Repeatable.", "--statsig-file"),
+    ] = None,
+    print_sql: Annotated[
+        bool, typer.Option("--print-sql", help="Only print the reconciliation query, for Snowflake.")
+    ] = False,
     time_types: Annotated[
         str, _file("TYPE[,TYPE]", "For --print-sql: the type of the time in `exposures`, and in `eligible`.")
     ] = "TIMESTAMP_NTZ",
     counts: Annotated[Path | None, _file("JSON", "The rows that the reconciliation query returned.")] = None,
     supplied: Annotated[Path | None, _file("JSON", "Claims, advice or a classification from an agent.")] = None,
-    out: Annotated[Path | None, _file("DIR", "Default: reviews/<id>.")] = None,
+    out: Annotated[Path | None, _file("DIR", "Where to write. Default: reviews/<id>.")] = None,
     as_json: AsJson = False,
     post: Annotated[bool, typer.Option("--post", help="Comment on the Notion page, and chart in Metabase.")] = False,
 ) -> None:
-    """Check a write-up as a statistician, a data engineer and a business analyst would. Exit 1 if it needs changes."""
+    """Hold a write-up against the data, Statsig and the code. Exit 1 if it needs changes."""
     from truelift.workflows import review as workflow
 
     sources: dict[str, object] = {

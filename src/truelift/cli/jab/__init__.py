@@ -33,8 +33,8 @@ Like = Annotated[
     typer.Option(metavar="FILE", help="Build the spec from a real table, or NAME=FILE for each input."),
 ]
 Outcome = Annotated[str | None, typer.Option(metavar="COL", help="With --like: the column that the analysis explains.")]
-Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="With --like: of a text file that is not UTF-8.")]
-Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="With --like: of a workbook that has several.")]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="With --like: its encoding, if it is not UTF-8.")]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="With --like: its sheet, if it has several.")]
 
 
 def _real_data(
@@ -51,7 +51,15 @@ def _real_data(
     return None
 
 
-app = typer.Typer(help="Crash-test a pipeline on a miniature with a planted truth.", no_args_is_help=True)
+_HELP = """Crash-test any analysis pipeline before it meets real data.
+
+The pipeline runs on a miniature: a small table with a planted truth. Stones damage that table as real data gets
+damaged. A stone is silent if the result moved and nothing warned. A checker is a script that warns, and an antibody
+keeps one, with its proof, in the skill folder.
+
+The usual order is crash-test, improve, accept, status and guard.
+"""
+app = typer.Typer(help=_HELP, no_args_is_help=True)
 
 
 @app.command("crash-test")
@@ -62,7 +70,7 @@ def crash_test(
     outcome: Outcome = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
-    skill: Annotated[Path | None, typer.Option(help="The skill folder that keeps the record.")] = None,
+    skill: Annotated[Path | None, typer.Option(help="The folder for the record and the report. Default: none.")] = None,
     every_stage: Annotated[bool, typer.Option("--every-stage", help="Also throw the stones between stages.")] = False,
     target_n: TargetN = None,
     budget: Budget = BUDGET,
@@ -70,7 +78,7 @@ def crash_test(
     jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run the baseline, then every stone. Exit 1 if it fails, or a stone is silent or inconclusive."""
+    """Find the damage that breaks a pipeline silently. Exit 1 if the baseline fails, or a stone may be silent."""
     from truelift.workflows.crash_test import crash_test
 
     real = _real_data(like, outcome, encoding, sheet)
@@ -83,7 +91,7 @@ def crash_test(
 def init(
     name: Annotated[str, typer.Option(help="The skill's name.")],
     pipeline: Annotated[Path, typer.Option(help="The pipeline.yaml to test.")],
-    skill_dir: Annotated[Path | None, typer.Option(help="Default: .claude/skills/NAME.")] = None,
+    skill_dir: Annotated[Path | None, typer.Option(help="Where to create it. Default: .claude/skills/NAME.")] = None,
     spec: Annotated[Path | None, typer.Option(help="Copied into the skill. Default: a small regression.")] = None,
     like: Like = None,
     outcome: Outcome = None,
@@ -127,7 +135,7 @@ def baseline(
     jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:
-    """Prove that the pipeline recovers the planted truth, and time it. Exit 1 if it does not."""
+    """Test that the pipeline recovers the planted truth. Exit 1 if not. It also forecasts time and memory."""
     from truelift.jab.workbench.session import establish_baseline
 
     with effort(budget, REPLICATES, jobs) as allowed:
@@ -148,7 +156,7 @@ def sweep(
     jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:
-    """Throw one stone at rising levels, and find the level at which it starts to bite."""
+    """Find the level at which one stone starts to bite."""
     from truelift.jab.steps.sweep import sweep
 
     held = json_option(fixed, "--fixed")
@@ -159,7 +167,7 @@ def sweep(
 
 @app.command()
 def status(skill: SkillFolder, as_json: AsJson = False) -> None:
-    """Say whether the pipeline is jabbed, and what is missing. Exit 1 if it is not."""
+    """Say what is still silent, inconclusive or untried. Exit 1 unless nothing is, and the pipeline is jabbed."""
     from truelift.jab.folder.status import status
 
     result = status(open_skill(skill))
@@ -170,11 +178,13 @@ def status(skill: SkillFolder, as_json: AsJson = False) -> None:
 def accept(
     stone: Annotated[str, typer.Argument(help="The stone whose risk you accept.")],
     skill: SkillFolder,
-    reason: Annotated[str | None, typer.Option(help="Why the risk is acceptable.")] = None,
+    reason: Annotated[
+        str | None, typer.Option(help="Why the risk is acceptable. Required, unless you withdraw.")
+    ] = None,
     withdraw: Annotated[bool, typer.Option("--withdraw", help="Take an acceptance back.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Record a stone as a known risk, so that it no longer fails `status` or `crash-test`."""
+    """Record a stone as a known risk. It then no longer fails `status` or `crash-test`."""
     from truelift.jab.folder.status import accept
 
     finish(accept(open_skill(skill), stone, reason, withdraw=withdraw), as_json, view="status")

@@ -34,7 +34,7 @@ def improve(
     jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:
-    """Try a stock checker for each silent stone, keep those that are proved, and crash-test again."""
+    """Add checkers for the silent stones. It keeps the stock ones that it can prove, and crash-tests again."""
     from truelift.workflows.improve import improve
 
     with effort(budget, replicates, jobs) as allowed:
@@ -49,7 +49,7 @@ def guard(
     out: Annotated[Path | None, typer.Option(help="For the outputs. Default: a new folder in guarded-runs.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run the pipeline on real data, and stop at the first checker that fires. Exit 1 unless it passes."""
+    """Run the pipeline on real data, behind its checkers. The first that fires stops it. Exit 1 unless it passes."""
     from truelift.console import progress
     from truelift.jab.guard import guard
 
@@ -67,7 +67,7 @@ def add(
     checker: Annotated[str | None, typer.Option(help="The path of its checker.")] = None,
     stone: Annotated[str | None, typer.Option(help="The stone that the checker must catch.")] = None,
     stage: Annotated[str | None, typer.Option(help="Run it after this stage. Default: on the input.")] = None,
-    headsup: Annotated[str | None, typer.Option(help="Why it matters here.")] = None,
+    headsup: Annotated[str | None, typer.Option(help="What goes wrong, and why it matters here.")] = None,
     mitigation: Annotated[str | None, typer.Option(help="What to do about it.")] = None,
     seen: Annotated[bool, typer.Option("--seen", help="You have met this failure yourself.")] = False,
     seed: Seed = None,
@@ -106,7 +106,7 @@ def prove(
 
 @antibody_app.command("list")
 def list_all(skill: SkillFolder, as_json: AsJson = False) -> None:
-    """List the antibodies, each with the evidence that holds today."""
+    """List the antibodies, with the evidence that holds today."""
     from truelift.jab.antibodies.keeping import list_antibodies
 
     finish(list_antibodies(open_skill(skill)), as_json, view="antibodies")
@@ -122,7 +122,7 @@ def remove(name: AntibodyId, skill: SkillFolder, as_json: AsJson = False) -> Non
 
 @skill_app.command()
 def render(skill: SkillFolder, as_json: AsJson = False) -> None:
-    """Write SKILL.md from the antibodies, the history and the decision tree."""
+    """Write SKILL.md again from the skill's records."""
     from truelift.jab.antibodies.keeping import render_skill
 
     finish(render_skill(open_skill(skill)), as_json)

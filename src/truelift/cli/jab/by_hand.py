@@ -57,7 +57,7 @@ def run(
     label: Annotated[str | None, typer.Option(help="A note to keep in run.json.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run the pipeline once, cold, on a file. Exit 1 if a stage fails."""
+    """Run the pipeline once on a file, and keep every output. Exit 1 if a stage fails."""
     from truelift.jab.steps.by_hand import run_once
 
     with progress("Running the pipeline"):
@@ -76,7 +76,7 @@ def check(
     baseline: Annotated[Path | None, typer.Option(help="The run.json of the same data without stones.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Hold one run against the truth."""
+    """Hold one run's estimates against the planted truth."""
     from truelift.jab.folder.storage import read_stored, write_json
     from truelift.jab.grading.single_run import StoredRun, Truth, judge_run
 
@@ -131,7 +131,7 @@ def manifest(
 
 @timing_app.command()
 def fit(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="run.json files of different sizes.")],
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN", help="run.json files of different sizes.")],
     target_n: Annotated[int, typer.Option(min=1, max=10**15, help="The real data's rows.")],
     ram_mb: common.RamMb = None,
     out: Annotated[Path | None, typer.Option(help="Also write the result to this file.")] = None,

@@ -20,10 +20,12 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON on a terminal t
 Budget = Annotated[float, typer.Option(help="Seconds to spend. What is unclear by then is inconclusive.")]
 Replicates = Annotated[int, typer.Option(min=4, max=10_000, help="The most paired runs for one verdict.")]
 Jobs = Annotated[int | None, typer.Option(min=1, max=512, help="Runs at a time. Default: one for each core.")]
-TargetN = Annotated[int | None, typer.Option(min=1, max=10**15, help="The real data's rows. Default: 100 times n.")]
-RamMb = Annotated[float | None, typer.Option(min=1, help="The real machine's memory. Default: this one's.")]
+TargetN = Annotated[
+    int | None, typer.Option(min=1, max=10**15, help="Real rows, for the time forecast. Default: the spec's.")
+]
+RamMb = Annotated[float | None, typer.Option(min=1, help="The real machine's MB of memory. Default: this one's.")]
 AfterStage = Annotated[str | None, typer.Option(help="Land on this stage's output. Default: on the input.")]
-StoneNames = Annotated[list[str], typer.Argument(metavar="STONE...", help="See `truelift jab stones list`.")]
+StoneNames = Annotated[list[str], typer.Argument(metavar="STONE", help="See `truelift jab stones list`.")]
 Level = Annotated[float | None, typer.Option(help="From 0 (no stone) to 1. Default: random, from 0.3 to 1.")]
 Dose = Annotated[str | None, typer.Option(help='Dose keys to set, as JSON: {"outliers": {"frac": 0.02}}.')]
 

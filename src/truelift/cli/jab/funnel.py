@@ -17,7 +17,7 @@ graveyard_app = typer.Typer(help="Past failures of similar pipelines.", no_args_
 for name, group in {"plans": plans_app, "tree": tree_app, "lineup": lineup_app, "graveyard": graveyard_app}.items():
     app.add_typer(group, name=name)
 
-PlanFiles = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Plans in JSON or YAML, or a folder of them.")]
+PlanFiles = Annotated[list[Path], typer.Argument(metavar="FILE", help="Plans in JSON or YAML, or a folder of them.")]
 TreeFile = Annotated[Path, typer.Option("--tree", help="The tree.json.")]
 AnySkill = Annotated[Path | None, typer.Option("--skill", help="The skill folder, for its own entries.")]
 Team = Annotated[Path | None, typer.Option(help="The team's folder of entries. Default: $TRUELIFT_GRAVEYARD.")]
@@ -60,11 +60,15 @@ def add_evidence(
     tree: TreeFile,
     node: Annotated[str, typer.Option(help="The decision's id.")],
     choice: Annotated[str, typer.Option(help="The branch. One that no plan chose is added.")],
-    kind: Annotated[Literal["stone", "lineup", "user_recognized", "elicited"], typer.Option(help="Its source.")],
+    kind: Annotated[
+        Literal["stone", "lineup", "user_recognized", "elicited"], typer.Option(help="Where it comes from.")
+    ],
     summary: Annotated[str, typer.Option(help="What was seen.")],
     verdict: Annotated[str | None, typer.Option(help="The round's class, such as silent.")] = None,
     number: Annotated[int | None, typer.Option("--round", help="The round that showed it.")] = None,
-    status: Annotated[Literal["default", "rejected", "open"] | None, typer.Option(help="Default: as it is.")] = None,
+    status: Annotated[
+        Literal["default", "rejected", "open"] | None, typer.Option(help="The branch's new status.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Put evidence on a branch."""
@@ -87,15 +91,15 @@ def show(tree: TreeFile) -> None:
 def make(
     skill: SkillFolder,
     files: Annotated[
-        list[Path] | None, typer.Argument(metavar="[FILE]...", help="Default: the round's plans/.")
+        list[Path] | None, typer.Argument(metavar="FILE", help="The plans. Default: the round's plans/.")
     ] = None,
     number: Annotated[int | None, typer.Option("--round", help="Default: the latest round.")] = None,
-    plant: Annotated[bool | None, typer.Option("--plant/--no-plant", help="Default: a coin decides.")] = None,
+    plant: Annotated[bool | None, typer.Option("--plant/--no-plant", help="Plant a flaw? Default: at random.")] = None,
     bad: Annotated[Path | None, typer.Option(help="A plan known to fail, to plant whole.")] = None,
     seed: Seed = None,
     as_json: AsJson = False,
 ) -> None:
-    """Rename and shuffle the plans for a judge, perhaps with a known flaw in one."""
+    """Rename and shuffle the plans for a judge. One may get a known flaw."""
     from truelift.jab.funnel.lineup import make_lineup
     from truelift.jab.funnel.plans import read_plans
 
@@ -170,7 +174,7 @@ def pack(
     seed: Seed = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of YAML.")] = False,
 ) -> None:
-    """Print personas and constraints for planners, vague symptoms, or the stones, as YAML."""
+    """Print personas for planners, vague symptoms or the stones."""
     import yaml
 
     from truelift.jab.folder.storage import to_json

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from truelift.claims.reading import Reading
+from truelift.claims.sentences.tokens import choices_of
 from truelift.claims.subjects.subject import Hold
 
 Advice = Literal["ship", "do_not_ship", "keep_running", "inconclusive", "invalid"]
@@ -95,4 +96,4 @@ def _arms(reading: Reading, end: int) -> tuple[str, ...]:
     sentence = reading.sentence
     verb = next((token for token in sentence.tokens if token.span[1] >= end), None)
     named = (sentence.beside(verb, "treatment") if verb else []) or sentence.every("treatment")
-    return tuple(map(str, [choice for token in named for choice in token.choices] or reading.context.arms))
+    return tuple(map(str, choices_of(named) or reading.context.arms))

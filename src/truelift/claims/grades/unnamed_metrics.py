@@ -8,7 +8,9 @@ from typing import NamedTuple
 from truelift.claims.grades.best_match import judge
 from truelift.claims.grades.evidence import Evidence
 from truelift.claims.reading import Reading, Said
+from truelift.claims.sentences.names import declaration
 from truelift.claims.sentences.sentence import Sentence
+from truelift.claims.sentences.tokens import any_has
 from truelift.claims.sentences.words import spelled, stem
 from truelift.claims.statements.statement import ESTIMATES, VALUES, Statement
 from truelift.claims.subjects.subject import Hold
@@ -60,7 +62,7 @@ def _roots(results: Results) -> dict[str, str]:
     """The words of a metric's names and of its column that no other metric has."""
     owners: dict[str, set[str]] = defaultdict(set)
     for name, metric in results.metrics.items():
-        column = str((results.spec.get("metrics", {}).get(name) or {}).get("value") or "")
+        column = str(declaration(name, results).get("value") or "")
         for spelling in (name, *metric.aliases, column * column.isidentifier()):
             words = spelled(spelling)
             for word in words[: words.index("per")] if "per" in words else words:
@@ -128,4 +130,4 @@ def _goes_with(reading: Reading, said: Said, witness: _Witness) -> bool:
             return False
         passed = [token for token in witness.reading.sentence.tokens[other.at :] if token.clause > other.clause]
         passed += [token for token in sentence.tokens if token.clause <= first.clause]
-    return not any(token.has("metric", "word", "topic", "rest", "setting", "error") for token in passed)
+    return not any_has(passed, "metric", "word", "topic", "rest", "setting", "error")

@@ -4,27 +4,22 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from truelift.claims.sentences.words import spelled, stem
+from truelift.claims.sentences.words import spelled, stem, stems
 from truelift.results import Results
 
 LONGEST_NAME = 16  # in words
 Segment = tuple[tuple[str, str | None], ...]
 
-
-def _stems(text: str) -> list[str]:
-    return [stem(word) for word in spelled(text)]
-
-
-_PEOPLE = frozenset(_stems("user visitor customer player unit account member person head shopper"))
-_CONNECTIVES = frozenset(_stems("of the per to at on in a is has any did"))
+_PEOPLE = frozenset(stems("user visitor customer player unit account member person head shopper"))
+_CONNECTIVES = frozenset(stems("of the per to at on in a is has any did"))
 _FILLER = _CONNECTIVES - {"per"} | frozenset(
-    _stems("rate average day p th percentile number num count n sum pct ms sec seconds usd eur gbp cents flag")
+    stems("rate average day p th percentile number num count n sum pct ms sec seconds usd eur gbp cents flag")
 )
 _TOO_COMMON = frozenset(
-    _stems("time value user length duration score share ratio total amount size start complete completion view page")
-    + _stems("out up off down back through new first daily weekly monthly used made sent test control app web")
+    stems("time value user length duration score share ratio total amount size start complete completion view page")
+    + stems("out up off down back through new first daily weekly monthly used made sent test control app web")
 )
 _TIME_WORDS = frozenset(("week", "month", "h", "hour"))
 _ARM_WORDS = ("variant", "treatment", "arm", "group", "cell", "test", "version", "variation")
@@ -67,12 +62,12 @@ class Named(NamedTuple):
     is_exact: bool = True
 
 
-def _reduced(stems: Sequence[str]) -> frozenset[str]:
+def _reduced(parts: Sequence[str]) -> frozenset[str]:
     """Without what a writer may add or leave out: `average revenue per user` is `revenue`."""
     skipped = {
-        n + step for n in range(len(stems) - 1) if stems[n] == "per" and stems[n + 1] in _PEOPLE for step in (0, 1)
+        n + step for n in range(len(parts) - 1) if parts[n] == "per" and parts[n + 1] in _PEOPLE for step in (0, 1)
     }
-    return frozenset(part for n, part in enumerate(stems) if n not in skipped and part not in _FILLER)
+    return frozenset(part for n, part in enumerate(parts) if n not in skipped and part not in _FILLER)
 
 
 def _uncamelled(name: str) -> str:
@@ -80,19 +75,24 @@ def _uncamelled(name: str) -> str:
 
 
 class Names:
-    """An index from words to what they name. The closer a spelling is to a name, the earlier its tier."""
+    """An index from words to what they name. The closer a spelling is to a name, the earlier its tier.
+
+    Tier 0 has the same letters, 1 the same stems in any order, 2 those without filler, and 3 a short form or a synonym.
+    """
 
     def __init__(self, results: Results) -> None:
         self.control = results.control
         self.treatments = tuple(dict.fromkeys(row.variant for row in results.comparisons))
         self.literal: dict[str, Named] = {}  # names with signs in them, which only match as they are
-        self.columns = {stem(word) for column in results.segments for word in spelled(column)}
+        self.columns = set(stems(" ".join(results.segments)))
         self._tiers: list[dict[Hashable, dict[str, list[Hashable]]]] = [defaultdict(dict) for _ in range(4)]
+        self._has_conversion = any("convert" in stems(name) for name in results.metrics)
         self._known = set(_FILLER | _PEOPLE | _CONNECTIVES)
         for name in results.metrics:
             self._add_metric(name, results)
         self._add_arms()
-        for segment in dict.fromkeys(tuple(row.segment.items()) for row in results.comparisons if row.segment):
+        self.segments = list(dict.fromkeys(tuple(row.segment.items()) for row in results.comparisons if row.segment))
+        for segment in self.segments:
             self._add_segment(segment)
         self.find = cache(self._find)
         longest_first = sorted(self.literal, key=len, reverse=True)
@@ -103,13 +103,13 @@ class Names:
 
     def _find(self, words: tuple[str, ...]) -> list[Named]:
         """What exactly these words name, of each kind."""
-        stems = [stem(word) for word in words]
-        is_whole = stems[0] not in _CONNECTIVES and stems[-1] not in _CONNECTIVES and words[-1] not in ("p", "n")
-        reduced = _reduced(stems) if is_whole else None
-        short = frozenset(stems) if words[0] == "d" and len(words) == 2 else reduced
+        parts = [stem(word) for word in words]
+        is_whole = parts[0] not in _CONNECTIVES and parts[-1] not in _CONNECTIVES and words[-1] not in ("p", "n")
+        reduced = _reduced(parts) if is_whole else None
+        short = frozenset(parts) if words[0] == "d" and len(words) == 2 else reduced
         is_number = "".join(words).isdigit()  # the 30 of 10:30 is no D30
         found: dict[str, Named] = {}
-        for tier, key in enumerate(("".join(words), frozenset(stems), reduced, short)):
+        for tier, key in enumerate(("".join(words), frozenset(parts), reduced, short)):
             for kind, choices in self._tiers[tier].get(key, {}).items():
                 if not (kind == "metric" and tier > 1 and is_number):
                     found.setdefault(kind, Named(kind, tuple(choices), tier < 3))
@@ -126,31 +126,30 @@ class Names:
         if re.search(r"[^\w -]|^\d+-\d", name) and not re.fullmatch(r"[-\d.,]?[\d.,]*", name):
             self.literal.setdefault(name, Named(kind, (choice,)))
         for words in {spelled(name), spelled(_uncamelled(name))}:
-            stems = [stem(word) for word in words]
-            self._known.update(stems, [stem("".join(words))])
+            parts = [stem(word) for word in words]
+            self._known.update(parts, [stem("".join(words))])
             self._put(0, "".join(words), kind, choice)
-            self._put(1, frozenset(stems), kind, choice)
-            if kind == "arm" and len(stems) == 2 and stems[1].isdigit():  # `the gate at 30`
-                self._put(2, frozenset(stems), kind, choice)
+            self._put(1, frozenset(parts), kind, choice)
+            if kind == "arm" and len(parts) == 2 and parts[1].isdigit():  # `the gate at 30`
+                self._put(2, frozenset(parts), kind, choice)
             if kind == "metric":
                 self._known.update(
                     stem(part) for word in words for cut in range(3, len(word) - 2) for part in (word[:cut], word[cut:])
                 )
-                self._put(2, _reduced(stems), kind, choice)
+                self._put(2, _reduced(parts), kind, choice)
 
     def _add_metric(self, name: str, results: Results) -> None:
-        declared = results.spec.get("metrics", {}).get(name) or {}
+        declared = declaration(name, results)
         # A writer may add the quantile or the window: `p90 latency`, `7-day conversion`.
         days = re.findall(r"^(\d+)d$", str(declared.get("window") or results.spec.get("window")))
         numbers = [f"{100 * declared['q']:g}"] if declared.get("q") else days * (not re.search(r"\d", name))
         if declared.get("q"):
             self._put(0, f"p{numbers[0]}", "metric", name)
         is_share = results.metrics[name].kind == "proportion"
-        may_convert = is_share and not any("convert" in _stems(other) for other in results.metrics)
         for spelling in _spellings(name, results):
             self._add("metric", name, spelling)
             keys = _loose_keys(spelling, numbers, is_share=is_share)
-            if may_convert:  # `sign-up conversion`, and `conversion` where there is no other metric
+            if is_share and not self._has_conversion:  # `sign-up conversion`, and `conversion` for the only metric
                 keys += [key | {"convert"} for key in (*keys, *[frozenset[str]()] * (len(results.metrics) == 1))]
             for key in keys:
                 self._known.update(key)
@@ -186,8 +185,13 @@ class Names:
             self._add("segment", segment, spelling)
 
 
+def declaration(metric: str, results: Results) -> dict[str, Any]:
+    """What the spec says of a metric. A platform's results may have none."""
+    return (results.spec.get("metrics") or {}).get(metric) or {}
+
+
 def _spellings(name: str, results: Results) -> list[str]:
-    declared = results.spec.get("metrics", {}).get(name) or {}
+    declared = declaration(name, results)
     spellings = [name, _COUNTED_AS.sub("", name), _COUNTED_AS.sub(r" \1", name), *results.metrics[name].aliases]
     if declared.get("numerator") and declared.get("denominator"):
         spellings.append(f"{declared['numerator']} per {declared['denominator']}")
@@ -195,9 +199,9 @@ def _spellings(name: str, results: Results) -> list[str]:
 
 
 def _loose_keys(spelling: str, numbers: list[str], *, is_share: bool) -> list[frozenset[str]]:
-    stems = _stems(_uncamelled(spelling))
-    keys = [key.union(more) for key in _short_forms(stems, is_share=is_share) for more in ((), numbers)]
-    for day in filter(str.isdigit, stems if "retain" in stems else ()):
+    parts = stems(_uncamelled(spelling))
+    keys = [key.union(more) for key in _short_forms(parts, is_share=is_share) for more in ((), numbers)]
+    for day in filter(str.isdigit, parts if "retain" in parts else ()):
         keys += [(key - {day}).union(_DAY_NAMES[day]) for key in keys if day in key and day in _DAY_NAMES]
         keys.append(frozenset([day, "day"]))  # `D7` alone
     return keys + [frozenset([noun]) for noun in _inner_nouns(spelling)]
@@ -215,20 +219,17 @@ def _inner_nouns(name: str) -> list[str]:
 
 @cache
 def _synonyms(groups: tuple[str, ...]) -> dict[frozenset[str], list[frozenset[str]]]:
-    forms = [[_reduced(_stems(name)) for name in group.split(", ")] for group in groups]
+    forms = [[_reduced(stems(name)) for name in group.split(", ")] for group in groups]
     return {form: group for group in forms for form in group}
 
 
-def _short_forms(stems: list[str], *, is_share: bool) -> Iterator[frozenset[str]]:
+def _short_forms(parts: list[str], *, is_share: bool) -> Iterator[frozenset[str]]:
     """`retention` for `retention_7`, `tickets` for `support_tickets`, `AOV` for `order_value`."""
-    whole = _reduced(stems)
+    whole = _reduced(parts)
     numbers = frozenset(part for part in whole if part.isdigit() or part in _TIME_WORDS)
-    core = [part for part in stems if part in whole - numbers]
-    tails = (
-        [core]
-        if "per" in core or "to" in stems or core[:1] == [stem("time")]
-        else [core[start:] for start in range(len(core))]
-    )
+    core = [part for part in parts if part in whole - numbers]
+    is_indivisible = "per" in core or "to" in parts or core[:1] == [stem("time")]
+    tails = [core] if is_indivisible else [core[start:] for start in range(len(core))]
     for tail in map(frozenset, tails):
         is_whole_share = is_share and len(tail) == len(core)
         for form in _synonyms(_SYNONYMS + _RATE_SYNONYMS * is_whole_share).get(tail, [tail]):

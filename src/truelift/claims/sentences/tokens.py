@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -48,7 +48,23 @@ class Token:
 
     @property
     def choices(self) -> Choices:
-        return tuple(dict.fromkeys(choice for member in self.members for choice in member))
+        return choices_of([self])
+
+    @property
+    def ways(self) -> frozenset[str]:
+        return frozenset(self.tags.intersection(DIRECTIONS))
+
+
+def any_has(among: Iterable[Token], *tags: str) -> bool:
+    return not all(token.tags.isdisjoint(tags) for token in among)
+
+
+def any_says(among: Iterable[Token], texts: Container[str]) -> bool:
+    return any(token.text in texts for token in among)
+
+
+def choices_of(among: Iterable[Token]) -> Choices:
+    return tuple(dict.fromkeys(choice for token in among for member in token.members for choice in member))
 
 
 def tokens(text: str, names: Names) -> list[Token]:
@@ -64,24 +80,31 @@ def tokens(text: str, names: Names) -> list[Token]:
 def _between(text: str, start: int, end: int, names: Names) -> Iterator[Token]:
     atoms, at = list(_atoms(text, start, end)), 0
     while at < len(atoms):
-        may_name = atoms[at].quantity or names.may_hold(atoms[at].word)
-        name_length, named = _longest_name(text, atoms, at, names) if may_name else (0, None)
-        cue_length, tags = _longest_cue(atoms, at)
-        if named and named.kind == "segment" and "scope" in tags and names_people(atoms[at + cue_length - 1].word):
-            cue_length = min(cue_length, name_length)  # `new users` are the segment `new`, where there is one
-        length = max(name_length, cue_length, 1)
-        span = atoms[at].span[0], atoms[at + length - 1].span[1]
-        written = text[slice(*span)].lower()
-        if named and name_length == length and (named.is_exact or cue_length < length or tags <= {"plain", "people"}):
-            yield _name_token(written, span, named, names)
-        elif written == "statsig" and _is_the_platform(text, atoms, at):
-            yield Token(written, span, {"plain"})
-        elif atoms[at].quantity:
-            yield Token(written, span, {"number"}, atoms[at].quantity)
-        else:
-            is_column = stem(written) in names.columns and tags <= {"plain"} and written not in ("is", "has", "user")
-            yield Token(written, span, {"breakdown"} if is_column else set(tags) or {_unknown(atoms[at].word)})
+        length, token = _token_at(text, atoms, at, names)
+        yield token
         at += length
+
+
+def _token_at(text: str, atoms: Sequence[Atom], at: int, names: Names) -> tuple[int, Token]:
+    """The longest name or cue that starts here, and how many atoms it takes. An exact name wins a tie."""
+    atom = atoms[at]
+    may_name = atom.quantity or names.may_hold(atom.word)
+    name_length, named = _longest_name(text, atoms, at, names) if may_name else (0, None)
+    cue_length, tags = _longest_cue(atoms, at)
+    if named and named.kind == "segment" and "scope" in tags and names_people(atoms[at + cue_length - 1].word):
+        cue_length = min(cue_length, name_length)  # `new users` are the segment `new`, where there is one
+    length = max(name_length, cue_length, 1)
+    span = atom.span[0], atoms[at + length - 1].span[1]
+    written = text[span[0] : span[1]].lower()
+    if named and name_length == length and (named.is_exact or cue_length < length or tags <= {"plain", "people"}):
+        return length, _name_token(written, span, named, names)
+    if atom.quantity:
+        tags = {"number"}
+    elif written == "statsig" and _is_the_platform(text, atoms, at):
+        tags = {"plain"}
+    elif tags <= {"plain"} and stem(written) in names.columns and written not in ("is", "has", "user"):
+        tags = {"breakdown"}
+    return length, Token(written, span, set(tags) or {_unknown(atom.word)}, atom.quantity)
 
 
 def names_people(word: str) -> bool:
@@ -108,6 +131,7 @@ def _atoms(text: str, start: int, end: int) -> Iterator[Atom]:
 
 @lru_cache(maxsize=20_000)
 def _unknown(word: str) -> str:
+    """By their endings, most verbs, adverbs and adjectives name nothing that could be measured."""
     if word[0].isdigit():
         return "digits"
     return "word" if word.isalpha() and not re.search(r"\w{2}(?:[^e]ed|\wly|[^qvtr]est|\wous|ful)$", word) else "plain"
@@ -170,16 +194,13 @@ def _is_meant(named: Named, text: str, atoms: Sequence[Atom], at: int, length: i
         return True
     before = atoms[at - 1].word if at else ""
     after = atoms[at + 1] if at + 1 < len(atoms) else Atom("", (0, 0))
-    is_label = after.word in (":", "(", "=") or "group" in _CUES.get((after.word,), ())
+    is_group = "group" in _CUES.get((after.word,), ())
+    is_label = is_group or after.word in (":", "(", "=")
     if atoms[at].quantity:
         return (before == "in" and named.kind == "arm") or (at == 0 and is_label)
     if word == "test":
-        return (
-            "group" in _CUES.get((after.word,), ())
-            or (before not in ("the", "this", "a", "our", "that") and at > 0)
-            or bool(after.quantity)
-            or (is_label and at == 0)
-        )
+        is_bare = before not in ("the", "this", "a", "our", "that") if at else is_label
+        return is_group or is_bare or bool(after.quantity)
     if len(word) == 1:
         is_article = word in "ai" and at == 0 and not is_label and after.word not in ("vs", "and", "was", "had")
         return named.kind == "metric" or (written.isupper() and not is_article)

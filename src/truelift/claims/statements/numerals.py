@@ -2,36 +2,23 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
 
-from truelift.claims.quantities import Quantity, Unit
+from truelift.claims.quantities import Quantity
 from truelift.claims.records import Kind, Side
 from truelift.claims.sentences.sentence import ENDS_CLAUSE, NOWHERE, Sentence
-from truelift.claims.sentences.tokens import DIRECTIONS, Token
+from truelift.claims.sentences.tokens import DIRECTIONS, Token, any_has
+from truelift.claims.statements.frames import Frame
 from truelift.claims.statements.statement import Statement
 
 # Words that may stand between a number and its cue.
-SOFT = ("plain", "article", "tentative", "relative", "absolute", "uncorrected", "significant", "not", "now")
+SLIGHT = ("plain", "article", "tentative")
+SOFT = (*SLIGHT, "relative", "absolute", "uncorrected", "significant", "not", "now")
 LINKS = ("is", "of", "colon")
 _OBJECTS = (*SOFT, "metric", "arm", "segment", "group", "topic", "word", "place", "versus", "people", "per")
 _AFTER_AN_ARM = (*LINKS, "group", "metric", "plain", "article", "people", "shown", "sample")
 _HEDGE_WORDS = ("over", "under", "above", "below", "than", "more", "less", "fewer", "greater", "at", "within", "most")
 _WAYS_OF_PLACES = {"above": {"up"}, "below": {"down"}, "ahead of": {"up", "good"}}
 _CUES = frozenset(("absolute", "relative", "left_out", "total", "each", "apiece"))
-
-
-class Frame(NamedTuple):
-    """What a cell's row and column, or a line's label, say about its figures."""
-
-    tags: frozenset[str] = frozenset()
-    unit: Unit | None = None
-    time_unit: str | None = None
-    side: Side | None = None
-    ways: frozenset[str] = frozenset()  # of a change that has no sign
-    is_cell: bool = False
-
-    def has(self, *tags: str) -> bool:
-        return not self.tags.isdisjoint(tags)
 
 
 class Numeral:
@@ -65,7 +52,7 @@ class Numeral:
         return list(self.sentence.leading(self.token))
 
     def is_led_by(self, *tags: str) -> bool:
-        return any(token.has(*tags) for token in self.leading)
+        return any_has(self.leading, *tags)
 
     def share_unit(self, partner: "Numeral") -> Quantity:
         """As the 10 of `from 10 to 14%` does."""
@@ -123,7 +110,7 @@ class Numeral:
         adjective, following = sentence.before(word, "relative", "absolute"), sentence[word.at + 1]
         is_adverb = word.text in ("more", "less") and following.has("word") and word.at > self.token.at  # `more fast`
         words = [word, adjective if word.has("change") and adjective.has("weak") else NOWHERE]  # `negative lift`
-        statement.ways = frozenset(way for way in DIRECTIONS if not is_adverb and any(one.has(way) for one in words))
+        statement.ways = frozenset() if is_adverb else words[0].ways | words[1].ways
         statement.absorbed += words
         is_label = word.has("change") and following.has("colon")
         statement.is_assertive = word.text.isascii() and not (self.frame.is_cell or is_label)

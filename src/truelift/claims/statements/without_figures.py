@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from truelift.claims.sentences.sentence import PREDICATES, Sentence
-from truelift.claims.sentences.tokens import DIRECTIONS, Token
+from truelift.claims.sentences.tokens import DIRECTIONS, Token, any_has, any_says
 from truelift.claims.statements.figures import Figures
-from truelift.claims.statements.numerals import Frame
+from truelift.claims.statements.frames import Frame
 from truelift.claims.statements.statement import Finding, Statement
 
 _NEARLY = ("marginally", "borderline", "nearly", "almost", "approaching", "approached", "close to", "trending", "trend")
@@ -16,10 +16,11 @@ _REACHED = ("reached", "hit", "achieved", "with", "reaching", "reaches")
 _DEGREES = ("much", "big", "large", "huge", "major", "material")
 _HOLDS_ALWAYS = ("is", "are", "means", "mean", "drives", "leads", "equals", "implies")
 _OPINIONS = ("that", "think", "believe", "say", "sure")
+_PAST_AN_ANSWER = ("change", "significant", "plain", "word", "metric", "colon", "flat", "not")  # `no change`
 _NOT_A_TEST = ("hold", "explain", "matter", "necessarily", "mean", "prove", "worth", "enough", "rule")
 
 
-def wordings(sentence: Sentence, frame: Frame, figures: Figures) -> Iterator[Statement]:
+def claims_in_words(sentence: Sentence, frame: Frame, figures: Figures) -> Iterator[Statement]:
     if sentence.has("srm") or "srm" in frame.tags:
         yield from _sample_ratio(sentence)
     if "health" not in frame.tags:
@@ -43,11 +44,8 @@ def _sample_ratio(sentence: Sentence) -> Iterator[Statement]:
 def _denies_mismatch(sentence: Sentence, denial: Token) -> bool:
     denied = sentence.after(denial, "plain", "article", "of", "significant", "change", "word")
     is_absent = denial.text in ("no", "none", "without") or denied.text == "detected"
-    return (
-        is_absent
-        and denied.has("srm", "edge", "close", "failed")
-        and sentence[denied.at + 1].text not in ("check", "test")
-    )
+    is_of_the_check = sentence[denied.at + 1].text in ("check", "test")  # `no SRM check was run`
+    return is_absent and denied.has("srm", "edge", "close", "failed") and not is_of_the_check
 
 
 def _yes_or_no(sentence: Sentence, frame: Frame) -> Iterator[Statement]:
@@ -55,9 +53,7 @@ def _yes_or_no(sentence: Sentence, frame: Frame) -> Iterator[Statement]:
     labels = [token for token in sentence.every("significant") if sentence[token.at + 1].text in _ASKING]
     answers = [sentence[0]] * (frame.is_cell and frame.has("significant")) + [sentence[one.at + 2] for one in labels]
     for answer in answers:
-        goes_on = sentence[answer.at + 1].has(
-            "change", "significant", "plain", "word", "metric", "colon", "flat", "not"
-        )
+        goes_on = sentence[answer.at + 1].has(*_PAST_AN_ANSWER)
         if (answer.has("yes", "nay") or answer.text == "no") and not goes_on:
             statement = Statement("significance", (answer,), finding="significant" if answer.has("yes") else "flat")
             statement.is_assertive = answer.has("yes")
@@ -71,8 +67,8 @@ def _parts(clause: list[Token]) -> Iterator[list[Token]]:
     start = 0
     for at, token in enumerate(clause):
         said = clause[start:at]
-        is_whole = any(t.has("metric") for t in said) and any(t.has(*PREDICATES) for t in said)
-        if token.has("metric") and is_whole and any(t.has(*PREDICATES) for t in clause[at:]):
+        is_whole = any_has(said, "metric") and any_has(said, *PREDICATES)
+        if token.has("metric") and is_whole and any_has(clause[at:], *PREDICATES):
             yield said
             start = at
     yield clause[start:]
@@ -103,9 +99,6 @@ class _Clause:
 
     def _every(self, *tags: str) -> list[Token]:
         return [token for token in self._tokens if token.has(*tags)]
-
-    def _says(self, words: tuple[str, ...]) -> bool:
-        return any(token.text in words for token in self._tokens)
 
     def _denial(self, token: Token) -> Token | None:
         denials = [other for other in self._every("not") if other.at < token.at]
@@ -147,7 +140,7 @@ class _Clause:
         denial = self._denial(tested)
         ways = [way for way in self._ways if not denial or way.at > denial.at]
         if denial and ways and denial.text != "non":
-            statement = self._said(tested, "not_this_way", _ways_of(ways[0]))
+            statement = self._said(tested, "not_this_way", ways[0].ways)
         else:
             statement = self._said(tested, "flat" if denial else "significant")
             yield from self._direction(is_firm=not denial)
@@ -161,15 +154,15 @@ class _Clause:
     def _denied(self, denied: list[Token]) -> Iterator[Statement]:
         """`no change` is flat, and `no drop` only denies a drop."""
         word = next((token for token in denied if token.has(*DIRECTIONS)), denied[0])
-        if word not in self._figures.absorbed and not self._says(_NOT_A_TEST):
-            statement = self._said(word, "not_this_way" if word.has(*DIRECTIONS) else "flat", _ways_of(word))
-            statement.is_faint |= self._says(_DEGREES) or (word.has("weak") and not word.has("change"))
+        if word not in self._figures.absorbed and not any_says(self._tokens, _NOT_A_TEST):
+            statement = self._said(word, "not_this_way" if word.has(*DIRECTIONS) else "flat", word.ways)
+            statement.is_faint |= any_says(self._tokens, _DEGREES) or (word.has("weak") and not word.has("change"))
             yield statement
 
     def _direction(self, *, is_firm: bool = False) -> Iterator[Statement]:
         ways = sorted((way for way in self._ways if not self._denial(way)), key=lambda way: way.has("change"))
         for word in ways[:1]:
-            statement = self._said(word, "significant" if word.has("win") else None, _ways_of(word))
+            statement = self._said(word, "significant" if word.has("win") else None, word.ways)
             is_weak = word.has("weak") and not (is_firm or self._is_reported(word))
             statement.is_faint |= is_weak or self._is_of_the_effect(word) or self._is_of_the_whole(word)
             statement.is_faint |= self._is_a_maxim(word)
@@ -182,7 +175,7 @@ class _Clause:
         is_answer = word.text in _SIGNS and lead.has("colon", "is", "edge")
         if word.text in ("more", "fewer", "less") and self._sentence[word.at + 1].has("metric"):
             is_reported = lead.has("shown") or lead.text.endswith("ed")  # `it caused more crashes`
-            return is_reported and self._tokens[0].at == 0 and not self._says(("who", "that"))
+            return is_reported and self._tokens[0].at == 0 and not any_says(self._tokens, ("who", "that"))
         return is_answer or (word.has("change") and (lead.has("shown") or bool(self._every("tentative"))))
 
     def _is_a_maxim(self, word: Token) -> bool:
@@ -198,16 +191,14 @@ class _Clause:
     def _is_of_the_whole(self, word: Token) -> bool:
         """`a win` and `we are better off` judge the experiment, unless they stand alone beside a metric's name."""
         is_alone = len(self._tokens) <= _FEW and not self._every("overall", "arm", "article", "turn")
-        return not self._every("metric") and ((word.has("win") and not is_alone) or self._says(("we", "i", "you")))
+        return not self._every("metric") and (
+            (word.has("win") and not is_alone) or any_says(self._tokens, ("we", "i", "you"))
+        )
 
     def _said(self, token: Token, finding: Finding | None, ways: frozenset[str] = frozenset()) -> Statement:
         statement = Statement("significance" if finding else "direction", (token,), ways=ways, finding=finding)
         # In `it is not surprising that orders rose` the denial is of something else.
         passed = self._sentence.between(self._denial(token) or token, token)
-        is_far = any(other.text in _OPINIONS for other in passed)
+        is_far = any_says(passed, _OPINIONS)
         statement.is_faint = is_far or bool(self._every("rest")) or self._sentence[token.at + 1].text == "enough"
         return statement
-
-
-def _ways_of(token: Token) -> frozenset[str]:
-    return frozenset(token.tags.intersection(DIRECTIONS))

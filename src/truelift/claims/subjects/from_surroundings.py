@@ -1,38 +1,22 @@
 """What headings, parent items, a table's labels and the previous sentence say about a passage."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
 from truelift.claims.documents.passages import Passage
-from truelift.claims.quantities import quantities
-from truelift.claims.records import Side
 from truelift.claims.sentences.sentence import Sentence
-from truelift.claims.sentences.tokens import DIRECTIONS, NAMES, Choices, Token
-from truelift.claims.statements.moods import Mood, mood_of_label
-from truelift.claims.statements.numerals import Frame
-from truelift.claims.subjects.from_sentence import is_minuend
+from truelift.claims.sentences.tokens import DIRECTIONS, NAMES, Choices, Token, any_has, any_says, choices_of
+from truelift.claims.sentences.vocabulary import Mood
+from truelift.claims.statements.frames import is_known_column
+from truelift.claims.statements.moods import mood_of_label
 from truelift.claims.subjects.subject import EVERYONE, Hold, Subject
+from truelift.claims.subjects.viewpoints import is_minuend
 from truelift.results import Results
 
-_UNIT_IN_LABEL = re.compile(
-    r"(?<!\d )(?<!\d)[%$€£]|\b(?:pp|ppt|pts|points|ms|usd|eur|gbp)\b|(?<=\()(?:s|secs?|seconds|min|minutes)(?=\))",
-    re.IGNORECASE,
-)
-_CHANCE_IN_LABEL = re.compile(r"(?i)pr? ?\((?:[\w ]*\b(?:win|better|best|beat)|\w[\w ]*>)")  # as in P(B > A)
-_OF_FIGURES = frozenset(("p", "interval", "end", "chance", "loss", "error", "change", "relative", "absolute"))
-_OF_COUNTS = frozenset(("sample", "people", "left_out", "total", "apiece"))
-_OF_HEALTH = frozenset(("health", "srm"))
-_FRAME_TAGS = _OF_FIGURES | _OF_COUNTS | _OF_HEALTH | {"significant", "setting", "metric", "ran"}
-_REMARKS = ("note", "notes", "comment", "comments", "remarks", "interpretation", "why", "takeaway", "read", "verdict")
 _OF_OTHERS = ("secondary", "metrics", "kpis", "else", "size", "sizes", "split", "traffic")
 _DEFINITIONS = ("definition", "description", "formula", "source", "owner")
-_SIDE_WORDS: dict[str, Side] = {
-    **dict.fromkeys(("old", "before", "current", "original", "existing"), "control"),
-    **dict.fromkeys(("new", "after"), "treatment"),
-}
 _FOUND = ("saw", "found", "showed")
 _PLACES = (*NAMES, "overall", "scope")
 _LONGEST_NAME, _WIDEST_GROUP = 5, 12  # in tokens, and in columns under one metric's name
@@ -57,43 +41,28 @@ class Surroundings:
         self._opener: tuple[Passage, Sentence] | None = None
         self._inherited = cache(self._from_above)
 
-    def frame(self, passage: Passage) -> Frame:
-        if passage.kind != "cell":
-            labels = [
-                self._label(text) for text in (*passage.headings[-1:], *passage.parents[-1:]) if text != self._title
-            ]
-            above = {tag for label in labels[-1:] if not label.has("number") for tag in label.tags}
-            return Frame(frozenset(above & ({"sample", "srm"} if "now" in above else {"sample", "srm", "health"})))
-        column, row = self._label(passage.column), self._label(passage.row)
-        if (passage.position == 0 and passage.labels) or _says(column, _REMARKS):
-            return Frame(frozenset(row.tags & _OF_HEALTH))
-        tags, side = _frame_tags(column, row), _side(column) or _side(row)
-        ways = _ways(column, row, [self._label(text) for text in passage.labels[1:]])
-        frame = Frame(tags, side=side, ways=ways, is_cell=True)
-        unit = _UNIT_IN_LABEL.search(passage.column) or _UNIT_IN_LABEL.search(passage.row)
-        if not unit or not tags.isdisjoint(("p", "sample", "people")):
-            return frame
-        if unit[0] == "%" and any(label.has("metric") and "%" in label.text for label in (column, row)):
-            frame = frame._replace(tags=tags | {"absolute", "relative"})  # the sign is of the metric, not of its change
-        (example,) = quantities(f"{unit[0]}1" if unit[0] in "$€£" else f"1 {unit[0]}")
-        return frame._replace(unit=example.unit, time_unit=example.time_unit)
-
-    def mood(self, passage: Passage, sentence: Sentence) -> Mood | None:
-        if _says(self._label(passage.column), _DEFINITIONS):
-            return "plan"
+    def _mood_above(self, passage: Passage) -> Mood | None:
+        """The innermost label that sets one decides."""
         mood: Mood | None = None
         for text in filter(None, (*passage.headings, *passage.parents, passage.row, passage.column)):
             label = self._label(text)
             is_finding = label.has("number") and label.has("metric") and not text.endswith(":")
             if text != self._title and not is_finding:
                 mood = mood_of_label(label) or (None if label.has("now") and mood != "earlier" else mood)
+        return mood
+
+    def mood(self, passage: Passage, sentence: Sentence) -> Mood | None:
+        """That of the labels above, or of the sentence before, unless this one turns to what happened."""
+        if any_says(self._label(passage.column).tokens, _DEFINITIONS):
+            return "plan"
+        mood = self._mood_above(passage)
         is_report = any(token.has("past") and sentence[token.at - 1].has("metric") for token in sentence.tokens)
         is_report |= mood == "maybe" and any(map(partial(_is_up_or_down, sentence), sentence.every("metric")))
         if sentence[0].has("now") or (is_report and mood in ("plan", "maybe") and not passage.parents):
             return mood if mood == "earlier" else None
         previous = self._previous
         if not mood and previous and previous.passage.block == passage.block and not sentence.has("now"):
-            is_found = is_report or any(token.text in _FOUND for token in sentence.tokens)
+            is_found = is_report or any_says(sentence.tokens, _FOUND)
             is_ours = is_found and (previous.mood in ("plan", "maybe") or sentence.has("arm", "segment"))
             return None if is_ours else previous.mood
         return mood
@@ -106,9 +75,8 @@ class Surroundings:
         previous = self._previous if self._previous and self._previous.passage.headings == passage.headings else None
         if passage.kind == "cell":
             if subject.hold < Hold.FIRM and previous and previous.subject.is_named:  # a table under a sentence
-                subject = subject._replace(
-                    metrics=previous.subject.metrics, hold=min(previous.subject.hold, Hold.LOOSE)
-                )
+                above = previous.subject.at_most(Hold.LOOSE)
+                subject = subject._replace(metrics=above.metrics, hold=above.hold)
             return self._of_cell(subject, passage)
         if passage.kind == "heading" or not previous:
             return subject
@@ -162,14 +130,13 @@ class Surroundings:
         if len(named := _choices(sentence, "metric")) > 1:
             last = last._replace(metrics=named[::-1])
         if last.is_narrowed:
-            last = last._replace(hold=min(last.hold, Hold.DOUBTFUL))
+            last = last.at_most(Hold.DOUBTFUL)
         opening = sentence.clauses[0] or sentence.tokens
         is_account = any(token.has("earlier") and not token.has("passing") for token in opening)
+        is_label = len(opening) < 4 and sentence[len(opening)].has("colon")
         if is_account and not sentence.has("now", "like", "versus"):
             mood = "earlier"
-        elif (
-            len(opening) < 4 and sentence[len(opening)].has("colon") and any(t.has("plan", "preamble") for t in opening)
-        ):
+        elif is_label and any_has(opening, "plan", "preamble"):
             mood = "preamble"
         self._previous = Previous(passage, last, mood)
 
@@ -187,31 +154,20 @@ class Surroundings:
 
     def _of_cell(self, subject: Subject, passage: Passage) -> Subject:
         column, row = self._label(passage.column), self._label(passage.row)
-        others = [self._label(text) for text in passage.labels[1:]]
-        names = [
-            label
-            for label in others
-            if len(label.tokens) < _LONGEST_NAME and label.has(*_PLACES) and not label.has("role")
-        ]
+        others = [label for label in map(self._label, passage.labels[1:]) if len(label.tokens) < _LONGEST_NAME]
+        names = [label for label in others if label.has(*_PLACES) and not label.has("role")]
         labels = [row, *names, *[column] * column.has(*_PLACES)]
         if not any(label.has("metric") for label in labels):  # as in `Arm | Conversion | Lift | p`
-            left = map(
-                self._label, reversed(passage.header[max(passage.position - _WIDEST_GROUP, 0) : passage.position])
-            )
-            labels += [_only_metric(label) for label in left if label.has("metric") and not label.has("role")][:1]
+            left = map(self._label, passage.header[max(passage.position - _WIDEST_GROUP, 0) : passage.position])
+            labels += [_only_metric(label) for label in left if label.has("metric") and not label.has("role")][-1:]
         for label in labels:
             subject = _under(subject, label)
         is_placed = any(label.has("segment", "overall") for label in labels) or row.text.lower() in ("all", "total")
         is_row_strange = row.has("word", "digits") or (row.has("number") and not row.has("interval"))
         is_row_known = any(label.has(*NAMES, "overall") for label in (row, *names)) or not is_row_strange
-        is_column_known = (
-            not column.has("word") or column.has(*NAMES, *_OF_FIGURES) or _says(column, (*_REMARKS, *_SIDE_WORDS))
-        )
-        return subject._replace(
-            is_named=any(label.has("metric") for label in labels),
-            is_narrowed=subject.is_narrowed or not (is_row_known and is_column_known),
-            is_broken_down=(subject.is_broken_down or self._label(passage.header[0]).has("breakdown"))
-            and not is_placed,
+        is_broken_down = subject.is_broken_down or self._label(passage.header[0]).has("breakdown")
+        return subject.narrowed_if(not (is_row_known and is_known_column(column)))._replace(
+            is_named=any(label.has("metric") for label in labels), is_broken_down=is_broken_down and not is_placed
         )
 
 
@@ -222,41 +178,12 @@ def _is_up_or_down(sentence: Sentence, metric: Token) -> bool:
 def _may_be_of_others(passage: Passage, sentence: Sentence) -> bool:
     """As in `11% faster`, `secondary metrics were flat`, and `Flat:` above a list."""
     is_label = (passage.kind == "heading" or passage.text.endswith(":")) and not sentence.has("number")
-    is_legend = _says(sentence, ("=", "means")) and not sentence.has("number")
-    return is_label or is_legend or sentence.has("speed", "rest") or _says(sentence, _OF_OTHERS)
+    is_legend = any_says(sentence.tokens, ("=", "means")) and not sentence.has("number")
+    return is_label or is_legend or sentence.has("speed", "rest") or any_says(sentence.tokens, _OF_OTHERS)
 
 
 def _only_metric(label: Sentence) -> Sentence:
     return Sentence(label.text, [replace(token, tags=set(token.tags)) for token in label.every("metric")])
-
-
-def _frame_tags(column: Sentence, row: Sentence) -> frozenset[str]:
-    # In `Control (n = 500)` the brackets do not say what the cells hold.
-    heads = [label.clauses[0] if label.has("number") and label.has(*NAMES) else label.tokens for label in (column, row)]
-    of_column, of_row = ({tag for token in head for tag in token.tags} for head in heads)
-    if row.has(*NAMES):
-        of_row &= {"metric", *_OF_HEALTH} | ({"change"} if row.has("metric") and column.has("arm") else set())
-    tags = set(_FRAME_TAGS & (of_column | of_row))
-    if column.has("spread"):  # `Lift ± margin`
-        tags.discard("setting")
-    if (
-        column.has("relative", "absolute")
-        or column.text == "%"
-        or (column.has("versus") and not column.has("treatment"))
-    ):
-        tags.add("change")
-    if _CHANCE_IN_LABEL.match(column.text) or _CHANCE_IN_LABEL.match(row.text):
-        tags = tags - {"p", "change"} | {"chance"}
-    is_end = column.text.lower().rstrip(" %") in ("lower", "upper", "low", "high")
-    return frozenset(tags | {"end"} if is_end else tags)
-
-
-def _ways(column: Sentence, row: Sentence, others: list[Sentence]) -> frozenset[str]:
-    """What a change with no sign means in this cell: a rise, unless a header or another cell gives the direction."""
-    if any(other.has(*DIRECTIONS) for other in others):
-        return frozenset()
-    words = [token for label in (column, row) for token in label.every("change") if token.has(*DIRECTIONS)]
-    return frozenset(words[0].tags.intersection(DIRECTIONS) if words else ["up"])
 
 
 def _under(subject: Subject, label: Sentence, *, is_heading: bool = False) -> Subject:
@@ -266,19 +193,19 @@ def _under(subject: Subject, label: Sentence, *, is_heading: bool = False) -> Su
         hold = Hold.FOREIGN if is_altered else Hold.LOOSE if label.has("role") and len(metrics) > 1 else Hold.FIRM
         subject = subject._replace(metrics=metrics, hold=hold)
     elif label.has("word") and not label.has("arm", "segment"):
-        subject = subject._replace(hold=min(subject.hold, Hold.DOUBTFUL))
+        subject = subject.at_most(Hold.DOUBTFUL)
     if arms := _choices(label, "treatment"):
         is_between_treatments = label.has("versus") and len(label.every("treatment")) > 1 and not label.has("control")
-        subject = subject._replace(arms=arms, is_narrowed=subject.is_narrowed or is_between_treatments)
+        subject = subject._replace(arms=arms).narrowed_if(is_between_treatments)
     if any(is_minuend(label, arm) for arm in label.every("control")):
         subject = subject._replace(viewpoints=(True, False))
     if label.has("overall") and not label.has("segment"):
         return subject._replace(segments=EVERYONE, is_broken_down=False, is_narrowed=False)
     is_narrowed = any(not (is_heading and _is_incidental(token, label)) for token in label.every("scope"))
-    subject = subject._replace(is_narrowed=subject.is_narrowed or is_narrowed)
+    subject = subject.narrowed_if(is_narrowed)
     if segments := _choices(label, "segment"):
         said = label.unbracketed  # `Adults (18-64)` is a name alone
-        is_prose = any(token.has("number", "overall") for token in said) or len(said) > _LONGEST_NAME + 1
+        is_prose = any_has(said, "number", "overall") or len(said) > _LONGEST_NAME + 1
         return subject._replace(segments=segments + EVERYONE * is_prose, is_broken_down=False)
     is_a_breakdown = label.has("breakdown") and not label.text.endswith(".")
     return subject._replace(is_broken_down=subject.is_broken_down or is_a_breakdown)
@@ -290,21 +217,9 @@ def _is_incidental(scope: Token, heading: Sentence) -> bool:
     return scope.has("inferred") or is_a_date or (scope.text == "week" and heading[scope.at - 1].has("comma", "break"))
 
 
-def _side(label: Sentence) -> Side | None:
-    if label[0].text in ("without", "no") and label.has("treatment") and not label.has("control", "versus"):
-        return "control"
-    if label.has("control") != label.has("treatment") and not label.has("versus", "chance"):
-        return "control" if label.has("control") else "treatment"
-    return None if label.has(*NAMES) else _SIDE_WORDS.get(label[0].text)
-
-
 def _choices(label: Sentence, kind: str) -> Choices:
-    return _joined(*(token.choices for token in label.every(kind)))
+    return choices_of(label.every(kind))
 
 
 def _joined(*groups: Choices) -> Choices:
     return tuple(dict.fromkeys(choice for group in groups for choice in group))
-
-
-def _says(label: Sentence, words: tuple[str, ...]) -> bool:
-    return any(token.text in words for token in label.tokens)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from truelift.cli.jab import common
-from truelift.cli.jab.common import AsJson, finish, json_option, open_skill
+from truelift.cli.jab.common import AsJson, finish, json_option, open_skill, write_out
 from truelift.console import progress, say
 
 app = typer.Typer()
@@ -57,7 +57,7 @@ def run(
     label: Annotated[str | None, typer.Option(help="A note to keep in run.json.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run the pipeline once, cold, on a file. Exit 1 if a stage fails."""
+    """Run the pipeline once on a file, and keep every output. Exit 1 if a stage fails."""
     from truelift.jab.steps.by_hand import run_once
 
     with progress("Running the pipeline"):
@@ -76,13 +76,13 @@ def check(
     baseline: Annotated[Path | None, typer.Option(help="The run.json of the same data without stones.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Hold one run against the truth."""
-    from truelift.jab.folder.storage import read_stored, write_json
+    """Hold one run's estimates against the planted truth."""
+    from truelift.jab.folder.storage import read_stored
     from truelift.jab.grading.single_run import StoredRun, Truth, judge_run
 
     clean = read_stored(StoredRun, baseline) if baseline else None
     verdict = judge_run(read_stored(Truth, truth), read_stored(StoredRun, run), clean)
-    write_json(out, verdict)
+    write_out(out, verdict, truth, run, baseline)
     finish(verdict, as_json)
 
 
@@ -96,7 +96,7 @@ def list_stones(spec: SpecWithStones = None, as_json: AsJson = False) -> None:
 
 @stones_app.command("show")
 def show_stone(
-    name: Annotated[str, typer.Argument(metavar="STONE")],
+    name: Annotated[str, typer.Argument(metavar="STONE", help="See `truelift jab stones list`.")],
     hint: Annotated[bool, typer.Option("--hint", help="Add a question to ask of your own data.")] = False,
     spec: SpecWithStones = None,
     as_json: AsJson = False,
@@ -119,29 +119,27 @@ def manifest(
     as_json: AsJson = False,
 ) -> None:
     """Write a list of stones for `inject` or `run`."""
-    from truelift.jab.folder.storage import write_json
     from truelift.jab.steps.by_hand import catalogue_of
 
     doses = json_option(dose, "--dose")
     throws = catalogue_of(spec).throws(names, level=level, seed=seed, after_stage=after_stage, doses=doses)
     entries = [throw.entry() for throw in throws]
-    write_json(out, entries)
+    write_out(out, entries, spec)
     finish(entries, as_json)
 
 
 @timing_app.command()
 def fit(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="run.json files of different sizes.")],
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN", help="run.json files of different sizes.")],
     target_n: Annotated[int, typer.Option(min=1, max=10**15, help="The real data's rows.")],
     ram_mb: common.RamMb = None,
     out: Annotated[Path | None, typer.Option(help="Also write the result to this file.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Extrapolate time and memory from runs of different sizes."""
-    from truelift.jab.folder.storage import read_stored, write_json
+    from truelift.jab.folder.storage import read_stored
     from truelift.jab.workbench.timing import RunCost, fit_timing
 
     timing = fit_timing([read_stored(RunCost, run) for run in runs], target_n, ram_mb)
-    if out:
-        write_json(out, timing)
+    write_out(out, timing, *runs)
     finish(timing, as_json, view="timing")

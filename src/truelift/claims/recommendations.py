@@ -41,15 +41,14 @@ _PATTERNS: tuple[tuple[Advice, str], ...] = (
     ("inconclusive", rf"{_IS} inconclusive\W*$"),
     ("invalid", rf"{_IS} invalid\b"),
 )
-_COMPILED = [(advice, re.compile(pattern, re.IGNORECASE)) for advice, pattern in _PATTERNS]
+_COMPILED = [(advice, re.compile(pattern)) for advice, pattern in _PATTERNS]
 _VERBS = r"(?:keep|(?:stick|stay|go|proceed)(?: ahead)? with|(?:switch|move(?: the \w+)?) to|choose|green light for)"
 _GERUNDS = r"(?:keeping|(?:sticking|staying|going|proceeding)(?: ahead)? with|(?:switching|moving(?: the \w+)?) to)"
 _CHOICE = re.compile(
     rf"(?P<denial>{_NOT} )?(?:{_URGED}{_LINK}(?:{_VERBS}|{_GERUNDS})|{_START}{_VERBS}|\brecommend)"
-    r"(?: the(?: \w+ at)?)? ",
-    re.IGNORECASE,
+    r"(?: the(?: \w+ at)?)? "
 )
-_CONDITION = re.compile(r"(?i)\b(?:if|whether|unless|once|until|when|only after|would|before|no reason|nothing)\b|\?$")
+_CONDITION = re.compile(r"\b(?:if|whether|unless|once|until|when|only after|would|before|no reason|nothing)\b|\?$")
 
 
 class Recommendation(NamedTuple):
@@ -62,24 +61,24 @@ class Recommendation(NamedTuple):
 def recommendations(readings: list[Reading]) -> Iterator[Recommendation]:
     """Those that are made outright. `We ship if it holds` is none."""
     for reading in readings:
-        text = reading.passage.text
+        passage, text = reading.passage, reading.passage.text.lower()  # several times faster than ignoring case
         if reading.mood in ("earlier", "plan") or _CONDITION.search(text):
             continue
-        yield from _choices(reading)
+        yield from _choices(reading, text)
         taken: list[tuple[int, int]] = []
         for advice, pattern in _COMPILED:
             for match in pattern.finditer(text):
                 # Beside a metric, `Verdict: inconclusive` is that metric's.
-                is_of_metric = match[0].lower().startswith("verdict: inc") and reading.context.hold == Hold.FIRM
+                is_of_metric = match[0].startswith("verdict: inc") and reading.context.hold == Hold.FIRM
                 if not is_of_metric and not any(start < match.end() and match.start() < end for start, end in taken):
                     taken.append(match.span())
-                    yield Recommendation(advice, _arms(reading, match.end()), reading.passage.line, text)
+                    yield Recommendation(advice, _arms(reading, match.end()), passage.line, passage.text)
 
 
-def _choices(reading: Reading) -> Iterator[Recommendation]:
+def _choices(reading: Reading, text: str) -> Iterator[Recommendation]:
     """Advice that only names an arm: `go with B`, `keep the old page`."""
     sentence, passage = reading.sentence, reading.passage
-    for match in _CHOICE.finditer(passage.text) if sentence.has("arm") else ():
+    for match in _CHOICE.finditer(text) if sentence.has("arm") else ():
         for arm in sentence.every("arm"):
             rest = [token for token in sentence.clauses[arm.clause] if token.at > arm.at]
             is_whole = len(rest) < 2 and not any(token.text.endswith("ing") for token in rest) and arm.text != "holdout"

@@ -16,7 +16,7 @@ _DOUBT = re.compile(
     | \bevidence\ is\ (?:weak|thin) | \bweak\ evidence | \bunderpowered | \bnominally\ (?!sig)
     | \b(?:likely|probably|just|be)\ (?:just\ )?(?:noise|chance|random) | \bneither\ (?:\w+\ ){{1,3}}significant
     | \b(?:marginally|borderline|nearly|almost)\ significant""",
-    re.IGNORECASE | re.VERBOSE,
+    re.VERBOSE,
 )
 _DOUBT_IN_LABEL = re.compile(r"(?i)^\W*(?:(?:not|non|no)[ -](?:\w+ )?sig|in(?:conclusive|significant)|flat|neutral)")
 
@@ -66,7 +66,7 @@ def _doubted(readings: Sequence[Reading]) -> set[int]:
             passage = reading.passage
             if any(map(_DOUBT_IN_LABEL.match, (*passage.headings[-1:], *passage.parents))):
                 doubted.add(id(reading))
-            if not _DOUBT.search(passage.text):
+            if not _DOUBT.search(passage.text.lower()):
                 so_far.append(id(reading))
             elif reading.sentence.has("metric"):
                 doubted.add(id(reading))

@@ -2,10 +2,8 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
 
 from truelift.claims.grades.best_match import judge
 from truelift.claims.grades.evidence import Evidence
@@ -54,13 +52,23 @@ def _anchors(reading: Reading, evidence: Evidence) -> Choices:
     may_be_any = reading.sentence.has("word", "topic") or any(map(_rests_on_sole, adrift))
     least = _DIGITS_OF_ANY if may_be_any else _DIGITS_OF_THIS
     least += max((evidence.digits_of_chance(said.subject) for said in adrift), default=0)
-    needs = {metric: _DIGITS_OF_THIS if metric in at_hand else least for metric in evidence.results.metrics}
-    total = sum(said.statement.digits for said in adrift)
-    digits: Counter[str] = Counter()
-    for said, metric in product(adrift, [metric for metric, needed in needs.items() if needed <= total]):
-        subject = said.subject._replace(metrics=(metric,), hold=Hold.FIRM)
-        digits[metric] += said.statement.digits * judge(said.statement, subject, evidence).is_verified
-    return tuple(metric for metric, count in digits.most_common() if count >= needs[metric])
+    digits = {
+        metric: _digits_that_match(metric, adrift, _DIGITS_OF_THIS if metric in at_hand else least, evidence)
+        for metric in evidence.results.metrics
+    }
+    return tuple(sorted(filter(digits.get, digits), key=lambda metric: -digits[metric]))
+
+
+def _digits_that_match(metric: str, told: list[Said], least: int, evidence: Evidence) -> int:
+    """0 as soon as they cannot come to `least`."""
+    digits = sum(said.statement.digits for said in told)
+    for statement, subject, _ in told:
+        if (
+            digits >= least
+            and not judge(statement, subject._replace(metrics=(metric,), hold=Hold.FIRM), evidence).is_verified
+        ):
+            digits -= statement.digits
+    return digits if digits >= least else 0
 
 
 def _as_count(reading: Reading, said: Said, evidence: Evidence) -> tuple[Said, Grade] | None:

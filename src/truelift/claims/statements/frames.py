@@ -8,7 +8,7 @@ from truelift.claims.documents.passages import Passage
 from truelift.claims.quantities import Unit, quantities
 from truelift.claims.records import Side
 from truelift.claims.sentences.sentence import Sentence
-from truelift.claims.sentences.tokens import DIRECTIONS, NAMES, any_has, any_says
+from truelift.claims.sentences.tokens import DIRECTIONS, NAMES, any_says
 
 _UNIT_IN_LABEL = re.compile(
     r"(?<!\d )(?<!\d)[%$€£]|\b(?:pp|ppt|pts|points|ms|usd|eur|gbp)\b|(?<=\()(?:s|secs?|seconds|min|minutes)(?=\))",
@@ -89,7 +89,7 @@ def _frame_tags(column: Sentence, row: Sentence) -> frozenset[str]:
 
 def _ways(column: Sentence, row: Sentence, others: list[Sentence]) -> frozenset[str]:
     """What a change with no sign means in this cell: a rise, unless a header or another cell gives the direction."""
-    if any_has(others, *DIRECTIONS):
+    if any(other.has(*DIRECTIONS) for other in others):
         return frozenset()
     words = [token for label in (column, row) for token in label.every("change") if token.has(*DIRECTIONS)]
     return words[0].ways if words else frozenset(["up"])

@@ -1,6 +1,7 @@
 """What a sentence says, before it is tied to any result."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from truelift.claims.quantities import Quantity
@@ -36,7 +37,7 @@ class Statement:
     def first(self) -> Token:
         return self.tokens[0]
 
-    @property
+    @cached_property
     def digits(self) -> int:
         """How many are written, hedged figures aside: the more, the less a match can be chance."""
         return sum(len(f"{abs(one.value) / one.precision:.0f}") for one in self.figures if not one.hedge)

@@ -9,15 +9,18 @@ A page is followed from top to bottom in a copy of the demo's folder, or among s
     LANGUAGE title=FILE  It is saved as that file. If the file exists, the block must be a part of it.
 """
 
+import os
 import re
 import shutil
+import sys
 from functools import cache
+from pathlib import Path
 
 import pytest
 
 from tests.docs.folders import STATSIG_REPLIES, write_demo, write_own_files
 from tests.docs.grammar import require_parsed
-from tests.docs.pages import PAGES, Block
+from tests.docs.pages import PAGES, ROOT, Block
 from tests.docs.reader import follow, require_shown
 from tests.services.fixtures import *  # noqa: F403
 from truelift.errors import TrueliftError
@@ -33,7 +36,7 @@ NOT_RUN = {
     r".*: truelift jab improve": "Takes a minute: tests/jab/antibodies runs it on a cheaper pipeline",
     r"README\.md: truelift jab": "Needs a pipeline of the reader: docs/jab.md runs the same steps on the sample",
     r"docs/from-skilljab\.md: truelift jab": "Needs a folder that SkillJab wrote",
-    r"docs/reference/jab-experiments\.md: ": "Takes minutes: tests/jab/test_experiment_logs.py runs both examples",
+    r".*: truelift jab crash-test .* --replicates 20": "Hundreds of analyses: tests/jab/test_experiment_logs.py has some",
 }
 COMMANDS = [(name, command) for name, page in PAGES.items() for command in page.commands]
 
@@ -63,7 +66,9 @@ def test_a_reader_can_follow_the_page(name, demo_folder, tmp_path, monkeypatch, 
     else:
         shows_figures = any(command.shown for command in page.commands)  # else a small shop does, and is quicker
         shutil.copytree(demo_folder(SHOP.units if shows_figures else 900), tmp_path, dirs_exist_ok=True)
+        shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)  # as if it were activated
     for block in page.blocks:
         try:
             follow(block, lambda command: is_run(name, command), placeholders, variables)

@@ -1,6 +1,7 @@
 """What the manual names exists, and what exists is named."""
 
 import re
+from pkgutil import resolve_name
 
 import pytest
 from typer.testing import CliRunner
@@ -14,7 +15,7 @@ from truelift.spec.review import Policy, Term
 
 COMMANDS = dict(every_command())
 OUR_FLAGS = {flag for command in COMMANDS.values() for flag in flags_of(command)}
-CLAUDES_FLAGS = {"--bare"}
+OTHERS_FLAGS = {"--bare", "--vanilla"}  # of claude and Rscript
 
 
 def scripts_of(page):
@@ -36,11 +37,20 @@ def test_commands_and_flags_in_the_text_exist(name):
         elif first in ("python", "claude") or first.startswith("/truelift:"):
             require_parsed(span.split())
         elif first.startswith("--"):
-            assert flags_in(span) <= OUR_FLAGS | CLAUDES_FLAGS | flags_in(scripts_of(page) + hints), span
+            assert flags_in(span) <= OUR_FLAGS | OTHERS_FLAGS | flags_in(scripts_of(page) + hints), span
         elif flags_in(span) and first in CLI.commands:
             require_mention(f"truelift {span}")
         elif flags_in(span) and first in COMMANDS["truelift jab"].commands:
             require_mention(f"truelift jab {span}")
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_python_names_and_paths_in_the_text_exist(name):
+    for span in PAGES[name].code_spans:
+        if dotted := re.match(r"truelift(\.\w+)+", span):
+            resolve_name(dotted[0])
+        elif re.fullmatch(r"(src|tests|benchmarks|examples|plugin|\.ci)/[\w./-]*", span):
+            assert (ROOT / span).exists(), span
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if name != "docs/benchmarks.md"])

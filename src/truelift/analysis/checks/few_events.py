@@ -14,7 +14,7 @@ def check(evidence: Evidence) -> Outcome:
     fewest = {name: float(_informative(evidence, name).min(initial=np.inf)) for name in evidence.metrics}
     thin = [name for name, count in fewest.items() if round(count, 6) < _ENOUGH]
     problem = (
-        f"In some arm, {wording.joined(thin)} rests on fewer than {_ENOUGH} events or {evidence.randomised}s, "
+        f"Some arm has fewer than {_ENOUGH} events or {evidence.randomised}s for {wording.joined(thin)}, "
         "so p-values and intervals are rough."
     )
     return warn_of([problem] if thin else [], "Every metric has enough events in every arm.", {"metrics": thin})

@@ -29,7 +29,7 @@ class Wrappers:
     def __init__(self, files: Sequence[File], source_of: Callable[[File], Source]) -> None:
         self._source_of = source_of
         self._of_family = cache(lambda family: [file for file in files if file.language.family == family])
-        self._about_flags = cache(lambda family: list(filter(_is_about_flags, self._of_family(family))))
+        self._about_flags = cache(_is_about_flags)
         self._functions: dict[tuple[str, str], list[_Function]] = {}
         self._readers: dict[tuple[_Function, int], Reader | None] = {}
 
@@ -62,8 +62,8 @@ class Wrappers:
 
     def _named(self, name: str, family: str) -> list[_Function]:
         if (name, family) not in self._functions:
-            # The SDK's names are about flags already, which spares a search of every file for each sign of that.
-            files = holding(name, (self._of_family if sdk_reader(name) else self._about_flags)(family))
+            files = holding(name, self._of_family(family))
+            files = files if sdk_reader(name) else filter(self._about_flags, files)  # the SDK's names say so already
             sources = [self._source_of(file) for file in files if _may_define(name, file)][:_MOST_NAMESAKES]
             self._functions[name, family] = [
                 _Function(name, source, scope.start, scope)

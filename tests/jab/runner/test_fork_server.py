@@ -128,7 +128,7 @@ R_SCRIPT = r"""
 case <- commandArgs(TRUE)[1]
 if (case == "identity") list(commandArgs(), ls(all.names = TRUE), search(), sys.nframe(), compiler::enableJIT(-1))
 library(splines)
-is_main <- function() sys.nframe()
+is_main <- function(...) c(sys.nframe(), diag(2)[1, ], ...)
 is_main()
 out <- file("out", "w")
 cat("never closed", file = out)

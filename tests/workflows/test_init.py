@@ -1,3 +1,4 @@
+import json
 from datetime import datetime
 from pathlib import Path
 
@@ -264,3 +265,24 @@ def test_dates_bound_what_is_scanned_in_a_warehouse(engine, load, tmp_path, caps
     init(["exposures"], SPEC, {"warehouse": address, "start": "2026-03-01"}, force=False, prompt=None)
     assert "Rows in each arm: 'control' 20, 'new' 20\n" in capsys.readouterr().err
     assert yaml.safe_load(SPEC.read_text())["id"] == "x"  # not asked, as only one experiment is in these dates
+
+
+def tracked(user, event, hour, **properties):
+    times = {"received_at": "2026-03-02T00:00:00Z", "timestamp": f"2026-03-01T{hour:02}:00:00Z"}
+    return json.dumps({"user_id": user, "event": event, **times, "properties": properties}) + "\n"
+
+
+def test_an_analytics_export_with_the_arm_and_the_money_in_its_properties():
+    log = [tracked(n, "Experiment Viewed", 9, experiment_id="x", variation_name=arm) for n, arm in enumerate("AABB")]
+    log += [tracked(0, "Experiment Viewed", 7, experiment_id="other", variation_name="B")]
+    log += [tracked(n, "Order Completed", hour, revenue=paid) for n, hour, paid in [(0, 8, 99), (0, 10, 5), (2, 10, 8)]]
+    spec = written({"tracks.jsonl": "".join(log)}, id="x", control="A")
+    assert (spec["exposures"]["variant"], spec["exposures"]["time"]) == ("properties.variation_name", "timestamp")
+    assert values() == {"any_order_completed": (0.5, 0.5), "order_completed": (0.5, 0.5), "revenue": (2.5, 4)}
+
+
+def test_an_event_column_that_never_varies_is_no_metric_and_a_whole_arm_needs_no_decimals():
+    seen = "user_id,variant\n" + "".join(f"{n},{n % 2}.0\n" for n in range(120))
+    orders = "user_id,quantity,amount\n" + "".join(f"{n // 2},0,{n % 7}\n" for n in range(120))
+    spec = written({"seen.csv": seen, "orders.csv": orders}, control="0")
+    assert (spec["control"], list(spec["metrics"])) == ("0.0", ["any_orders", "orders", "amount"])

@@ -16,6 +16,11 @@ def folded(name: str) -> str:
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFC", name)).casefold()
 
 
+def loosely(label: str) -> str:
+    """`Control` is `control`, and `0.0`, as pandas writes a column with a gap, is `0`."""
+    return re.sub(r"^(-?\d+)\.0$", r"\1", label).casefold()
+
+
 def matches(name: str, header: Sequence[str]) -> list[int]:
     """Where `name` stands in a header: exactly, or failing that with other letter case and spacing."""
     exact = [index for index, column in enumerate(header) if column == name]

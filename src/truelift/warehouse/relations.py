@@ -1,13 +1,13 @@
 """A user's table, and the relation with our own column names and types that the templates read in its place."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from truelift.errors import TrueliftError, quoted, suggestion
 from truelift.spec import Table
-from truelift.warehouse.names import matches
+from truelift.warehouse.names import folded, matches
 from truelift.warehouse.templates import Sql
 
 if TYPE_CHECKING:
@@ -26,6 +26,17 @@ class Column:
     name: str
     family: Family
     sql: Sql
+    holder: "Column | None" = None  # the column of objects that this is a key of
+
+    @property
+    def stored(self) -> "Column":
+        """The table's own column that this is read from."""
+        return self.holder.stored if self.holder else self
+
+    @property
+    def key(self) -> str:
+        """`revenue` for `properties.revenue`."""
+        return self.name.removeprefix(f"{self.holder.name}.") if self.holder else self.name
 
     @property
     def is_number(self) -> bool:
@@ -41,18 +52,30 @@ class OpenTable:
     declared: Table
     columns: list[Column]
     relation: Sql  # what stands after FROM
+    inside: Callable[[Column], list[Column]] = field(default=lambda _: [], kw_only=True)  # a column's keys
 
     def find(self, name: str) -> Column | None:
-        found = matches(name, [column.name for column in self.columns])
+        columns = self._candidates(name)
+        found = matches(name, [column.name for column in columns])
         if len(found) > 1:
             raise TrueliftError(f"{self.label} has {len(found)} columns named {quoted(name)}. Rename all but one.")
-        return self.columns[found[0]] if found else None
+        return columns[found[0]] if found else None
 
     def require(self, name: str, role: str) -> Column:
         if column := self.find(name):
             return column
-        choices = suggestion(name, [column.name for column in self.columns if column.name])
+        choices = suggestion(name, [column.name for column in self._candidates(name) if column.name])
         raise TrueliftError(f"{self.label} has no column {quoted(name)} ({role}). {choices}")
+
+    def _candidates(self, name: str) -> list[Column]:
+        """The table's columns or, for a name that goes on past one of them with a dot, the keys in that."""
+        columns = self.columns
+        while "." in name and not matches(name, [column.name for column in columns]):
+            holders = (column for column in columns if folded(name).startswith(f"{folded(column.name)}."))
+            if not (keys := next(filter(None, map(self.inside, holders)), None)):
+                break
+            columns = keys
+        return columns
 
 
 @dataclass(frozen=True)

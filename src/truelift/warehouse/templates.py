@@ -18,7 +18,9 @@ Sql = Markup
 
 # How people and programs spell "no value", in upper case.
 BLANKS = ("", "NA", "N/A", "#N/A", "<NA>", "NAN", "NAT", "NULL", "\\N")
-YES, NO = ("true", "t", "yes", "y", "1", "1.0"), ("false", "f", "no", "n", "0", "0.0")
+# In lower case, and with the words that Excel saves in other languages.
+YES = ("true", "t", "yes", "y", "1", "1.0", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar")
+NO = ("false", "f", "no", "n", "0", "0.0", "falsch", "faux", "falso", "onwaar")
 
 
 def identifier(name: str) -> Sql:

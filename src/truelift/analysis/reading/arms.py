@@ -12,7 +12,7 @@ from truelift.errors import TrueliftError, listing, quoted, suggestion
 from truelift.spec import Spec
 from truelift.spec.model import MAX_ARMS
 from truelift.stats.arrays import Floats
-from truelift.warehouse.names import SUMMARY_WORDS
+from truelift.warehouse.names import SUMMARY_WORDS, loosely
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ def find_arms(spec: Spec, exposures: Profile, timeline: Timeline) -> Arms:
 
 
 def _as_seen(name: str, seen: list[str], typed: list[str]) -> str:
-    """The arm that a typed name means: itself, or the only one that differs in letter case alone."""
-    alike = [arm for arm in seen if arm.casefold() == name.casefold() and arm not in typed]
+    """The arm that a typed name means: itself, or the only one that is spelled alike."""
+    alike = [arm for arm in seen if loosely(arm) == loosely(name) and arm not in typed]
     return alike[0] if name not in seen and len(alike) == 1 else name
 
 

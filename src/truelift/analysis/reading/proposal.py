@@ -20,12 +20,16 @@ _UNITS = (
     rf".* ({_PEOPLE}){_ID}",
 )
 _OF_TEST = r"((ab|a b|test|exp|experiment|assigned|treatment|user|is) )*(?:%s)( (name|id|key|group))?"
-_ARMS = (_OF_TEST % "variant|variation|arm", _OF_TEST % "group|treatment|treated|condition|bucket|cell|assignment")
+_ARMS = (
+    _OF_TEST % "variante?|variation|arm",
+    _OF_TEST % "groupe?|gruppe|grupo|treatment|treated|condition|bucket|cell|assignment",
+)
 _WEAK_ARMS = (_OF_TEST % "version|cohort|test",)
 _EXPERIMENTS = (r"(experiment|exp)( ?(id|name|key))?", r"(ab )?(test|flag|feature) ?(id|name|key)|ab test")
 _EXPOSED = _ANY % r"expos\w+|assign\w*|enrol\w*|alloc\w+|bucketed|join\w*"
 _TIMED = _ANY % "time|timestamp|ts|at|date|datetime|dt|day|epoch"
 _OTHER_TIMES = _ANY % r"sign\w*|regist\w+|birth\w*|updated|modified|ingest\w*|last|churn\w*|cancel\w*|refund\w*|ship\w*"
+_DELIVERY_TIMES = _ANY % r"received|sent|original|server|upload\w*|process\w*|insert\w*"
 _OUTCOME_TIMES = _ANY % r"conver\w+|purchase\w*|order\w*|paid|click\w*"
 _COUNTS = (r"(total |n |num )?(users|visitors|units|participants|exposed)|n|sample size",)
 _BOTS = _ANY % r"bots?|spam\w*|fraud\w*|crawlers?|robots?"
@@ -33,9 +37,12 @@ _VIEWPORTS = (_ANY % "viewport", r"device( (type|category|class))?|platform|form
 _KINDS_OF_EVENT = (r"event( (name|type))?|action",)
 _WAITING = _ANY % r"ms|millis\w*|latency|load time|lcp|fcp|ttfb|inp"
 _UNWANTED = _ANY % r"errors?|crash\w*|fail\w*|refund\w*|churn\w*|bounce\w*|cancel\w*|unsubscri\w+|complaints?"
-_DESCRIBING = r"(.* )?(age|year|month|hour|weekday|zip|width|height|version|lat|latitude|lon|longitude|code)|index|day"
+_DESCRIBING = (
+    r"(.* )?(age|year|month|hour|weekday|zip|width|height|version|revision|lat|latitude|lon|longitude|code)|index|day"
+)
 _BEFORE = r"(?:pre|past|prior|previous|baseline) (.+)|(.+) (?:pre|before|baseline)"
 _MOSTLY = 0.9
+_ENOUGH_ROWS = 100
 
 
 def words(name: str) -> str:
@@ -64,13 +71,13 @@ def units(table: Survey, others: Sequence[Survey]) -> list[Facts]:
 
     named = sorted(_named(table.columns, _UNITS), key=lambda column: not is_shared(column))
     ids = [column for column in table.columns if is_id(column) and not _named([column], _EXPERIMENTS)]
-    bare = [column for column in ids if words(column.name) in ("id", "uuid")]
+    bare = [column for column in ids if words(column.key) in ("id", "uuid")]
     return _once([*named, *(column for column in ids if is_shared(column) and column not in bare), *bare])
 
 
 def joining(table: Survey, role: TableRole, unit: str) -> list[Facts]:
     """The unit's column in another table. Among events, an `id` that never repeats is the event's own."""
-    same = [column for column in table.columns if words(column.name) == words(unit) != "id"]
+    same = [column for column in table.columns if words(column.key) == words(unit) != "id"]
     bare = [column for column in _named(table.columns, ["id"]) if role != "events" or not column.is_unique]
     if role == "events" and words(unit) == "id" and not times(table, role):
         bare = _named(table.columns, ["id"])  # outcomes, one row a unit
@@ -91,14 +98,15 @@ def role_of(name: str, table: Survey, unit: str) -> TableRole:
 
 def times(table: Survey, role: TableRole) -> list[Facts]:
     unsuited = f"{_OTHER_TIMES}|{_OUTCOME_TIMES}" if role == "exposures" else None
-    found = [column for column in table.columns if _is_time(column) and not (unsuited and _is(column.name, unsuited))]
+    found = [column for column in table.columns if _is_time(column) and not (unsuited and _is(column.key, unsuited))]
     if role == "exposures":  # a time that some units lack would leave them out
-        found = [column for column in found if column.filled == table.rows or _is(column.name, _EXPOSED)]
+        found = [column for column in found if column.filled == table.rows or _is(column.key, _EXPOSED)]
 
     def rank(column: Facts) -> tuple[bool, ...]:
-        is_secondary = _is(column.name, _OTHER_TIMES) or (role != "exposures" and _is(column.name, _EXPOSED))
-        is_day = column.family == "date" or _is(column.name, _ANY % "date|day|dt")
-        return is_secondary, not _is(column.name, _EXPOSED), column.filled < table.rows, is_day
+        is_secondary = _is(column.key, _OTHER_TIMES) or (role != "exposures" and _is(column.key, _EXPOSED))
+        is_day = column.family == "date" or _is(column.key, _ANY % "date|day|dt")
+        is_of_delivery = _is(column.key, _DELIVERY_TIMES)
+        return is_secondary, not _is(column.key, _EXPOSED), column.filled < table.rows, is_day, is_of_delivery
 
     return sorted(found, key=rank)
 
@@ -124,7 +132,7 @@ def kinds_of_event(table: Survey) -> list[Facts]:
 
 
 def bot_flags(table: Survey) -> list[Facts]:
-    return [c for c in _named(table.columns, [_BOTS]) if c.is_flag and not _is(c.name, _ANY % "not|non|no")]
+    return [c for c in _named(table.columns, [_BOTS]) if c.is_flag and not _is(c.key, _ANY % "not|non|no")]
 
 
 def numbers(table: Survey, taken: Iterable[Facts]) -> list[Facts]:
@@ -144,23 +152,28 @@ def viewports(columns: Sequence[Facts]) -> list[Facts]:
 
 def earlier_values(columns: Sequence[Facts]) -> dict[Facts, Facts]:
     """Each column that has a twin from before the experiment, as `revenue` has `pre_revenue`."""
-    by_words = {words(column.name): column for column in columns}
+    by_words = {words(column.key): column for column in columns}
     stems = ((re.fullmatch(_BEFORE, name), column) for name, column in by_words.items())
     return {by_words[stem]: column for found, column in stems if found and (stem := found[1] or found[2]) in by_words}
 
 
 def describes(column: Facts) -> bool:
     """Whether a number says who the unit is or was, and so is no outcome."""
-    return _is(column.name, _DESCRIBING) or _is(column.name, _BEFORE)
+    return _is(column.key, _DESCRIBING) or _is(column.key, _BEFORE)
 
 
 def may_count_units(column: Facts) -> bool:
     """In a table of totals, where a rate or a sum of money cannot be a proportion's numerator."""
-    return not _is(column.name, _ANY % r"rate|cr|cvr|ctr|pct|percent|share|mean|avg|sd|std\w*|revenue|amount|spend")
+    return not _is(column.key, _ANY % r"rate|cr|cvr|ctr|pct|percent|share|mean|avg|sd|std\w*|revenue|amount|spend")
 
 
 def is_id(column: Facts) -> bool:
-    return bool(NAMED_LIKE_AN_ID.fullmatch(column.name) or _named([column], _UNITS))
+    return bool(NAMED_LIKE_AN_ID.fullmatch(column.key) or _named([column], _UNITS))
+
+
+def never_varies(column: Facts) -> bool:
+    """In enough rows to tell that it measures nothing."""
+    return column.distinct == 1 and column.filled >= _ENOUGH_ROWS
 
 
 def is_exposure_event(name: str) -> bool:
@@ -178,10 +191,10 @@ def lower_is_better(name: str) -> bool:
 def _is_time(column: Facts) -> bool:
     if column.family in ("date", "timestamp", "instant"):
         return True
-    is_named = _is(column.name, _TIMED)
+    is_named = _is(column.key, _TIMED)
     if column.holds_numbers:
         return is_named and 0 < column.counted == column.filled
-    is_written = is_named and _is(column.name, r"(.* )?(timestamp|at|date|datetime)")  # as in 1 Mar 2026
+    is_written = is_named and _is(column.key, r"(.* )?(timestamp|at|date|datetime)")  # as in 1 Mar 2026
     return column.filled > 0 and (is_written or column.dated >= _MOSTLY * column.filled)
 
 
@@ -190,7 +203,7 @@ def _is(name: str, pattern: str) -> bool:
 
 
 def _named(columns: Sequence[Facts], patterns: Sequence[str]) -> list[Facts]:
-    return _once(column for pattern in patterns for column in columns if _is(column.name, pattern))
+    return _once(column for pattern in patterns for column in columns if _is(column.key, pattern))
 
 
 def _once(columns: Iterable[Facts]) -> list[Facts]:

@@ -1,7 +1,7 @@
 """What a table's columns look like, before any has a role. Only counts, and the names of groups, leave the engine."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
@@ -15,7 +15,8 @@ from truelift.warehouse.templates import Sql, alias
 
 MAX_COLUMNS = 500
 _COLUMNS_A_QUERY = 20  # each distinct count is a stage of its own on Trino
-_SHAPES = ("filled", "distinct", "flags", "controls", "counted", "dated")
+_SHAPES = ("filled", "distinct", "flags", "controls", "counted", "dated", "objects")
+_MOST_KEYS = 60  # of one column of objects
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Facts:
     """One column. The counts are of its first rows."""
 
     name: str
+    key: str  # `revenue` for `properties.revenue`
     sql: Sql
     family: Family
     holds_numbers: bool
@@ -32,6 +34,7 @@ class Facts:
     controls: int  # the word control
     counted: int  # five digits or more, as an epoch time has
     dated: int  # shaped like a date
+    objects: int  # shaped like JSON
 
     @property
     def is_flag(self) -> bool:
@@ -99,7 +102,24 @@ def survey(
     `days` bound a warehouse table's `partition`.
     """
     table = engine.open(name, declared, folder, expected)
-    columns = _readable(table)
+    flat = _survey_of(engine, table, _readable(table), experiment, folder, days)
+    holding = {facts.name for facts in flat.columns if facts.objects > facts.filled / 2}
+    holders = [column for column in table.columns if column.name in holding or column.family == "other"]
+    named = [column for column in map(table.find, expected) if column and column.holder]
+    if not (keys := [*named, *(key for holder in holders for key in table.inside(holder)[:_MOST_KEYS])]):
+        return flat
+    columns = [*(column for column in _readable(table) if column.name not in holding), *dict.fromkeys(keys)]
+    return _survey_of(engine, replace(table, name=Sql(f"{name}_keys")), columns[:MAX_COLUMNS], experiment, folder, days)
+
+
+def _survey_of(
+    engine: Engine,
+    table: OpenTable,
+    columns: list[Column],
+    experiment: tuple[str, str] | None,
+    folder: Path,
+    days: tuple[date | None, date | None],
+) -> Survey:
     only = experiment and (table.require(experiment[0], "`experiment`"), experiment[1])
     rows = engine.read(table, columns, RowFilter(table, folder, engine.dialect, only))
     numbers = [column for column in columns if rows.holds_numbers(column)]
@@ -113,8 +133,8 @@ def survey(
     if not counts["n"]:
         raise TrueliftError(f"{table.label} has no rows to look at{' between --start and --end' if any(days) else ''}.")
     facts = [
-        Facts(w.column.name, w.name, w.column.family, w.column in numbers, *(counts[f"{s}_{w.name}"] for s in _SHAPES))
-        for w in wanted
+        Facts(c.name, c.key, w.name, c.family, c in numbers, *(counts[f"{shape}_{w.name}"] for shape in _SHAPES))
+        for c, w in zip(columns, wanted, strict=True)
     ]
     return Survey(engine, table, facts, counts["n"])
 

@@ -12,6 +12,7 @@ from truelift.errors import TrueliftError
 from truelift.files import scratch_folder
 from truelift.spec import Spec, Table
 from truelift.warehouse.embedded import frames, tables
+from truelift.warehouse.embedded.properties import with_properties
 from truelift.warehouse.embedded.rows import EmbeddedRows
 from truelift.warehouse.engine import Answer, Engine
 from truelift.warehouse.relations import Column, OpenTable, Relation, RowFilter, Rows
@@ -48,8 +49,8 @@ class Embedded(Engine):
         if declared.sql or self._has_database:
             from truelift.warehouse.user_sql import origin_of
 
-            return tables.typed(self, name, declared, *origin_of(declared, self.dialect, folder))
-        return tables.open_files(self, name, declared, folder, expected)
+            return with_properties(self, tables.typed(self, name, declared, *origin_of(declared, self.dialect, folder)))
+        return with_properties(self, tables.open_files(self, name, declared, folder, expected))
 
     def open_frame(self, name: Sql, declared: Table, frame: object) -> OpenTable:
         relation, frame = Sql(f"{name}_frame"), frames.readable(frame)
@@ -59,7 +60,7 @@ class Embedded(Engine):
             problem = f"Cannot read this {type(frame).__name__}: {_first_line(error)}."
             raise TrueliftError(f"{problem} Pass only the columns you need, as text, numbers or times.") from None
         table = tables.typed(self, name, declared, "the data frame", relation)
-        return tables.as_written(table, frames.column_names(frame))
+        return with_properties(self, tables.as_written(table, frames.column_names(frame)))
 
     def read(self, table: OpenTable, columns: Sequence[Column], only: RowFilter) -> Rows:
         return EmbeddedRows(self, table, columns, only)

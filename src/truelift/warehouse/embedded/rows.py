@@ -26,7 +26,8 @@ class EmbeddedRows:
     def __init__(self, engine: "Embedded", table: OpenTable, columns: Sequence[Column], only: RowFilter) -> None:
         self._engine, self._table, self._is_text = engine, table, isinstance(table, TextTable)
         columns = list(dict.fromkeys([*columns, *only.columns]))
-        self._relation = table.load(engine, columns) if isinstance(table, TextTable) else table.relation
+        stored = [column.stored for column in columns]
+        self._relation = table.load(engine, stored) if isinstance(table, TextTable) else table.relation
         self._values = {column: column.sql for column in columns}
         if only.experiment:
             self._keep_experiment(*only.experiment)
@@ -34,7 +35,8 @@ class EmbeddedRows:
             self._keep_where(only.condition, only.named)
 
     def holds_numbers(self, column: Column) -> bool:
-        return self._reader(column).mostly_numbers()
+        reader = self._reader(column)
+        return reader.mostly_numbers() and not (column == self._table.columns[0] and reader.numbers_the_rows())
 
     def relation(self, wanted: Sequence[Wanted]) -> Relation:
         expressions: dict[Sql, Sql] = {}
@@ -108,7 +110,7 @@ class EmbeddedRows:
     def _as_typed(self, column: Column, *, as_text: bool) -> Sql:
         """A column for the user's own condition, with the type that its text spells."""
         value, reader = self._values[column], self._reader(column)
-        if not self._is_text or reader.example(Sql(f"NOT {spelled('is_gap', value)}")) is None:
+        if not (self._is_text or column.holder) or reader.example(Sql(f"NOT {spelled('is_gap', value)}")) is None:
             return value
         if reader.time_spelling(spellings.WRITTEN_TIMES):
             return reader.time().local

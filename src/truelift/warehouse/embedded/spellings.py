@@ -134,6 +134,11 @@ class Reader:
         )
         return bool(self._engine.first(f"Looking at {self._place}", sql))
 
+    def numbers_the_rows(self) -> bool:
+        """Whether these are ids, under whatever name: measurements this close together would repeat."""
+        sql = render("files/serial", relation=self._relation, value=self._as_text)
+        return bool(self._engine.first(f"Looking at {self._place}", sql))
+
     def example(self, condition: Sql) -> str | None:
         sql = render("example", value=self._value, relation=self._relation, condition=condition)
         found: str | None = self._engine.first(f"Checking {self._place}", sql)

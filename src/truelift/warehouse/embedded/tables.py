@@ -139,7 +139,7 @@ def _checked_parquet(engine: Engine, table: OpenTable, paths: list[Path], expect
     sql = render("files/parquet_names", paths=list(map(as_pattern, paths)))
     files_with = {name: int(count) for name, count in engine.rows(f"Comparing the columns in {table.label}", sql)}
     table = as_written(table, files_with)
-    for column in filter(None, map(table.find, expected)):
+    for column in filter(None, [table.find(name) or table.find(name.partition(".")[0]) for name in expected]):
         holders = sum(count for name, count in files_with.items() if name.lower() == column.name.lower())
         if 0 < holders < len(paths):
             raise TrueliftError(
@@ -174,7 +174,8 @@ def _json(
     for sample in (_JSON_ROWS_SAMPLED, None):  # a key may first appear late in a log
         rows = engine.rows(f"Reading the keys of {label}", render("files/json_keys", paths=paths, sample=sample))
         keys = [key for (key,) in rows if key]
-        if set(map(folded, expected)) <= set(map(folded, keys)):
+        known = set(map(folded, keys))
+        if all({folded(wanted), folded(wanted.partition(".")[0])} & known for wanted in expected):
             break
     if not keys:
         raise TrueliftError(f"{label} has no rows. It should hold one JSON object a line.")

@@ -55,6 +55,9 @@ def offer_of(parts: list[Part], experiment: str | None, taken: list[Facts]) -> O
         _set_exposures_apart(offer)
     else:
         _add_columns(offer, exposures, taken, is_likely=not events)
+    if exposures.exposure_event:
+        kind = proposal.kinds_of_event(exposures.survey)[0]
+        offer.exposures = Events(exposures, {kind.name: exposures.exposure_event})
     for part in events:
         _add_events(offer, part, {}, taken)
     for part in parts:
@@ -104,8 +107,15 @@ def _add_events(offer: Offer, part: Part, only: dict[str, str], taken: list[Fact
         _add_source(offer, part.name, Events(part, only), numbers)
         return
     for group in groups:
-        filled = [column for column in numbers if group.filled[column.name]]
-        _add_source(offer, group.label, Events(part, only | {kind.name: group.label}), filled)
+        if group.label != part.exposure_event:
+            filled = [column for column in numbers if group.filled[column.name]]
+            _add_source(offer, _as_name(group.label), Events(part, only | {kind.name: group.label}), filled)
+
+
+def _as_name(label: str) -> str:
+    """`Order Completed` as `order_completed`, which needs no quotes in a spec or a flag."""
+    words = label.lstrip("$").split()
+    return "_".join(words).lower() if words[1:] else "".join(words) or label
 
 
 def _add_source(offer: Offer, name: str, events: Events, numbers: list[Facts]) -> None:
@@ -120,8 +130,10 @@ def _add_source(offer: Offer, name: str, events: Events, numbers: list[Facts]) -
     offer.add(source, {"kind": "mean", "source": source}, is_likely=not (is_carrier or part.columns["unit"].is_unique))
     for column in numbers:
         own = {"source": source, "value": column.name}
-        if proposal.is_waiting_time(column.name):
-            offer.add(f"{column.name}_p95", {"kind": "quantile", **own, "q": 0.95})
+        name = _as_name(column.key) if column.key != column.name else column.name
+        if proposal.is_waiting_time(name):
+            offer.add(f"{name}_p95", {"kind": "quantile", **own, "q": 0.95})
         else:
             kind = "proportion" if column.is_flag else "mean"
-            offer.add(column.name, {"kind": kind, **own}, is_likely=not proposal.describes(column))
+            is_outcome = not (proposal.describes(column) or proposal.never_varies(column))
+            offer.add(name, {"kind": kind, **own}, is_likely=is_outcome)

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from truelift.console import say
 from truelift.errors import TrueliftError, listing, quoted, suggestion
+from truelift.warehouse.names import loosely
 
 NONE = "none"
 
@@ -54,7 +55,7 @@ class Questions:
 
 
 def chosen(answer: str, choices: Sequence[str]) -> str:
-    alike = [choice for choice in choices if choice.casefold() == answer.casefold()]
+    alike = [choice for choice in choices if loosely(choice) == loosely(answer)]
     if answer in choices or len(alike) == 1:
         return answer if answer in choices else alike[0]
     raise TrueliftError(f"{quoted(answer)} is not one of the choices. {suggestion(answer, choices)}")

@@ -23,6 +23,7 @@ from truelift.workflows.init.questions import NONE, Questions, chosen
 
 SPELLING_KEYS = ("encoding", "decimal", "date_order", "sheet")
 _ROLES: tuple[TableRole, ...] = get_args(TableRole)
+_KINDS_SEARCHED = 1000
 _HOLDS = {
     "variant": "names the arm",
     "unit": "holds the unit's id",
@@ -53,6 +54,7 @@ class Part:
     role: TableRole
     survey: Survey
     columns: dict[str, Facts] = field(default_factory=dict)  # by their key in the spec
+    exposure_event: str | None = None  # in a log of all events, the only kind that names the arm
 
     def __str__(self) -> str:
         columns = ", ".join(f"{key} {quoted(column.name)}" for key, column in self.columns.items())
@@ -129,7 +131,7 @@ class Arrangement:
     def _parts(self, questions: Questions) -> list[Part]:
         exposures = self._exposures(questions)
         others = [self._joined(name, exposures, questions) for name in self.surveys if name != exposures.name]
-        parts = [exposures, *others]
+        parts = [exposures, *others, *self._rest_of_log(exposures)]
         for role in ("exposures", "units", "spammers"):
             if len(names := [part.name for part in parts if part.role == role]) > 1:
                 raise TrueliftError(
@@ -153,6 +155,24 @@ class Arrangement:
         if "unit" not in part.columns:
             self._assign(part, "count", proposal.counts(table), questions)
         return part
+
+    def _rest_of_log(self, exposures: Part) -> list[Part]:
+        """Where one kind of event names the arm, as in an analytics tool's export, the other kinds are outcomes."""
+        table, columns = exposures.survey, exposures.columns
+        kind = next(iter(proposal.kinds_of_event(table)), None)
+        if kind is None or "unit" not in columns or columns["variant"].filled == table.rows:
+            return []
+        marks = [columns[key] for key in ("variant", "experiment") if key in columns]
+        groups = table.groups(kind, marks, limit=_KINDS_SEARCHED, whole=False)
+        marked = [group.label for group in groups if any(group.filled.values())]
+        if len(marked) != 1 or len(groups) == 1:
+            return []
+        exposures.exposure_event = marked[0]
+        shared = {key: columns[key] for key in ("unit", "time") if key in columns}
+        events = replace(exposures, role="events", columns=shared)
+        for column in self._event_ids(events):
+            events.columns["id"] = column
+        return [events]
 
     def _exposures_first(self, name: str) -> tuple[bool, ...]:
         table, role, variant = self.surveys[name], self._roles.get(name), self._options.variant

@@ -1,0 +1,38 @@
+"""Tables as other tools hand them over."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import truelift
+
+ARMS = ["old", "new"] * 200
+
+
+@pytest.mark.parametrize(
+    ("first", "is_metric"),
+    [
+        (np.arange(400)[::-1] + 7000, False),
+        (np.arange(400) // 2, True),
+        (np.arange(400) ** 3, True),
+        (np.arange(400) + 0.5, True),
+    ],
+)
+def test_a_first_column_that_numbers_the_rows_is_no_metric(first, is_metric):
+    frame = pd.DataFrame({"Kundennummer": first, "arm": ARMS, "paid": np.arange(400)})
+    assert list(truelift.analyze(frame, variant="arm", control="old").metrics) == ["Kundennummer"] * is_metric + [
+        "paid"
+    ]
+
+
+@pytest.mark.parametrize(("yes", "no"), [("WAHR", "FALSCH"), ("VRAI", "FAUX"), ("VERDADERO", "FALSO")])
+def test_excels_true_and_false_in_other_languages(yes, no):
+    frame = pd.DataFrame({"arm": ARMS[:4], "bought": [yes, yes, no, yes]})
+    (row,) = truelift.analyze(frame, variant="arm", control="old").overall
+    assert (row.control.value, row.treatment.value) == (0.5, 1)
+
+
+@pytest.mark.parametrize(("arms", "control"), [(["0.0", "1.0"], 0), ([0.0, 1.0], 0.0)])
+def test_a_numbered_arm_is_found_with_or_without_its_decimal(arms, control):
+    frame = pd.DataFrame({"arm": arms * 2, "paid": [1, 5, 3, 7]})
+    assert truelift.analyze(frame, variant="arm", control=control).overall[0].diff.estimate == 4

@@ -82,7 +82,7 @@ SHARES = {"half": 50, "a third": 100 / 3, "a quarter": 25, "a fifth": 20, "a ten
 SHARES |= {"one third": 100 / 3, "one quarter": 25, "one fifth": 20, "three quarters": 75}
 _NUMBER = re.compile(
     rf"""(?<![\w.])(?=[\w$€£¥₹.\#+–-])(?:
-      (?=\D{{0,13}}+\d)(?P<skipped>{_NOT_A_NUMBER})
+      (?P<skipped>{_NOT_A_NUMBER})
     | (?P<multiple>{"|".join(map(re.escape, _MULTIPLES))})\b
     | (?P<share>{"|".join(map(re.escape, SHARES))})\b(?![ -](?:of|an?|the)\b)
     | (?P<sign>(?<![%)])[-+–]|(?<![%)\d]\ )\+\ |(?<=[(\[=]\ )-\ |(?<=[(\[=])-\ )?

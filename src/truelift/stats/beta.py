@@ -1,9 +1,10 @@
 """The Beta-Binomial posterior of two proportions, by quadrature: no random draws, so no run differs."""
 
 from collections.abc import Callable
+from types import EllipsisType
 
 import numpy as np
-from scipy.special import betainc, betaincinv, ndtr, ndtri
+from scipy.special import betainc, betaincinv, digamma, ndtr, ndtri
 
 from truelift.stats.arrays import Flags, Floats, quietly
 from truelift.stats.bayes import Posterior, Quantiles
@@ -12,8 +13,8 @@ Beta = tuple[Floats, Floats]
 
 _PRIOR_EVENTS = 0.5
 _SCORES = np.linspace(-5.5, 5.5, 33)
-_WEIGHTS = np.exp(-(_SCORES**2) / 2) / np.exp(-(_SCORES**2) / 2).sum()
-_TOLERANCE = 1e-6
+_NEARLY_NORMAL = 10  # events of either kind, from which every second score does as well
+_ONE_STEP_AWAY = 3e-5  # an error, as a normal score, so small that the next step needs no check
 _MAX_STEPS = 60
 
 
@@ -37,9 +38,9 @@ def beta_posteriors(n_c: Floats, rate_c: Floats, n_t: Floats, rate_t: Floats) ->
 def compare_betas(control: Beta, treatment: Beta, alpha: float) -> Posterior:
     (mean_c, variance_c), (mean_t, variance_t) = _mean_and_variance(control), _mean_and_variance(treatment)
     diff = _Pair(control, treatment, variance_t < variance_c)
-    ratio = _Pair(control, treatment, variance_t / mean_t**2 < variance_c / mean_c**2)
+    ratio = _Pair(control, treatment, variance_t / mean_t**2 < variance_c / mean_c**2, like=diff)
     log_spread = np.sqrt(variance_c / mean_c**2 + variance_t / mean_t**2)
-    median, low, high = _quantiles(ratio.log_ratio_cdf, np.log(mean_t / mean_c), log_spread, alpha)
+    median, low, high = _quantiles(ratio.log_ratio_cdf, _mean_log(treatment) - _mean_log(control), log_spread, alpha)
     shortfall, excess = diff.expected_losses()
     return Posterior(
         chance_higher=ratio.chance_higher(),
@@ -67,21 +68,30 @@ def difference_density(
 class _Pair:
     """Integrates over the narrower posterior, against which the other's exact CDF is smooth."""
 
-    def __init__(self, control: Beta, treatment: Beta, over_treatment: Flags) -> None:
+    def __init__(self, control: Beta, treatment: Beta, over_treatment: Flags, like: "_Pair | None" = None) -> None:
+        """Nodes are costly, so they are taken from `like` where it integrates over the same arm."""
         narrow = np.where(over_treatment, treatment, control)[..., None]
         self._a, self._b = np.where(over_treatment, control, treatment)[..., None]
-        self._nodes: Floats = betaincinv(narrow[0], narrow[1], ndtr(_SCORES))
         self._sign = np.where(over_treatment, -1.0, 1.0)
+        self._narrow_mean = narrow[0] / narrow.sum(0)
+        is_smooth = np.minimum(narrow.min(0), np.minimum(self._a, self._b)) >= _NEARLY_NORMAL
+        self._is_used = ~is_smooth | (np.arange(len(_SCORES)) % 2 == 0)
+        weights = np.exp(-(_SCORES**2) / 2) * self._is_used
+        self._weights = weights / weights.sum(-1, keepdims=True)
+        self._nodes: Floats = like._nodes.copy() if like else np.zeros_like(weights)
+        is_new = self._is_used & (self._sign != like._sign)[..., None] if like else self._is_used
+        self._nodes[is_new] = betaincinv(*(each[is_new] for each in np.broadcast_arrays(*narrow, ndtr(_SCORES))))
 
     def chance_higher(self) -> Floats:
-        wide_is_higher = betainc(self._b, self._a, 1 - self._nodes) @ _WEIGHTS
-        return np.asarray(np.where(self._sign > 0, wide_is_higher, betainc(self._a, self._b, self._nodes) @ _WEIGHTS))
+        return self._mean(self._under(*self._mirrored(self._sign[..., None] > 0)))
 
     def expected_losses(self) -> tuple[Floats, Floats]:
-        a, b, x = self._a, self._b, self._nodes
-        under = np.maximum(x * betainc(a, b, x) - a / (a + b) * betainc(a + 1, b, x), 0) @ _WEIGHTS
-        over = np.maximum(a / (a + b) * betainc(b, a + 1, 1 - x) - x * betainc(b, a, 1 - x), 0) @ _WEIGHTS
-        return np.where(self._sign > 0, under, over), np.where(self._sign > 0, over, under)
+        """The smaller is integrated, and the other exceeds it by the gap between the means."""
+        gap = self._a / (self._a + self._b) - self._narrow_mean
+        a, b, x = self._mirrored(gap < 0)
+        smaller = self._mean(np.maximum(x * self._under(a, b, x) - a / (a + b) * self._under(a + 1, b, x), 0))
+        diff = self._sign * gap[..., 0]
+        return smaller + np.maximum(-diff, 0), smaller + np.maximum(diff, 0)
 
     def diff_cdf(self, diff: Floats, rows: Flags) -> Floats:
         return self._cdf(self._nodes[rows] + (self._sign[rows] * diff)[:, None], rows)
@@ -90,8 +100,26 @@ class _Pair:
         return self._cdf(self._nodes[rows] * np.exp(self._sign[rows] * log_ratio)[:, None], rows)
 
     def _cdf(self, points: Floats, rows: Flags) -> Floats:
-        below = betainc(self._a[rows], self._b[rows], np.clip(points, 0, 1)) @ _WEIGHTS
+        below = self._mean(self._under(self._a[rows], self._b[rows], np.clip(points, 0, 1), rows), rows)
         return np.asarray(np.where(self._sign[rows] > 0, below, 1 - below))
+
+    def _mirrored(self, where: Flags) -> tuple[Floats, Floats, Floats]:
+        """The wider posterior and the nodes, in places as those of one minus the rate."""
+        a, b, x = self._a, self._b, self._nodes
+        return np.where(where, b, a), np.where(where, a, b), np.where(where, 1 - x, x)
+
+    def _under(self, a: Floats, b: Floats, x: Floats, rows: Flags | EllipsisType = ...) -> Floats:
+        """The CDF, at the nodes in use."""
+        is_used, found = self._is_used[rows], np.zeros_like(x)
+        found[is_used] = betainc(*(each[is_used] for each in np.broadcast_arrays(a, b, x)))
+        return found
+
+    def _mean(self, values: Floats, rows: Flags | EllipsisType = ...) -> Floats:
+        return np.asarray((values * self._weights[rows]).sum(-1))
+
+
+def _mean_log(beta: Beta) -> Floats:
+    return np.asarray(digamma(beta[0]) - digamma(beta[0] + beta[1]))
 
 
 def _mean_and_variance(beta: Beta) -> tuple[Floats, Floats]:
@@ -99,9 +127,11 @@ def _mean_and_variance(beta: Beta) -> tuple[Floats, Floats]:
     return a / (a + b), a * b / (a + b) ** 2 / (a + b + 1)
 
 
-def _quantiles(cdf: Callable[[Floats, Flags], Floats], centre: Floats, spread: Floats, alpha: float) -> Quantiles:
-    median, low, high = (_solve(cdf, float(ndtri(q)), centre, spread) for q in (0.5, alpha / 2, 1 - alpha / 2))
-    return median, low, high
+def _quantiles(cdf: Callable[[Floats, Flags], Floats], mean: Floats, spread: Floats, alpha: float) -> Quantiles:
+    """The median's distance from the mean gives the skew, and so a close guess at both ends (Cornish and Fisher)."""
+    median, z = _solve(cdf, 0, mean, spread), float(-ndtri(alpha / 2))
+    centre = median + np.clip((mean - median) * z**2, -spread, spread)
+    return median, _solve(cdf, -z, centre, spread), _solve(cdf, z, centre, spread)
 
 
 def _solve(cdf: Callable[[Floats, Flags], Floats], score: float, centre: Floats, spread: Floats) -> Floats:
@@ -115,9 +145,6 @@ def _solve(cdf: Callable[[Floats, Flags], Floats], score: float, centre: Floats,
     rows = np.isfinite(point)
     for step in range(_MAX_STEPS):
         error[rows] = ndtri(np.clip(cdf(point[rows], rows), 1e-15, 1 - 1e-15)) - score
-        rows &= np.abs(error) > _TOLERANCE
-        if not rows.any():
-            break
         low, high = np.where(error < 0, point, low), np.where(error > 0, point, high)
         if step:
             slope = (error - last_error) / (point - last_point)
@@ -125,5 +152,10 @@ def _solve(cdf: Callable[[Floats, Flags], Floats], score: float, centre: Floats,
         guess = point - np.clip(error / slope, -reach, reach)
         fallback = np.where(np.isfinite(low + high), (low + high) / 2, point - np.sign(error) * reach)
         last_point, last_error = point, error.copy()
-        point = np.where(rows, np.where((low < guess) & (guess < high), guess, fallback), point)
+        is_far = np.abs(error) > _ONE_STEP_AWAY
+        stray = np.where(is_far, fallback, point)
+        point = np.where(rows, np.where((low < guess) & (guess < high), guess, stray), point)
+        rows &= is_far
+        if not rows.any():
+            break
     return point

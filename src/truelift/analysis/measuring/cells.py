@@ -9,14 +9,15 @@ from truelift.analysis.measuring.plan import PERIOD, Plan
 from truelift.analysis.measuring.terms import MetricPlan
 from truelift.analysis.reading.inputs import ARM
 from truelift.errors import TrueliftError
-from truelift.stats.arrays import Flags, Floats, Ints
-from truelift.stats.moments import Moments
+from truelift.stats.arrays import Flags, Floats, Ints, quietly
+from truelift.stats.moments import Moments, outer
 from truelift.warehouse.engine import Engine
 from truelift.warehouse.templates import Sql
 
 MAX_TOTALS_ROWS = 100_000
 # A mean this many standard deviations from zero costs digits, so the query is run again around it.
 _FAR_FROM_ZERO = 1e4
+_TOLERATED_ERROR = 1e-9  # of a variance, relative
 
 
 class Cells:
@@ -94,9 +95,30 @@ class Cells:
                     far[name] = float(f"{mean:.8g}")
         return far
 
+    @quietly
+    def has_lost_digits(self) -> bool:
+        """Whether a variance is too small a difference of two plain sums, whose error grows as the root of n."""
+        if not self.plan.sums_products:
+            return False
+        rounding = np.finfo(float).eps * np.sqrt(self._columns["units"])
+        for name in set(self.plan.variables.values()) - self.plan.binary:
+            mean, variance = self._columns[f"mean_{name}"], self._columns[f"cov_{name}_{name}"]
+            is_sound = np.isnan(mean) | self._is_constant(name) | (rounding * mean**2 <= _TOLERATED_ERROR * variance)
+            if not is_sound[self._is_analyzed].all():
+                return True
+        return False
+
+    def _is_constant(self, name: Sql) -> Flags:
+        """In each cell. Only an outcome has its extremes measured."""
+        if f"min_{name}" in self:
+            return np.asarray(self._columns[f"min_{name}"] == self._columns[f"max_{name}"])
+        is_near_zero = np.abs(self._columns[f"mean_{name}"]) < _FAR_FROM_ZERO
+        return np.asarray(is_near_zero & (self._columns[f"cov_{name}_{name}"] == 0))
+
     def _cell_moments(self, names: Sequence[Sql]) -> Moments:
         def column(prefix: str, variables: Sequence[Sql]) -> Floats:
-            return np.nan_to_num(self._columns["_".join([prefix, *variables])], posinf=0, neginf=0)
+            values = self._columns["_".join([prefix, *variables])]
+            return np.where(np.isfinite(values), values, 0)
 
         k, n = len(names), column("n", names[:1])
         mean = np.stack([column("mean", [name]) for name in names], -1)
@@ -111,6 +133,10 @@ class Cells:
                     central = with_product - mean[:, b] * covariance[:, a, c] - mean[:, c] * covariance[:, a, b]
                     for i, j, m in permutations(ordered):
                         third[:, i, j, m] = central
+        if self.plan.sums_products:  # they leave rounding noise where nothing varies
+            varies = 1.0 - np.stack([self._is_constant(name) for name in names], -1)
+            covariance = covariance * outer(varies)
+            third = None if third is None else third * outer(varies)[..., None] * varies[:, None, None]
         mean = mean + [self._shifts.get(name, 0.0) for name in names]
         if not self.plan.clustered and f"min_{names[0]}" in self._columns:
             # AVG of a constant 0.1 is not quite 0.1, and the gap between cells would pass for variance.
@@ -143,8 +169,13 @@ class Cells:
 
 def measure(engine: Engine, plan: Plan) -> Cells:
     cells = _query(engine, plan, {})
-    shifts = {} if plan.size else cells.far_means()
-    return _query(engine, plan, shifts) if shifts else cells
+    if plan.size:
+        return cells
+    if cells.has_lost_digits():
+        plan = plan.careful()
+        cells = _query(engine, plan, {})
+    shifts = cells.far_means()
+    return _query(engine, plan.careful(), shifts) if shifts else cells
 
 
 def _query(engine: Engine, plan: Plan, shifts: dict[Sql, float]) -> Cells:

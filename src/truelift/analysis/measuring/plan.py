@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from truelift.analysis.study import Study
 
 DAY_NUMBER, PERIOD, BUCKET = Sql("day_number"), Sql("period"), Sql("bucket")
-_CELLS_IN_A_SET = 10_000
+# Another grouping set sums every unit again, and another cell costs as much to fetch as so many units do to sum.
+_UNITS_A_CELL = 200
+_FEWEST_CELLS, _MOST_CELLS = 1000, 10_000  # that a set may hold
 _HALVED = 5  # primary metrics whose windows are also measured in two parts
 # In large arms of nearly one size the skew correction is nil, and its third moments are not worth reading.
 _LARGE, _NEARLY_EQUAL = 200_000, 1.05
@@ -48,6 +50,10 @@ class Plan:
         self.changes = [spec.first_instant(period.begins) for period in spec.split[1:] if period.begins]
         self.merges_repeats = inputs.exposures.name in repeating
         self.clustered = spec.cluster is not None
+        self._rows = arms.rows.total()
+        # Plain sums take half as long as an engine's covariance, but can lose digits and so need a second pass.
+        is_quick_to_repeat = not (study.engine.is_remote or inputs.sources or self.clustered)
+        self.sums_products = is_quick_to_repeat and self._rows >= _LARGE
         self.measures_skew = spec.test != "welch" and bool(buckets or not self._is_large_and_even(arms))
 
         planner = MetricPlanner(inputs, timeline, self.filled)
@@ -99,6 +105,11 @@ class Plan:
         plan.open_tallies, plan.zero_tallies, plan.remainders = {}, {}, {}
         return plan
 
+    def careful(self) -> "Plan":
+        plan = copy(self)
+        plan.sums_products = False
+        return plan
+
     def products(self, order: int) -> list[tuple[Sql, ...]]:
         """The pairs or triples of variables whose joint moments some metric needs."""
         groups = (combinations_with_replacement(sorted(set(group)), order) for group in self._variable_groups)
@@ -126,15 +137,16 @@ class Plan:
         if self.buckets:
             return [[BUCKET]]
         sizes = {DAY_NUMBER: len(self.days)} if self.days else {}
-        sizes |= {segment.name: len(segment.labels) for segment in self.segments}
+        sizes |= {s.name: len(s.values if s.has_only_values else s.labels) for s in self.segments}
         if self.size:
             return [list(sizes)]
         if self.clustered:  # a cluster may span segments, so its cells cannot be merged afterwards
             return [[DAY_NUMBER] if self.days else [], *([segment.name] for segment in self.segments)]
         sets: list[list[Sql]] = [[]]
         cells = base = len(self.arms) * (len(self.changes) + 1)
+        most = min(max(self._rows // _UNITS_A_CELL, _FEWEST_CELLS), _MOST_CELLS)
         for name, size in sizes.items():
-            if sets[-1] and cells * size > _CELLS_IN_A_SET:
+            if sets[-1] and cells * size > most:
                 sets.append([])
                 cells = base
             sets[-1].append(name)

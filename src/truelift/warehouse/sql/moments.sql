@@ -1,5 +1,10 @@
-{#- One pass gives every metric's moments in every cell. Nothing is a raw sum of squares, which loses precision. #}
+{#- One pass gives every metric's moments in every cell. #}
 {% macro centred(name) %}{% if name in shifts %}({{ name }} - {{ shifts[name] }}){% else %}{{ name }}{% endif %}{% endmacro %}
+{% macro mean(value, counted) %}{% if plan.sums_products %}SUM({{ value }}) / COUNT({{ counted }}){% else %}AVG({{ value }}){% endif %}{% endmacro %}
+{% macro covariance(a, b, counted) -%}
+{% if plan.sums_products %}{{ mean(a ~ sql(" * (") ~ b ~ sql(")"), counted) }} - ({{ mean(a, counted) }}) * ({{ mean(b, counted) }})
+{%- elif a == b %}VAR_POP({{ a }}){% else %}COVAR_POP({{ a }}, {{ b }}){% endif %}
+{%- endmacro %}
 {% macro groups(always) -%}
 {% if sets | length == 1 %}{{ always + sets[0] }}{% else %}GROUPING SETS ({% for set in sets %}({{ always + set }}){% if not loop.last %}, {% endif %}{% endfor %}){% endif %}
 {%- endmacro %}
@@ -48,19 +53,17 @@ SELECT
   {% endif %}
   {% endfor %}
   {% for name in plan.variables.values() %}
-  AVG({{ centred(name) }}) AS mean_{{ name }},
+  {{ mean(centred(name), name) }} AS mean_{{ name }},
   {% endfor %}
   {% for a, b in plan.products(2) %}
   {% if a == b and a in binary and not plan.clustered %}
-  AVG({{ a }}) * (1 - AVG({{ a }})) AS cov_{{ a }}_{{ b }},
-  {% elif a == b %}
-  VAR_POP({{ centred(a) }}) AS cov_{{ a }}_{{ b }},
+  {{ mean(a, a) }} * (1 - {{ mean(a, a) }}) AS cov_{{ a }}_{{ b }},
   {% else %}
-  COVAR_POP({{ centred(a) }}, {{ centred(b) }}) AS cov_{{ a }}_{{ b }},
+  {{ covariance(centred(a), centred(b), a) }} AS cov_{{ a }}_{{ b }},
   {% endif %}
   {% endfor %}
   {% for a, b, c in plan.products(3) if plan.measures_skew %}
-  COVAR_POP({{ centred(a) }}, {{ centred(b) }} * {{ centred(c) }}) AS cov_{{ a }}_{{ b }}_{{ c }},
+  {{ covariance(centred(a), centred(b) ~ sql(" * ") ~ centred(c), a) }} AS cov_{{ a }}_{{ b }}_{{ c }},
   {% endfor %}
 {% if plan.clustered %}
   SUM(units) AS units,

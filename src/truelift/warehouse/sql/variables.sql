@@ -155,7 +155,8 @@ largest AS {{ once }}(
 variables AS (
   SELECT
     {% for variable, name in plan.variables.items() %}
-    {{ only_if(counts(variable.gate), capped(variable, name)) }} AS {{ name }},
+    {# Adding 0 unpacks a file's dictionary once, where each product would do it again. #}
+    {{ only_if(counts(variable.gate), capped(variable, name)) }}{% if plan.sums_products %} + 0e0{% endif %} AS {{ name }},
     {% if variable.cap %}
     cap_{{ name }},
     {% endif %}

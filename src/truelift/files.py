@@ -8,11 +8,15 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
+from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 from truelift.cancelling import raise_if_cancelled
 from truelift.console import progress
 from truelift.errors import DISK_IS_FULL, TrueliftError, quoted
+
+Loaded = TypeVar("Loaded")
 
 _DRAFT = ".draft."
 _SECONDS_TO_LOCK = 10  # a folder younger than this may be one whose maker is about to lock it
@@ -23,6 +27,11 @@ _folders_held: ContextVar[frozenset[Path]] = ContextVar("folders_held", default=
 def expanded(path: str | os.PathLike[str]) -> Path:
     """With a leading `~` as the home folder. Unlike Path.expanduser, it takes `~old.csv` for a file's name."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def as_argument(path: str | Path) -> str:
+    """A path as a word of a command, where a leading dash would make it an option."""
+    return re.sub("^-", "./-", str(path))
 
 
 def folder_name(name: str) -> str:
@@ -47,6 +56,27 @@ def read_text(path: Path, *, max_bytes: int) -> str:
         raise TrueliftError(f"Cannot read {path}: {error.strerror}.") from None
     except ValueError:
         raise TrueliftError(f"{quoted(path)} is not a path. Check it.") from None
+
+
+def require_apart(out: Path, *inputs: Path | None) -> None:
+    """Refuse an output that is one of the command's own inputs."""
+    for given in inputs:
+        if given and given.exists() and out.exists() and out.samefile(given):
+            raise TrueliftError(f"--out would replace {given}, which this command reads. Choose another name.")
+
+
+def until_changed(load: Callable[[Path], Loaded]) -> Callable[[Path], Loaded]:
+    """`load`, which keeps what it made of its last file until that file changes. Callers share the value."""
+    kept = lru_cache(maxsize=1)(lambda path, *_stamp: load(path))
+
+    def loaded(path: Path) -> Loaded:
+        try:
+            seen = path.stat()
+        except (OSError, ValueError):  # which `load` puts into words
+            return load(path)
+        return kept(path, seen.st_dev, seen.st_ino, seen.st_ctime_ns, seen.st_mtime_ns, seen.st_size)
+
+    return loaded
 
 
 @contextmanager

@@ -1,13 +1,14 @@
 """From estimates to comparisons: tests, posteriors, corrections and one verdict each."""
 
-import math
-from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
+from truelift.analysis.judging.grids import Grid, bases, intervals, records
 from truelift.analysis.measuring.estimates import Estimate, Slice
-from truelift.results import ArmValue, Basis, Comparison, Credible, Interval, MetricSummary, Verdict
+from truelift.results import Comparison, Credible, Interval, MetricSummary, Verdict
 from truelift.spec import Spec
 from truelift.stats import bayes, beta, frequentist, multiple
 from truelift.stats.arrays import Floats, quietly
@@ -58,28 +59,9 @@ def compare_all(
     adjusted = np.empty_like(p_values)
     for family in set(families.flat):
         adjusted[families == family] = multiple.adjust(p_values[families == family], rules.correction)
-    return [
-        metric.comparison((row, column), slices[row], treatment, adjusted[number, row, column])
-        for rows in (range(1), range(1, len(slices)))
-        for number, metric in enumerate(judged)
-        for row in rows
-        for column, treatment in enumerate(treatments)
-    ]
-
-
-def number(value: float | np.floating | Floats) -> float | None:
-    """What cannot be computed is null."""
-    return float(value) + 0.0 if math.isfinite(value) else None  # adding 0.0 turns -0.0 into 0.0
-
-
-def interval(at: tuple[int, int], estimate: Floats, low: Floats, high: Floats) -> Interval | None:
-    value = number(estimate[at])
-    return None if value is None else Interval(estimate=value, low=number(low[at]), high=number(high[at]))
-
-
-def bases_of(effect: Effect) -> Callable[[tuple[int, int]], Basis]:
-    figures = np.stack(np.broadcast_arrays(*(getattr(effect, name) for name in Basis.model_fields)), -1)
-    return lambda at: Basis(**dict(zip(Basis.model_fields, map(number, figures[at].tolist()), strict=True)))
+    grids = [metric.comparisons(slices, treatments, own) for metric, own in zip(judged, adjusted, strict=True)]
+    parts = [grid[:1] for grid in grids] + [grid[1:] for grid in grids]
+    return [comparison for part in parts for row in part for comparison in row]
 
 
 class _Judged:
@@ -89,8 +71,6 @@ class _Judged:
         self._name, self._estimate, self._metric, self._rules = name, estimate, metric, rules
         effect = estimate.effect
         self.inference = rules.infer(effect, estimate.n)
-        self._lift, self._standard_error = effect.lift, effect.standard_error
-        self._basis = bases_of(effect)
         self._betas: tuple[beta.Beta, beta.Beta] | None = None
         is_plain = not (rules.clustered or rules.has_periods or metric.cuped or metric.prior)
         if metric.kind == "proportion" and is_plain:
@@ -101,48 +81,83 @@ class _Judged:
             believed = bayes.shrunk(effect, *metric.prior) if metric.prior else effect
             self._posterior = bayes.normal_posterior(believed, rules.alpha)
 
-    def comparison(self, at: tuple[int, int], segment: Slice, treatment: str, p_adjusted: float) -> Comparison:
-        effect, posterior, higher = self._estimate.effect, self._posterior, self._metric.better == "higher"
-        chance = number(posterior.chance_higher[at])
-        lift = interval(at, self._lift, *self.inference.lift)
-        credible_diff = None if chance is None else interval(at, *posterior.diff)
-        credible_lift = interval(at, *posterior.lift) if lift else None
-        comparison = Comparison(
-            metric=self._name,
-            variant=treatment,
-            segment=segment,
-            control=self._arm(at, 0),
-            treatment=self._arm(at, at[1] + 1),
-            diff=interval(at, effect.diff, *self.inference.diff),
-            lift=lift,
-            standard_error=number(self._standard_error[at]),
-            p_value=number(self.inference.p_value[at]),
-            p_adjusted=number(p_adjusted),
-            credible=Credible(diff=credible_diff, lift=credible_lift) if credible_diff else None,
-            chance_to_win=None if chance is None else min(max(chance if higher else 1 - chance, 0.0), 1.0),
-            expected_loss=number((posterior.shortfall if higher else posterior.excess)[at]),
-            verdict="no_data",
-            basis=self._basis(at),
+    def comparisons(self, slices: list[Slice], treatments: list[str], p_adjusted: Floats) -> list[list[Comparison]]:
+        """By slice and treatment."""
+        figures, parts = self._figures(p_adjusted), self._parts()
+        return [
+            [
+                self._comparison(
+                    {"metric": self._name, "variant": treatment, "segment": segment, "verdict": "no_data"}
+                    | figures[row][column]
+                    | {name: grid[row][column] for name, grid in parts.items()}
+                )
+                for column, treatment in enumerate(treatments)
+            ]
+            for row, segment in enumerate(slices)
+        ]
+
+    def _figures(self, p_adjusted: Floats) -> Grid:
+        posterior, higher, reduction = (
+            self._posterior,
+            self._metric.better == "higher",
+            self._estimate.variance_reduction,
         )
-        if self._estimate.variance_reduction is not None:
-            comparison.variance_reduction = number(self._estimate.variance_reduction[at])
+        return records(
+            standard_error=self._estimate.effect.standard_error,
+            p_value=self.inference.p_value,
+            p_adjusted=p_adjusted,
+            chance_to_win=np.clip(posterior.chance_higher if higher else 1 - posterior.chance_higher, 0, 1),
+            expected_loss=posterior.shortfall if higher else posterior.excess,
+            variance_reduction=np.nan if reduction is None else reduction,
+        )
+
+    def _parts(self) -> dict[str, Grid]:
+        effect = self._estimate.effect
+        control, treatment = self._betas or (None, None)
+        return {
+            "control": self._arms(slice(0, 1), control),
+            "treatment": self._arms(slice(1, None), treatment),
+            "diff": intervals(effect.diff, *self.inference.diff),
+            "lift": intervals(effect.lift, *self.inference.lift),
+            "credible": self._credible(),
+            "basis": bases(effect),
+        }
+
+    def _credible(self) -> Grid:
+        (diff, *diff_bounds), (lift, *lift_bounds) = self._posterior.diff, self._posterior.lift
+        diffs = intervals(np.where(np.isfinite(self._posterior.chance_higher), diff, np.nan), *diff_bounds)
+        lifts = intervals(np.where(np.isfinite(self._estimate.effect.lift), lift, np.nan), *lift_bounds)
+        return [
+            [diff and {"diff": diff, "lift": lift} for diff, lift in zip(*row, strict=True)]
+            for row in zip(diffs, lifts, strict=True)
+        ]
+
+    @quietly
+    def _arms(self, which: slice, shape: beta.Beta | None) -> Grid:
+        """Control is repeated beside each treatment."""
+        estimate = self._estimate
+        a, b = shape or (np.full_like(estimate.effect.diff, np.nan),) * 2
+        arms = records(
+            n=estimate.n[:, which].round(),
+            value=estimate.value[:, which],
+            standard_error=np.sqrt(estimate.variance[:, which]),
+            clusters=estimate.independent[:, which].round() if self._rules.clustered else np.nan,
+            open_windows=estimate.open_windows[:, which].round(),
+            missing=estimate.missing[:, which].round(),
+            a=a,
+            b=b,
+        )
+        for arm in chain.from_iterable(arms):
+            pair = arm.pop("a"), arm.pop("b")
+            arm["beta"] = None if None in pair else pair
+        return arms
+
+    def _comparison(self, fields: dict[str, Any]) -> Comparison:
+        comparison = Comparison.model_validate(fields)
         comparison.verdict = self._verdict(comparison)
         comparison.within_margin = self._within_margin(comparison)
         comparison.note = " ".join(self._notes(comparison)) or None
         return comparison
-
-    def _arm(self, at: tuple[int, int], arm: int) -> ArmValue:
-        estimate, place = self._estimate, (at[0], arm)
-        shape = self._betas and self._betas[min(arm, 1)]
-        return ArmValue(
-            n=round(estimate.n[place]),
-            value=number(estimate.value[place]),
-            standard_error=number(estimate.variance[place] ** 0.5),
-            clusters=round(estimate.independent[place]) if self._rules.clustered else None,
-            open_windows=round(estimate.open_windows[place]),
-            missing=round(estimate.missing[place]),
-            beta=(shape[0][at], shape[1][at]) if shape and math.isfinite(shape[0][at]) else None,
-        )
 
     def _deciding(self, comparison: Comparison) -> Credible | Comparison:
         """Whose intervals decide."""

@@ -4,7 +4,8 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from truelift.analysis.judging.comparisons import Rules, bases_of, interval
+from truelift.analysis.judging.comparisons import Rules
+from truelift.analysis.judging.grids import bases, intervals
 from truelift.analysis.measuring.cells import Cells
 from truelift.analysis.measuring.estimates import Estimate, Slice, effect_of, units_in
 from truelift.analysis.measuring.plan import DAY_NUMBER
@@ -29,19 +30,22 @@ class Curve:
     """Effects as [look, treatment], on units as [look, arm]."""
 
     def __init__(self, effect: Effect, n: Floats, rules: Rules) -> None:
-        self._effect, self._n, self._inference, self._basis = effect, n, rules.infer(effect, n), bases_of(effect)
+        inference = rules.infer(effect, n)
+        self._n = n
+        self._grids = {
+            "diff": intervals(effect.diff, *inference.diff),
+            "lift": intervals(effect.lift, *inference.lift),
+            "bases": bases(effect),
+        }
 
     def series(self, metric: str, treatment: str, column: int, days: dict[int, date]) -> Series:
         """At the looks that `days` names."""
-        diff, lift, inference = self._effect.diff, self._effect.lift, self._inference
         return Series(
             metric=metric,
             variant=treatment,
             days=list(days.values()),
-            diff=[interval((row, column), diff, *inference.diff) for row in days],
-            lift=[interval((row, column), lift, *inference.lift) for row in days],
             units=[(round(self._n[row, 0]), round(self._n[row, column + 1])) for row in days],
-            bases=[self._basis((row, column)) for row in days],
+            **{name: [grid[row][column] for row in days] for name, grid in self._grids.items()},
         )
 
 

@@ -58,9 +58,9 @@ def crash_test(
             places = _places(session, also, every_stage=every_stage)
             result = _run(session, places, target_n, for_a_report=folder is not None)
             standing = status(skill)
-            result |= {"jabbed": standing["jabbed"], "missing": standing["missing"], "skill_dir": folder}
+            result |= {"jabbed": standing["jabbed"], "missing": standing["missing"]}
             write_json(skill.crash_test_file, result)
-        result["report"] = write_report(skill)["report"] if folder else None
+        result |= {"skill_dir": folder, "report": write_report(skill)["report"] if folder else None}
     return result
 
 

@@ -28,6 +28,7 @@ CONSTANTS = {
     "Arms": "spec.model:MAX_ARMS",
     "Metrics": "spec.model:MAX_METRICS",
     "Segment columns": "spec.model:MAX_SEGMENTS",
+    "Comparisons: metrics times treatments times segment values": "analysis.measuring.refusals:MAX_COMPARISONS",
     "Columns of a text table, a sheet or a JSON file": "warehouse.embedded.delimited:MAX_COLUMNS",
     "Columns of a table given to `init`": "analysis.reading.survey:MAX_COLUMNS",
     "Rows with a `count`": "analysis.measuring.cells:MAX_TOTALS_ROWS",

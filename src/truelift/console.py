@@ -4,7 +4,7 @@ import re
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
@@ -59,6 +59,11 @@ def emit(text: str) -> None:
     emit_json(printable(text))
 
 
+def print_text(text: str) -> None:
+    """Put text on stdout for a person, in what the terminal's encoding can spell."""
+    print(printable(text).encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+
+
 def emit_json(document: str) -> None:
     """Put one JSON document on stdout, as UTF-8 whatever the locale."""
     sys.stdout.buffer.write(document.rstrip("\n").encode(errors="replace") + b"\n")
@@ -68,6 +73,19 @@ def emit_json(document: str) -> None:
 def show(renderable: "RenderableType", *, stderr: bool = False) -> None:
     """Print a table or text, by default on stdout. Square brackets in it are never read as markup."""
     _console(stderr=stderr).print(renderable)
+
+
+def aligned(rows: Sequence[dict[str, str]], on_the_left: Container[str]) -> list[str]:
+    """A table's headings and rows as lines of plain text, however wide."""
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    columns = [Column(heading, justify="left" if heading in on_the_left else "right") for heading in rows[0]]
+    table = Table(*columns, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(one_line, row.values()))
+    lines = Console(width=sys.maxsize, markup=False, emoji=False).render_lines(table, pad=False)
+    return ["".join(segment.text for segment in line).rstrip() for line in lines]
 
 
 @contextmanager

@@ -10,11 +10,14 @@ from pydantic import BaseModel, ConfigDict, Field
 from truelift import display
 from truelift.documents import read_json, refuse_newer, validated
 from truelift.errors import TrueliftError, quoted
+from truelift.spec import Spec
+from truelift.spec.metrics import Kind
 
 FORMAT = 1
 FILE_NAME = "results.json"
 PAGE_NAME = "report.html"
 _MOST_UNITS = 10**30
+_MOST_INDENTED = 10_000  # comparisons; nobody reads more by eye, and the indents are a third of the file
 
 Verdict = Literal["better", "worse", "inconclusive", "no_data"]
 Action = Literal["ship", "do_not_ship", "keep_running", "inconclusive", "invalid"]
@@ -121,7 +124,7 @@ class Excluded(Record):
 class MetricSummary(Record):
     """What a metric is, as it was measured."""
 
-    kind: Literal["proportion", "mean", "ratio", "quantile"]
+    kind: Kind
     role: Literal["primary", "guardrail", "other"]
     better: Literal["higher", "lower"]
     definition: str
@@ -230,7 +233,7 @@ class Results(Record):
         return [row for row in self.comparisons if row.metric == metric and column in (row.segment or ())]
 
     def to_json(self) -> str:
-        return self.model_dump_json(indent=1) + "\n"
+        return self.model_dump_json(indent=1 if len(self.comparisons) <= _MOST_INDENTED else None) + "\n"
 
     @classmethod
     def load(cls, path: str | Path) -> "Results":
@@ -247,8 +250,6 @@ class Results(Record):
         if fault := next(self._faults(), None):
             raise TrueliftError(f"{source} is damaged: {fault}. Run `truelift analyze` again.")
         if "exposures" in self.spec:  # a platform's results have only some of a spec's keys
-            from truelift.spec import Spec
-
             validated(Spec, self.spec, f"The spec in {source} is damaged")
 
     def _faults(self) -> Iterator[str]:

@@ -73,3 +73,9 @@ def test_a_late_empty_cell_is_not_missed(table):
     (row,) = analyze(rows, {"spend": {"value": "spend", "missing": "drop"}}).overall
     assert row.control.n + row.treatment.n == UNITS - 1
     assert [row.control.value, row.treatment.value] == pytest.approx(rows.groupby("arm").spend.mean().tolist())
+
+
+def test_too_many_comparisons_are_refused():
+    rows = pd.DataFrame({"arm": np.arange(50), "city": np.arange(50)} | {f"y{i}": np.ones(50) for i in range(121)})
+    with pytest.raises(truelift.TrueliftError, match="make 302,379 comparisons, past the limit of 300,000"):
+        truelift.analyze(rows, variant="arm", control="0", segments=["city"])

@@ -82,3 +82,15 @@ def test_names_stay_text(results_of):
     text = printed(results)
     assert text.startswith(r"\x1b[2Ja\nb")
     assert all(f" {name}  " in text for name in scenarios.HOSTILE)
+
+
+def test_of_too_many_rows_those_that_decide_are_kept(results_of, monkeypatch):
+    results = results_of(scenarios.forty_metrics).model_copy(deep=True)
+    for row in results.overall:
+        row.verdict, results.metrics[row.metric].role = "better", "primary"
+    results.overall[-1].verdict = "worse"
+    monkeypatch.setattr("truelift.report.terminal._MOST_ROWS", 5)
+    text = printed(results)
+    verdicts = [line.split()[-1] for line in text.splitlines() if line.endswith((" better", " worse"))]
+    assert verdicts == ["better"] * 4 + ["worse"]
+    assert "35 more comparisons" in text

@@ -7,7 +7,7 @@ from pathlib import Path
 from truelift.analysis.measuring.cells import Cells, measure
 from truelift.analysis.measuring.estimates import Estimate, estimate_all
 from truelift.analysis.measuring.plan import Plan
-from truelift.analysis.measuring.refusals import refuse_empty_cells, refuse_unsound_data
+from truelift.analysis.measuring.refusals import refuse_empty_cells, refuse_too_many_comparisons, refuse_unsound_data
 from truelift.analysis.reading.arms import Arms, enrolled, find_arms
 from truelift.analysis.reading.first_look import FirstLook, first_look
 from truelift.analysis.reading.inputs import EVENT_ID, UNIT, Inputs, read_inputs
@@ -47,6 +47,7 @@ class Study:
     def cells(self, buckets: int | None = None) -> Cells:
         """Measured as if the first rows spoke for all, and again with more care where they did not."""
         plan = Plan(self, buckets)
+        refuse_too_many_comparisons(plan)
         try:
             cells = measure(self.engine, plan)
         except QueryError:  # DuckDB refuses the variance of a NaN

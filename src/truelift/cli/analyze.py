@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from truelift import console
-from truelift.cli.options import AsJson, flag, print_text, with_experiment_flags
+from truelift.cli.options import AsJson, flag, with_experiment_flags
 
 if TYPE_CHECKING:
     from truelift.results import Results
@@ -65,7 +65,7 @@ def report(
             folder, commentary=read_document(commentary).text if commentary else None, **thresholds
         )
     except Refused as refusal:
-        console.emit_json(refusal.checked.to_json()) if as_json else print_text(str(refusal.checked))
+        console.emit_json(refusal.checked.to_json()) if as_json else console.print_text(str(refusal.checked))
         console.say(f"{commentary} does not pass, so nothing was written.")
         raise typer.Exit(1) from None
     _print(results, written, as_json=as_json) if thresholds or as_json else console.say_written(written)

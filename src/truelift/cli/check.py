@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from truelift import console
-from truelift.cli.options import AsJson, print_text
+from truelift.cli.options import AsJson
 
 
 def check(
@@ -22,5 +22,5 @@ def check(
     if as_json:
         console.emit_json(checked.to_json())
     else:
-        print_text(str(checked))
+        console.print_text(str(checked))
     raise typer.Exit(checked.verdict != "pass")

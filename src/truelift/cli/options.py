@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -56,12 +55,7 @@ def print_sheet(sheet: "Sheet", *, as_json: bool) -> None:
     if as_json:
         console.emit_json(sheet.to_json())
     else:
-        print_text(str(sheet).replace(UNKNOWN, "-"))
-
-
-def print_text(text: str) -> None:
-    encoding = sys.stdout.encoding
-    print(console.printable(text).encode(encoding, "backslashreplace").decode(encoding))
+        console.print_text(str(sheet).replace(UNKNOWN, "-"))
 
 
 def flag(name: str) -> Any:

@@ -21,6 +21,17 @@ def overall(results: Results, names: Sequence[str] | None = None) -> list[Compar
     return _in_order(results.overall, metrics(results) if names is None else names)
 
 
+def most_telling(results: Results, rows: Sequence[Comparison], most: int) -> list[Comparison]:
+    """In their order. What bears on the decision is the last to be left out."""
+
+    def rank(place: int) -> tuple[bool, bool, bool, bool]:
+        row, role = rows[place], results.metrics[rows[place].metric].role
+        is_clear = row.verdict in ("better", "worse") or row.within_margin is False
+        return role == "other", not is_clear, role != "guardrail", row.verdict != "worse"
+
+    return [rows[place] for place in sorted(sorted(range(len(rows)), key=rank)[:most])]
+
+
 def with_spammers(results: Results) -> list[Comparison]:
     return _in_order(results.with_spammers, metrics(results))
 

@@ -12,6 +12,7 @@ from truelift.grouping import grouped
 from truelift.report import selection, summary
 from truelift.report.screen import STYLES, Screen
 from truelift.results import Comparison, Results
+from truelift.wording import plural
 
 _ASCII_RULE = box.Box(str(box.SIMPLE_HEAD).replace("─", "-"), ascii=True)
 # On a narrow terminal these go, in this order, by how their headings end. The report has them all.
@@ -20,6 +21,7 @@ _LAST_SPARE_COLUMN = "credible"
 _NAME_WIDTH, _LEAST_NAME_WIDTH = 24, 8  # a longer name wraps before a column of figures is given up
 _COLUMN_GAP = 2
 _MOST_SEGMENT_TABLES, _EXTREMES = 3, 5
+_MOST_ROWS = 240  # over all treatments
 
 
 def readout(results: Results) -> RenderableType:
@@ -49,7 +51,11 @@ class _Layout(Screen):
             yield from self._section(f"{display.MARKS[answer.action]} {answer.title}", headlines, tone=answer.action)
             if answer.action == "invalid":
                 yield self._indented(display.INVALID)
-            yield from self._table(selection.overall(results) if answer.action == "invalid" else rows[arm])
+            own = selection.overall(results) if answer.action == "invalid" else rows[arm]
+            shown = selection.most_telling(results, own, _MOST_ROWS // len(answers))
+            yield from self._table(shown)
+            if left_out := len(own) - len(shown):
+                yield self._indented(f"The report and results.json have {plural(left_out, 'more comparison')}.", "dim")
 
     def _spammers(self) -> Iterator[RenderableType]:
         if changed := selection.changed_by_spammers(self._results):

@@ -12,7 +12,20 @@ from truelift.spec.address import Address
 from truelift.spec.metrics import Metric, Missing
 from truelift.spec.review import Eligible, Settings
 from truelift.spec.tables import Exposures, Source, Spammers, Units
-from truelift.spec.values import Alpha, AnyCase, ArmName, Filled, Names, Share, Weight, When, Window, Zone, parse_split
+from truelift.spec.values import (
+    Alpha,
+    AnyCase,
+    ArmName,
+    Correction,
+    Filled,
+    Names,
+    Share,
+    Weight,
+    When,
+    Window,
+    Zone,
+    parse_split,
+)
 
 MAX_ARMS = 50
 MAX_METRICS = 500
@@ -98,7 +111,7 @@ class Spec(Settings):
     spammers: Spammers | None = None
     alpha: Alpha = 0.05
     test: Annotated[Test, AnyCase] = "skew_corrected"
-    correction: Annotated[Literal["holm", "benjamini_hochberg"], AnyCase] = "holm"
+    correction: Annotated[Correction, AnyCase] = "holm"
     prior: Prior | None = None
     eligible: Eligible | None = None
 

@@ -3,12 +3,14 @@
 import re
 from datetime import date, datetime, timedelta
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator
 
 from truelift.documents import OneOrMany
 from truelift.errors import near_miss, quoted
+
+Correction = Literal["holm", "benjamini_hochberg"]
 
 _UNITS = {
     timedelta(weeks=1): ("w", "week", "weeks"),

@@ -1,12 +1,9 @@
 """Corrections for testing many things at once. A NaN is no test and does not count."""
 
-from typing import Literal
-
 import numpy as np
 
+from truelift.spec.values import Correction
 from truelift.stats.arrays import Floats
-
-Correction = Literal["holm", "benjamini_hochberg"]
 
 
 def adjust(p_values: Floats, method: Correction) -> Floats:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 # What people label a row of totals with, in lower case.
 SUMMARY_WORDS = (
@@ -25,3 +25,9 @@ def matches(name: str, header: Sequence[str]) -> list[int]:
     """Where `name` stands in a header: exactly, or failing that with other letter case and spacing."""
     exact = [index for index, column in enumerate(header) if column == name]
     return exact or [index for index, column in enumerate(header) if column and folded(column) == folded(name)]
+
+
+def as_known(name: str, known: Iterable[str]) -> str:
+    """What a typed name means: the only known one that is spelled alike, or else itself."""
+    alike = [candidate for candidate in known if loosely(candidate) == loosely(name)]
+    return alike[0] if len(alike) == 1 else name

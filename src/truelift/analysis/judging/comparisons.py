@@ -10,6 +10,7 @@ from truelift.analysis.judging.grids import Grid, bases, intervals, records
 from truelift.analysis.measuring.estimates import Estimate, Slice
 from truelift.results import Comparison, Credible, Interval, MetricSummary, Verdict
 from truelift.spec import Spec
+from truelift.spec.values import Correction
 from truelift.stats import bayes, beta, frequentist, multiple
 from truelift.stats.arrays import Floats, quietly
 from truelift.stats.effects import Effect
@@ -22,7 +23,7 @@ class Rules:
     """How effects are judged."""
 
     alpha: float = 0.05
-    correction: multiple.Correction = "holm"
+    correction: Correction = "holm"
     is_final: bool = True
     planned_effect: float | None = None
     clustered: bool = False
@@ -138,16 +139,19 @@ class _Judged:
         estimate = self._estimate
         a, b = shape or (np.full_like(estimate.effect.diff, np.nan),) * 2
         arms = records(
-            n=estimate.n[:, which].round(),
+            n=estimate.n[:, which],
             value=estimate.value[:, which],
             standard_error=np.sqrt(estimate.variance[:, which]),
-            clusters=estimate.independent[:, which].round() if self._rules.clustered else np.nan,
-            open_windows=estimate.open_windows[:, which].round(),
-            missing=estimate.missing[:, which].round(),
+            clusters=estimate.independent[:, which] if self._rules.clustered else np.nan,
+            open_windows=estimate.open_windows[:, which],
+            missing=estimate.missing[:, which],
             a=a,
             b=b,
         )
         for arm in chain.from_iterable(arms):
+            arm.update(
+                {count: arm[count] and round(arm[count]) for count in ("n", "clusters", "open_windows", "missing")}
+            )
             pair = arm.pop("a"), arm.pop("b")
             arm["beta"] = None if None in pair else pair
         return arms

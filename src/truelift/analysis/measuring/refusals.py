@@ -4,12 +4,24 @@ import numpy as np
 
 from truelift.analysis.measuring.cells import Cells
 from truelift.analysis.measuring.estimates import Estimate, analyzed_units
+from truelift.analysis.measuring.plan import Plan
 from truelift.analysis.measuring.terms import MetricPlan
 from truelift.analysis.reading.inputs import CLUSTER, Inputs
 from truelift.errors import TrueliftError, quoted
 from truelift.spec.metrics import Kind
 from truelift.warehouse.engine import Engine
 from truelift.wording import plural
+
+MAX_COMPARISONS = 300_000  # many more would make a results.json too large to open
+
+
+def refuse_too_many_comparisons(plan: Plan) -> None:
+    metrics, treatments, values = len(plan.metrics), len(plan.arms) - 1, sum(len(s.values) for s in plan.segments)
+    if (comparisons := metrics * treatments * (1 + values)) > MAX_COMPARISONS:
+        raise TrueliftError(
+            f"{plural(metrics, 'metric')} in {plural(treatments, 'treatment')} and {plural(values, 'segment')} make "
+            f"{comparisons:,} comparisons, past the limit of {MAX_COMPARISONS:,}. Ask for fewer segments or metrics."
+        )
 
 
 def refuse_unsound_data(engine: Engine, inputs: Inputs, cells: Cells) -> None:

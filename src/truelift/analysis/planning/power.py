@@ -7,7 +7,6 @@ from typing import Literal
 from pydantic import Field
 
 from truelift import wording
-from truelift.analysis.judging.comparisons import number
 from truelift.analysis.planning.sheet import Sheet, as_ratio
 from truelift.errors import TrueliftError, listing
 from truelift.results import Record
@@ -145,8 +144,8 @@ class _Planner:
         row = MetricPower(
             metric=known.name,
             kind=known.kind,
-            baseline=number(baseline.value),
-            sd=number(math.sqrt(baseline.variance * known.units_each)),
+            baseline=_finite(baseline.value),
+            sd=_finite(math.sqrt(baseline.variance * known.units_each)),
             alpha=alpha,
             days_to_wait=known.days_to_wait,
         )
@@ -239,3 +238,7 @@ def _cells(row: MetricPower) -> dict[str, str]:
         "Days to enrol": count(row.days),
         "Then wait": f"{row.days_to_wait}d" if row.days_to_wait else wording.UNKNOWN,
     }
+
+
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None

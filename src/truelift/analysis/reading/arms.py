@@ -12,7 +12,7 @@ from truelift.errors import TrueliftError, listing, quoted, suggestion
 from truelift.spec import Spec
 from truelift.spec.model import MAX_ARMS
 from truelift.stats.arrays import Floats
-from truelift.warehouse.names import SUMMARY_WORDS, loosely
+from truelift.warehouse.names import SUMMARY_WORDS, as_known
 
 
 @dataclass(frozen=True)
@@ -43,21 +43,16 @@ def find_arms(spec: Spec, exposures: Profile, timeline: Timeline) -> Arms:
             rows[row.arm] += row.n - row.no_unit
     seen = sorted(rows, key=in_reading_order)
     _refuse_odd_arms(spec, exposures, rows)
-    typed = [name for period in spec.split for name in period.split]
-    splits = [{_as_seen(name, seen, typed): share for name, share in period.split.items()} for period in spec.split]
-    control = _as_seen(spec.control, seen, [spec.control])
+    typed = {name for period in spec.split for name in period.split}
+    as_seen = {name: as_known(name, {*seen} - (typed - {name})) for name in typed}
+    splits = [{as_seen[name]: share for name, share in period.split.items()} for period in spec.split]
+    control = as_known(spec.control, seen)
     planned = list(dict.fromkeys(name for split in splits for name in split)) or seen
     _refuse_unusable_arms(spec, control, planned, seen)
     names = [control, *(name for name in planned if name != control)]
     weights = np.array([[split.get(name, 0) for name in names] for split in splits] or [[1.0] * len(names)])
     unknown = [name for name in seen if name not in names]
     return Arms(names, weights / weights.sum(1, keepdims=True), not splits, unknown, rows)
-
-
-def _as_seen(name: str, seen: list[str], typed: list[str]) -> str:
-    """The arm that a typed name means: itself, or the only one that is spelled alike."""
-    alike = [arm for arm in seen if loosely(arm) == loosely(name) and arm not in typed]
-    return alike[0] if name not in seen and len(alike) == 1 else name
 
 
 def _refuse_odd_arms(spec: Spec, exposures: Profile, rows: Counter[str]) -> None:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from truelift.console import say
 from truelift.errors import TrueliftError, listing, quoted, suggestion
-from truelift.warehouse.names import loosely
+from truelift.warehouse.names import as_known
 
 NONE = "none"
 
@@ -55,7 +55,6 @@ class Questions:
 
 
 def chosen(answer: str, choices: Sequence[str]) -> str:
-    alike = [choice for choice in choices if loosely(choice) == loosely(answer)]
-    if answer in choices or len(alike) == 1:
-        return answer if answer in choices else alike[0]
+    if (choice := as_known(answer, choices)) in choices:
+        return choice
     raise TrueliftError(f"{quoted(answer)} is not one of the choices. {suggestion(answer, choices)}")

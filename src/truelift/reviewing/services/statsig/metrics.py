@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 
 from truelift.results import MetricSummary
 from truelift.reviewing.names import term_of
 from truelift.reviewing.services.statsig.shapes import Experiment, Metric, Pulse, Row
+from truelift.spec.metrics import Kind
 from truelift.spec.review import Term
 
 _SECTIONS = ("primary_metrics", "secondary_metrics", "other_metrics")
@@ -83,7 +83,7 @@ def _says_guardrail(tag: str) -> bool:
     return "guardrail" in _spoken(tag).replace(" ", "")
 
 
-def _kind(metric: Measured) -> Literal["proportion", "mean", "ratio", "quantile"]:
+def _kind(metric: Measured) -> Kind:
     """Statsig's types mostly name where a metric comes from, so the figures have to tell."""
     name, rows = _spoken(metric.name), metric.rows.values()
     if "percentile" in metric.type or re.search(r"\b(p\d\d|median)\b", name):

@@ -1,5 +1,11 @@
 """What the words of a readout mean to the checker. Each key is the tags that its phrases carry."""
 
+from typing import Literal
+
+# What keeps a statement from being this experiment's result.
+Mood = Literal["plan", "maybe", "earlier", "preamble"]
+MOODS: tuple[Mood, ...] = ("earlier", "plan", "maybe")
+
 CUES = {
     # Which way a metric went. `good` and `bad` depend on the metric; a `weak` word is too common to judge alone.
     "up past": """rose, risen, increased, grew, grown, climbed, jumped, surged, soared, spiked, raised, boosted, lifted,

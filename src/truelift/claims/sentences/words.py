@@ -58,3 +58,7 @@ def spelled(text: str) -> tuple[str, ...]:
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     return _STEMS.get(word) or _SUFFIX.sub("", re.sub(r"(?<=\w{3})ies$", "y", word))
+
+
+def stems(text: str) -> list[str]:
+    return [stem(word) for word in spelled(text)]

@@ -9,7 +9,8 @@ from truelift.claims.sentences.sentence import Sentence
 from truelift.claims.sentences.tokens import DIRECTIONS, Token
 from truelift.claims.statements import head_counts
 from truelift.claims.statements.design_numbers import is_duration, is_setting
-from truelift.claims.statements.numerals import LINKS, SOFT, Frame, Numeral
+from truelift.claims.statements.frames import Frame
+from truelift.claims.statements.numerals import LINKS, SLIGHT, SOFT, Numeral
 from truelift.claims.statements.pairs import Pair
 from truelift.claims.statements.statement import Statement
 from truelift.claims.statements.statistics import statistic
@@ -75,7 +76,7 @@ def _change(number: Numeral) -> Statement | None:
     quantity, noun = number.quantity, number.before(*SOFT, *LINKS, "metric", "place")
     labels = [token for token in number.sentence.between(noun, number.token)[:-1] if token.has("colon")]
     is_named = (noun.has("change") and not labels) or number.after(*SOFT).has("change")
-    is_named |= number.before("plain", "article", "tentative").has("by") or number.next.has("relative", "absolute")
+    is_named |= number.before(*SLIGHT).has("by") or number.next.has("relative", "absolute")
     if not (number.way_word or is_named or quantity.signed or quantity.unit == "multiple"):
         return None
     statement = number.statement("change")
@@ -88,7 +89,7 @@ def _change(number: Numeral) -> Statement | None:
 
 def _level_reached(number: Numeral) -> Statement | None:
     """As in `rose to 14%` and `up from 10%`."""
-    lead = number.before("plain", "article", "tentative")
+    lead = number.before(*SLIGHT)
     if not (lead.has("to", "from") and number.beside(*DIRECTIONS, "change", "from")):
         return None
     statement = number.statement("level")
@@ -108,7 +109,7 @@ def _framed_change(number: Numeral, is_first: bool) -> Statement | None:
 def _bare(number: Numeral) -> Statement:
     """An arm's value where words or a header say so, and else a figure that may be anything of its metric."""
     side = number.side
-    is_stated = number.before("plain", "article", "tentative").has("is") and bool(number.beside("metric", "arm"))
+    is_stated = number.before(*SLIGHT).has("is") and bool(number.beside("metric", "arm"))
     is_share = number.next.has("of") and _is_share_of_units(number)
     is_level = (is_stated or is_share or side == "control" or number.frame.side) and number.quantity.unit != "points"
     statement = number.statement("level" if is_level and not number.beside("change") else "figure")
@@ -121,9 +122,8 @@ def _is_of_something_else(number: Numeral, statement: Statement) -> bool:
     """As in `60% of orders`, `a 15% coupon`, `3 markets` and `20%, not 35%`."""
     quantity, following = number.quantity, number.next
     if following.has("of") and quantity.unit not in ("multiple", "points"):
-        is_loss = bool(statement.ways) and number.sentence.after(following, "article").has(
-            "metric"
-        )  # `lost 4% of revenue`
+        whole = number.sentence.after(following, "article")
+        is_loss = bool(statement.ways) and whole.has("metric")  # `lost 4% of revenue`
         return not (is_loss or _is_share_of_units(number))
     if quantity.unit == "multiple" and number.previous.text in ("i", "we") and not number.beside("metric"):
         return True
@@ -156,9 +156,8 @@ def _is_unclear(number: Numeral, statement: Statement) -> bool:
     is_labelled = number.frame.is_cell or statement.side or number.previous.has("colon")
     is_fraction = quantity.unit == "plain" and abs(quantity.value) < 1 and not is_labelled
     is_counted = head_counts.is_whole(number) and number.next.has("word", "people")
-    is_aside = len(sentence.clauses[number.token.clause]) > _SHORT_CLAUSE and not number.beside(
-        "metric", "arm", "segment", "absolute", "relative"
-    )
+    is_placed = number.beside("metric", "arm", "segment", "absolute", "relative")
+    is_aside = len(sentence.clauses[number.token.clause]) > _SHORT_CLAUSE and not is_placed
     is_aside |= number.previous.has("article") and number.before("article").has("versus") and not statement.side
     if statement.kind == "figure" and is_aside and quantity.unit != "points":
         return True

@@ -6,6 +6,7 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from truelift import wording
+from truelift.console import one_line
 
 if TYPE_CHECKING:
     from truelift.results import Comparison, Credible, Interval, Results
@@ -211,6 +212,38 @@ def footnotes(results: "Results") -> list[str]:
     return lines
 
 
+def aligned(rows: Sequence[dict[str, str]]) -> list[str]:
+    """A table as lines of plain text."""
+    columns = []
+    for heading in rows[0] if rows else ():
+        cells = [heading, *(one_line(row[heading]) for row in rows)]
+        pad, width = str.ljust if heading in WORD_COLUMNS else str.rjust, max(map(len, cells))
+        columns.append([pad(cell, width) for cell in cells])
+    return ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
+
+
+def as_text(results: "Results") -> str:
+    """What `as_html` shows, for `print`."""
+    lines = [" ".join(parts) for parts in _decisions(results)] + _problems(results)
+    lines += ["", *aligned(table(results, results.overall)), *notes(results, results.overall), *footnotes(results)]
+    return "\n".join(map(one_line, lines))
+
+
+def _decisions(results: "Results") -> list[tuple[str, str]]:
+    """Each with its reasons."""
+    return [
+        (
+            f"{MARKS[one.action]} {arm}: {ACTIONS[one.action]}.",
+            INVALID if one.action == "invalid" else " ".join(one.reasons),
+        )
+        for arm, one in results.decision.items()
+    ]
+
+
+def _problems(results: "Results") -> list[str]:
+    return [f"{MARKS[check.status]} {check.message}" for check in results.problems]
+
+
 def table_html(results: "Results", rows: "Sequence[Comparison]") -> str:
     """A table with its notes, for a page that has none of the report's styles."""
     cells = table(results, rows)
@@ -226,12 +259,8 @@ def table_html(results: "Results", rows: "Sequence[Comparison]") -> str:
 
 def as_html(results: "Results") -> str:
     """The decisions, the overall comparisons and the checks that need attention."""
-    decisions = "".join(
-        f"<p><b>{MARKS[decision.action]} {escape(arm)}: {ACTIONS[decision.action]}.</b> "
-        f"{escape(INVALID if decision.action == 'invalid' else ' '.join(decision.reasons))}</p>"
-        for arm, decision in results.decision.items()
-    )
-    problems = "".join(f"<p>{MARKS[check.status]} {escape(check.message)}</p>" for check in results.problems)
+    decisions = "".join(f"<p><b>{escape(title)}</b> {escape(reasons)}</p>" for title, reasons in _decisions(results))
+    problems = "".join(f"<p>{escape(problem)}</p>" for problem in _problems(results))
     figures = table_html(results, results.overall) + _html_notes(footnotes(results))
     # MathJax would typeset what lies between two dollar signs in a user's names.
     return f'<div class="tex2jax_ignore mathjax_ignore">{decisions}{problems}{figures}</div>'

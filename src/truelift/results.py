@@ -91,6 +91,23 @@ class Comparison(Record):
     variance_reduction: float | None = Field(None, description="The share of variance that CUPED removed.")
     basis: Basis | None = None
 
+    def as_row(self) -> dict[str, Any]:
+        column, value = next(iter((self.segment or {}).items()), (None, None))
+        row: dict[str, Any] = {
+            "metric": self.metric,
+            "variant": self.variant,
+            "segment": column,
+            "segment_value": value,
+        }
+        for name, arm in (("control", self.control), ("treatment", self.treatment)):
+            row |= {name: arm.value, f"{name}_n": arm.n}
+        for name, bounds in (("diff", self.diff), ("lift", self.lift)):
+            figures = (bounds.estimate, bounds.low, bounds.high) if bounds else (None, None, None)
+            row |= dict(zip((name, f"{name}_low", f"{name}_high"), figures, strict=True))
+        return row | self.model_dump(
+            include={"p_value", "p_adjusted", "chance_to_win", "expected_loss", "verdict", "note"}
+        )
+
 
 class Check(Record):
     """One health check."""
@@ -271,11 +288,15 @@ class Results(Record):
             if len({len(one.days), len(one.diff), len(one.lift), len(one.units), len(one.bases)}) > 1:
                 yield f"the series of {quoted(one.metric)} has lists of different lengths"
 
+    def rows(self) -> list[dict[str, Any]]:
+        """The comparisons as flat rows of numbers, for `pandas.DataFrame(results.rows())`."""
+        return [row.as_row() for row in self.comparisons]
+
     def _repr_html_(self) -> str:
         return display.as_html(self)
 
     def __str__(self) -> str:
-        return repr(self)
+        return display.as_text(self)
 
     def __repr__(self) -> str:
         decisions = ", ".join(f"{arm}: {decision.action}" for arm, decision in self.decision.items())

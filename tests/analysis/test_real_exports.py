@@ -36,3 +36,11 @@ def test_excels_true_and_false_in_other_languages(yes, no):
 def test_a_numbered_arm_is_found_with_or_without_its_decimal(arms, control):
     frame = pd.DataFrame({"arm": arms * 2, "paid": [1, 5, 3, 7]})
     assert truelift.analyze(frame, variant="arm", control=control).overall[0].diff.estimate == 4
+
+
+def test_a_grouped_frame_is_read_and_the_results_print_and_make_a_frame():
+    orders = pd.DataFrame({"user": [1, 1, 2, 3, 4], "arm": ["old"] * 3 + ["new"] * 2, "paid": [1, 2, 5, 10, 20]})
+    results = truelift.analyze(orders.groupby(["user", "arm"]).agg({"paid": ["sum"]}), variant="arm", control="old")
+    (row,) = pd.DataFrame(results.rows()).itertuples()
+    assert (row.metric, row.control, row.treatment_n, row.diff, row.lift) == ("paid_sum", 4, 2, 11, 2.75)
+    assert "new: Inconclusive" in str(results) and "+275" in str(results)

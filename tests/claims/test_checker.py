@@ -139,3 +139,11 @@ def test_a_name_that_fits_several_metrics_goes_to_the_one_that_moved(two_arms):
     results = two_arms.model_copy(deep=True)
     next(row for row in results.overall if row.metric == "retention_1").diff.estimate = -0.001
     assert [claim.metric for claim in check_claims("It hurt retention.", results)] == ["retention_7"]
+
+
+def test_a_metric_whose_true_figure_stands_under_other_words_is_addressed(two_arms):
+    (row,) = (row for row in two_arms.overall if row.metric == "retention_7")
+    text = f"Stickiness fell {-row.lift.estimate:.1%}, from {row.control.value:.1%} to {row.treatment.value:.1%}."
+    readings = read(text, two_arms)
+    assert mentions(text, readings, two_arms) == {}
+    assert mentions(text, readings, two_arms, check_claims(text, two_arms)) == {"retention_7": [1]}

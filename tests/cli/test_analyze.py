@@ -125,3 +125,18 @@ def test_a_full_temporary_folder_is_one_message(run, monkeypatch):
     monkeypatch.setattr("tempfile.mkdtemp", full)
     code, _, said = run(*FLAGS)
     assert (code, said.count("\n"), "TMPDIR" in said) == (2, 1, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "says"),
+    [
+        (["users.csv"], "--variant COLUMN. The column 'arm' holds 'a', 'b'. Name the control too"),
+        (["users.csv", "--variant", "arm"], "The column 'arm' holds 'a', 'b'."),
+        (["other.csv"], "The columns are 'side', 'paid'."),
+        (["users.csv", "my orders.csv"], "truelift init users.csv 'my orders.csv'"),
+    ],
+)
+def test_a_first_try_is_told_what_to_pass(run, tmp_path, arguments, says):
+    (tmp_path / "other.csv").write_text("side,paid\nl,1\nr,2\n")
+    code, _, said = run(*arguments)
+    assert (code, says in said) == (2, True), said

@@ -45,3 +45,13 @@ def test_stones_land_only_after_a_stage_that_writes_a_table(tmp_path, stage, say
     pipeline = read(tmp_path, "stages: [{id: clean, cmd: x}, {id: fit, cmd: y}]")
     with pytest.raises(TrueliftError, match=says):
         pipeline.require_table_after(stage)
+
+
+@pytest.mark.parametrize(
+    ("name", "cmd"), [("my fit.R", "Rscript 'my fit.R'"), ("pipeline.yaml", "python3 analysis.py")]
+)
+def test_with_no_pipeline_file_the_message_holds_one_that_loads(tmp_path, name, cmd):
+    with pytest.raises(TrueliftError) as refusal:
+        Pipeline(tmp_path / name)
+    sample = "\n".join(str(refusal.value).splitlines()[1:-1])
+    assert read(tmp_path, sample).stages[0].cmd == cmd + " {in} {out}"

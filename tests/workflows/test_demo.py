@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -26,6 +27,8 @@ def test_it_prints_the_decisions_the_truth_and_where_to_look(demo):
     assert "one_page: Ship" in run.stdout
     assert "express: Do not ship" in run.stdout
     assert "Planted" in run.stderr
+    last_words = run.stderr.partition("The demo is done")[2].split()
+    assert [Path(word).is_file() for word in last_words if word.endswith(".html")] == [True] * 3
     for name in ("results.json", "report.html", "notebook.py"):
         assert (folder / "readout" / name).is_file()
         assert name in run.stderr

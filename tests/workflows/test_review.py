@@ -131,3 +131,21 @@ def test_a_bundle_as_large_as_wide_results_make_it_opens(text, readout):
     with Path("out/bundle.json").open("a") as bundle:
         bundle.write(" " * 70_000_000)
     assert truelift.review("out/bundle.json").to_json() == first.to_json()
+
+
+@pytest.mark.parametrize(
+    ("sources", "says"),
+    [
+        ({"results": "experiment.yaml"}, "pass it as --experiment"),
+        ({"experiment": "readout/results.json"}, "as --results"),
+        ({"experiment": "users.csv"}, "as --results"),
+    ],
+)
+def test_a_file_under_the_wrong_flag_is_pointed_to_the_right_one(text, sources, says):
+    with pytest.raises(TrueliftError, match=says):
+        truelift.review(text, **sources)
+
+
+def test_a_text_in_place_of_a_path_is_named_as_such(readout):
+    with pytest.raises(TrueliftError, match="Save it in a file"):
+        truelift.review(FLAWED, results=readout)

@@ -29,8 +29,10 @@ def check_claims(
     return claims_in(text, read(text, results), Evidence(results, Tolerance(max_points_off, max_share_off)), extra)
 
 
-def mentions(text: str, readings: list[Reading], results: Results) -> dict[str, list[int]]:
-    """The lines that name each metric, or that hold its cells. A metric that is never named has no entry."""
+def mentions(
+    text: str, readings: list[Reading], results: Results, claims: Iterable[Claim] = ()
+) -> dict[str, list[int]]:
+    """The lines that name each metric, or hold its cells or one of its true figures. Others have no entry."""
     lines: dict[object, set[int]] = {}
     line_at = Lines(text).at
     for reading in readings:
@@ -39,6 +41,9 @@ def mentions(text: str, readings: list[Reading], results: Results) -> dict[str, 
                 lines.setdefault(metric, set()).add(line_at(reading.passage.span(*token.span)[0]))
         for metric in reading.context.metrics if reading.context.is_named and reading.context.hold == Hold.FIRM else ():
             lines.setdefault(metric, set()).add(reading.passage.line)
+    for claim in claims:
+        if claim.status == "verified" and claim.kind in ("change", "level", "figure", "interval"):
+            lines.setdefault(claim.metric, set()).add(claim.line)
     return {metric: sorted(lines[metric]) for metric in results.metrics if metric in lines}
 
 

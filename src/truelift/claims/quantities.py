@@ -80,6 +80,7 @@ _MULTIPLES |= {f"{word} {rest}": n for word, n in (("double", 2), ("triple", 3))
 _MULTIPLES |= {"trebled": 3, "doubles": 2, "triples": 3, "halves": 0.5, "a halving": 0.5, "a doubling": 2}
 _SHARES = {"half": 50, "a third": 100 / 3, "a quarter": 25, "a fifth": 20, "a tenth": 10, "two thirds": 200 / 3}
 _SHARES |= {"one third": 100 / 3, "one quarter": 25, "one fifth": 20, "three quarters": 75}
+_COUNTED = "users|visitors|units|customers|players|people|members|accounts"  # after which `90 189` is one number
 _NUMBER = re.compile(
     rf"""(?<![\w.])(?=[\w$€£¥₹.\#+–-])(?:
       (?P<skipped>{_NOT_A_NUMBER})
@@ -88,7 +89,7 @@ _NUMBER = re.compile(
     | (?P<sign>(?<![%)])[-+–]|(?<![%)\d]\ )\+\ |(?<=[(\[=]\ )-\ |(?<=[(\[=])-\ )?
       (?P<symbol>(?:US|[ACR])?[$€£¥₹]\ ?|(?:USD|EUR|GBP|CHF)\ ?)?(?P<late_sign>(?<=[$€£])[-+])?
       (?: (?P<digits>[1-9]\d{{0,2}}(?:(?:[,'\u202f]\d{{3}}){{1,5}}(?:\.\d+)?|(?:\.\d{{3}}){{2,5}}|\.\d{{3}},\d\d?
-                      |(?:\ \d{{3}}){{1,2}}(?=\ (?:users|visitors|units|customers|per)))(?!\d)
+                      |(?:\ \d{{3}}){{1,2}}(?=\ (?:{_COUNTED}|per)))(?!\d)
                     |\d{{1,15}}(?:\.\d{{1,20}}|,\d{{1,4}}(?![.,]?\d))?|\.\d{{1,20}})
           (?:(?:e|\ ?[x×]\ ?10\^)(?P<exponent>[-+]?\d\d?)(?!\d))?
         | (?P<word>{_COMPOUND}|{"|".join(map(re.escape, _WORDS))})(?=[ -])

@@ -35,7 +35,8 @@ for command in (
     power.power,
     calibrate.calibrate,
 ):
-    app.command()(command)
+    # `analyze` answers further tables in its own words.
+    app.command(context_settings={"allow_extra_args": command is analyze.analyze})(command)
 app.add_typer(jab.app, name="jab")
 app.command()(mcp.mcp)
 app.command()(mcp.plugin_dir)

@@ -1,6 +1,7 @@
 """`truelift analyze`, `report` and `demo`."""
 
 import os
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +9,7 @@ import typer
 
 from truelift import console
 from truelift.cli.options import AsJson, flag, print_text, with_experiment_flags
+from truelift.errors import TrueliftError
 
 if TYPE_CHECKING:
     from truelift.results import Results
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
 @with_experiment_flags
 def analyze(
+    context: typer.Context,
     source: Annotated[
         str, typer.Argument(metavar="SPEC_OR_TABLE", help="A spec (.yaml), or a table with --variant and --control.")
     ],
@@ -26,6 +29,12 @@ def analyze(
     options: dict[str, object],
 ) -> None:
     """Turn an experiment's logs into a decision and a report. Flags replace what a spec says."""
+    if context.args:
+        command = shlex.join(["truelift", "init", source, *context.args])
+        raise TrueliftError(
+            f"analyze takes one spec or one table. To join several tables, first run: {command}\n"
+            "For files that are parts of one table, pass their folder, or a pattern in quotes."
+        )
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on cores that the queries need
     from truelift.workflows import analyze as workflow
 
@@ -77,7 +86,7 @@ def demo(
     """Write a sample project, and run all three jobs on it. They are analyze, review and jab."""
     from truelift.cli.jab.views import show_view
     from truelift.report.review.terminal import ReviewScreen
-    from truelift.workflows.demo import crash_test_sample, review_sample, run_demo
+    from truelift.workflows.demo import crash_test_sample, review_sample, run_demo, where_to_look
 
     results, written, truth = run_demo(folder)
     _print(results, written, as_json=False)
@@ -90,6 +99,7 @@ def demo(
     crash_test, written = crash_test_sample(folder)
     show_view("crash_test", crash_test)
     console.say_written(written)
+    console.say(where_to_look(folder, crash_test))
 
 
 def _print(results: "Results", written: list[Path], *, as_json: bool) -> None:

@@ -1,6 +1,8 @@
 """pipeline.yaml: shell commands in a row, each reading what the one before it wrote."""
 
+import os
 import re
+import shlex
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any
@@ -16,6 +18,7 @@ from truelift.jab.runner.commands import INPUT_WORD, check_placeholders, inputs_
 MAX_INPUTS, MAX_STAGES = 50, 200
 INPUT_NAME = f"{ONLY}.csv"
 _ONE_LINE_STAGE = re.compile(r"^\s*-\s*id:[^#\n]*\bcmd:", re.MULTILINE)
+_PROGRAMS = {".py": "python3", ".r": "Rscript", ".sh": "sh", ".jl": "julia"}
 _BLOCK_FORM = """\
 Give each key of a stage a line of its own:
   - id: clean
@@ -143,9 +146,21 @@ def _leaves_its_folder(name: str) -> bool:
 
 
 def _read(path: Path) -> dict[str, Any]:
+    if program := _PROGRAMS.get(path.suffix.lower()):
+        raise TrueliftError(f"{path} is a script. jab takes a pipeline.yaml that runs it:{_sample(program, path.name)}")
+    if not os.path.lexists(path):
+        sample = _sample("python3", "analysis.py")
+        raise TrueliftError(f"{path} does not exist. Check the path, or write it like this:{sample}")
     try:
         return read_yaml(path)
     except TrueliftError as error:
         if _ONE_LINE_STAGE.search(read_text(path, max_bytes=MAX_BYTES)):
             raise TrueliftError(f"{error} {_BLOCK_FORM}") from None
         raise
+
+
+def _sample(program: str, script: str) -> str:
+    return (
+        f"\n  stages:\n    - id: analysis\n      cmd: {program} {shlex.quote(script)} {{in}} {{out}}\n"
+        'The script reads a table from its first argument, and writes {"estimates": {"lift": 0.12}} to its second.'
+    )

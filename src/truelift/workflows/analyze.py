@@ -13,6 +13,7 @@ from truelift.results import FILE_NAME, PAGE_NAME, Results
 from truelift.spec import Spec
 from truelift.spec.load import (
     FRAME,
+    Document,
     Options,
     is_spec_file,
     spec_from_document,
@@ -43,7 +44,18 @@ def subject_of(source: object, options: dict[str, object], model: type[Options] 
         if not hasattr(source, "collect_schema") and not hasattr(source, "columns"):
             raise TrueliftError(f"Cannot analyze a {type(source).__name__}. Pass a path, or a pandas or Polars frame.")
         return Subject(spec_from_table(FRAME, given, declared), Path(), source)
-    return Subject(spec_from_table(str(expanded(source)), given, declared), Path())
+    return Subject(_spec_of_file(str(expanded(source)), given, declared), Path())
+
+
+def _spec_of_file(table: str, given: Options, declared: Document) -> Spec:
+    try:
+        return spec_from_table(table, given, declared)
+    except TrueliftError as error:
+        if given.warehouse or not given.needs_arms or (given.variant and given.control is not None):
+            raise
+        from truelift.workflows.unnamed_arms import choices_in
+
+        raise TrueliftError(f"{error}{choices_in(table, given)}") from None
 
 
 def analyze(

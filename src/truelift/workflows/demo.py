@@ -14,7 +14,7 @@ from truelift.jab.folder.storage import Document
 from truelift.jab.grading.harm import FEWEST_FOR_NO_HARM
 from truelift.jab.sample import write_sample
 from truelift.jab.workbench.session import Effort
-from truelift.results import Results
+from truelift.results import PAGE_NAME, Results
 from truelift.reviewing.reviewers import Review
 from truelift.simulate.shop import Shop, Treatment, Visitors
 from truelift.simulate.tables import write_table
@@ -42,6 +42,7 @@ _FILES = {
     "arrivals": "arrivals.csv",
 }
 _TEXTS = _SPEC, _REVIEW_SPEC, _WRITE_UP = "experiment.yaml", "review.yaml", "write-up.md"
+_READOUT, _REVIEW = "readout", "review"
 _UNEXPOSED, _GAP_FROM_DAY = 0.15, 18
 
 
@@ -50,7 +51,7 @@ def run_demo(folder: Path) -> tuple[Results, list[Path], str]:
     spec = write_project(folder)
     subject = analyze.subject_of(spec, {})
     results = analyze.compute(subject)
-    written = analyze.save(results, subject, folder / "readout", report=True)
+    written = analyze.save(results, subject, folder / _READOUT, report=True)
     truth = (
         f"Planted: one_page lifts conversion, orders and revenue by {SHOP.arms['one_page'].conversion:.0%}; "
         f"express only slows page loads, by {SHOP.arms['express'].load_time:.0%}."
@@ -79,7 +80,7 @@ def write_project(folder: Path) -> Path:
 def review_sample(folder: Path) -> tuple[Review, list[Path]]:
     """Review the flawed write-up. Returns the review, and the files to look at."""
     done = review.compute(folder / _WRITE_UP, {"experiment": folder / _REVIEW_SPEC})
-    written = review.deliver(done, folder / _WRITE_UP, folder / "review", post=False)
+    written = review.deliver(done, folder / _WRITE_UP, folder / _REVIEW, post=False)
     return done.review, [folder / _WRITE_UP, *written]
 
 
@@ -92,6 +93,17 @@ def crash_test_sample(folder: Path) -> tuple[Document, list[Path]]:
         result = crash_test(pipeline, spec, skill.folder, Effort(progress=tick))
         jab_report(Skill(skill.folder), sweep=Effort(replicates=FEWEST_FOR_NO_HARM, progress=tick))
     return result, [pipeline, result["report"]]
+
+
+def where_to_look(folder: Path, crash_test: Document) -> str:
+    """The last words, since the first two jobs have scrolled away by then."""
+    return (
+        "\nThe demo is done. The review and the crash test failed as they were meant to. Open in a browser:\n"
+        f"  The experiment  {folder / _READOUT / PAGE_NAME}\n"
+        f"  The review      {folder / _REVIEW / 'review.html'}\n"
+        f"  The crash test  {crash_test['report']}\n"
+        "For your own logs, start with: truelift init EXPOSURES EVENTS..."
+    )
 
 
 @contextmanager

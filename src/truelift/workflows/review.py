@@ -7,11 +7,15 @@ from typing import NamedTuple
 from truelift.documents import validated
 from truelift.errors import TrueliftError
 from truelift.files import expanded, folder_name, write_files
+from truelift.results import FILE_NAME as RESULTS_FILE
 from truelift.reviewing import bundle, reviewers
 from truelift.reviewing.gathering.gatherer import Request, gather, reconciliation_query
 from truelift.reviewing.reading.desk import Desk
 from truelift.reviewing.reviewers import Review, review_at
 from truelift.reviewing.services import notion
+from truelift.spec.load import is_spec_file
+
+_TABLES = (".csv", ".tsv", ".parquet", ".xlsx")
 
 
 class Reviewed(NamedTuple):
@@ -43,9 +47,21 @@ def review(
 
 def compute(document: str | os.PathLike[str], sources: dict[str, object], *, to_post: bool = False) -> Reviewed:
     name, request = os.fspath(document), validated(Request, sources, "options")
+    _refuse_misplaced(request)
     if to_post and not (notion.page_id(name) or name.lower().endswith(".json")):
         raise TrueliftError("--post comments on a Notion page, but the document is a file. Pass the page's address.")
     return Reviewed.of(gather(name, request))
+
+
+def _refuse_misplaced(request: Request) -> None:
+    experiment, results = request.experiment, request.results
+    if isinstance(results, Path) and is_spec_file(results):
+        raise TrueliftError(f"{results} is a spec, so pass it as --experiment.")
+    if experiment and (experiment.is_dir() or experiment.name == RESULTS_FILE or experiment.suffix in _TABLES):
+        raise TrueliftError(
+            f"--experiment takes a spec (.yaml), not {experiment}. "
+            "Pass the folder that `truelift analyze` wrote, or its results.json, as --results."
+        )
 
 
 def reconciliation_sql(document: str | os.PathLike[str], sources: dict[str, object]) -> str:

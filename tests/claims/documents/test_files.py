@@ -1,4 +1,5 @@
 import io
+import json
 import zipfile
 
 import pytest
@@ -44,6 +45,36 @@ def test_an_html_export_reads_as_its_page(tmp_path):
     assert (found[5].parents, found[-1].column, document.blocks[found[3].line]) == (("Phones",), "Lift", BLOCK)
 
 
+def test_a_word_file_reads_as_it_shows_with_its_changes_accepted(tmp_path):
+    def paragraph(text, settings=""):
+        return f"<w:p><w:pPr>{settings}</w:pPr><w:r><w:t>{text}</w:t></w:r></w:p>"
+
+    def row(*cells):
+        spans = (f'<w:tc><w:tcPr><w:gridSpan w:val="{span}"/></w:tcPr>{paragraph(text)}</w:tc>' for text, span in cells)
+        return f"<w:tr>{''.join(spans)}</w:tr>"
+
+    body = [
+        paragraph("Orders", '<w:pStyle w:val="Heading2"/>'),
+        "<w:p><w:r><w:t>Up </w:t></w:r><w:del><w:r><w:delText>9</w:delText></w:r></w:del>",
+        "<w:r><w:rPr><w:strike/></w:rPr><w:t>7</w:t></w:r><w:ins><w:r><w:t>4</w:t></w:r></w:ins>",
+        "<w:r><w:t>% (p &lt; 0.01)</w:t></w:r></w:p>",
+        paragraph("Phones", '<w:numPr><w:ilvl w:val="0"/></w:numPr>'),
+        paragraph("flat", '<w:numPr><w:ilvl w:val="1"/></w:numPr>'),
+        f"<w:tbl>{row(('Metric', 1), ('Control', 1), ('Lift', 1))}{row(('Orders', 2), ('+4%', 1))}</w:tbl>",
+    ]
+    xml = f'<w:document xmlns:w="urn:w"><w:body>{"".join(body)}</w:body></w:document>'
+    found = passages(_read(tmp_path, "a.docx", _zipped({"word/document.xml": xml})).text)
+    assert [passage.text for passage in found[:4]] == ["Orders", "Up 4% (p < 0.01)", "Phones", "flat"]
+    assert (found[0].kind, found[3].parents) == ("heading", ("Phones",))
+    assert (found[-1].text, found[-1].column) == ("+4%", "Lift")
+
+
+def test_a_notebook_reads_as_its_markdown_cells(tmp_path):
+    cells = [("markdown", ["# Orders\n", "Up 4%"]), ("code", ["x = 5"]), ("markdown", "Ship.")]
+    notebook = json.dumps({"cells": [{"cell_type": kind, "source": source} for kind, source in cells]})
+    assert _read(tmp_path, "a.ipynb", notebook.encode()).text == "# Orders\nUp 4%\n\nShip."
+
+
 def test_the_page_of_a_zip_in_a_zip_is_the_one_at_the_top(tmp_path):
     inner = _zipped({"Export/Test/Notes.md": "no", f"Export/Test {PAGE_ID}.md": "# Test", "Export/Test/a.png": ""})
     document = _read(tmp_path, "a.zip", _zipped({"Export-Part-1.zip": inner}))
@@ -57,6 +88,10 @@ def test_the_page_of_a_zip_in_a_zip_is_the_one_at_the_top(tmp_path):
         ("a.md", "Up 4%".encode("utf-16"), "Save it as UTF-8"),
         ("a.md", b"\0\1", "is not text"),
         ("a.pdf", b"%PDF", "Export it as Markdown"),
+        ("a.docx", b"text", "cannot be read as a Word file"),
+        ("a.docx", _zipped({"word/document.xml": "<a>"}), "cannot be read as a Word file"),
+        ("a.docx", _zipped({"word/document.xml": "<a>" * 5000 + "</a>" * 5000}), "cannot be read as a Word file"),
+        ("a.ipynb", b'{"cells": [1]}', "not a Jupyter notebook"),
         ("a.zip", b"text", "cannot be unzipped"),
         ("a.zip", _zipped({"a.csv": ""}), "no Markdown or HTML page"),
         ("a.zip", _zipped({"a.md": "", "b.md": ""}), "several pages: 'a.md', 'b.md'"),

@@ -42,6 +42,7 @@ def test_a_correct_pipeline_passes_on_every_seed(estimator, spec):
     [
         (lambda name, _: {"beta_x1": 0.2, "beta_x2": -0.1}.get(name, 0), "does not follow"),
         (lambda *_: 0, "does not follow"),
+        (lambda *_: 0.1, "Have the pipeline read {in}"),
         (lambda _, value: -value, "does not follow"),
         (lambda _, value: value / 2, "biased"),
         (lambda _, value: value + 0.24, "biased"),

@@ -5,7 +5,7 @@ from html import escape
 from typing import Literal
 
 from truelift.console import one_line
-from truelift.display import WORD_COLUMNS
+from truelift.display import aligned
 from truelift.results import Record
 
 
@@ -23,21 +23,13 @@ class Sheet(Record):
         return self.model_dump_json(indent=1)
 
     def __str__(self) -> str:
-        return "\n".join(map(one_line, [self.headline(), "", *self._aligned(), "", *self.notes]))
+        return "\n".join(map(one_line, [self.headline(), "", *aligned(self.table()), "", *self.notes]))
 
     def __repr__(self) -> str:
         return str(self)
 
     def _repr_html_(self) -> str:
         return f'<pre style="white-space: pre-wrap">{escape(str(self))}</pre>'
-
-    def _aligned(self) -> list[str]:
-        rows, columns = self.table(), []
-        for heading in rows[0]:
-            cells = [heading, *(one_line(row[heading]) for row in rows)]
-            pad, width = str.ljust if heading in WORD_COLUMNS else str.rjust, max(map(len, cells))
-            columns.append([pad(cell, width) for cell in cells])
-        return ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
 
 
 def as_ratio(split: dict[str, float]) -> str:

@@ -1,23 +1,29 @@
-"""A write-up from a file: Markdown, plain text, or one of Notion's exports."""
+"""A write-up from a file: Markdown, plain text, Word, a Jupyter notebook, or one of Notion's exports."""
 
 import io
+import os
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
+from xml.etree.ElementTree import ParseError
 
 from truelift.claims.documents.html_pages import page_as_markdown
+from truelift.claims.documents.word_files import word_as_html
 from truelift.claims.records import Document
+from truelift.documents import read_json
 from truelift.errors import TrueliftError, listing
 from truelift.files import expanded
 
 MAX_BYTES = 10_000_000
 MAX_EXPORT_BYTES = 200_000_000  # an export holds the page's images too
 _PAGES = (".md", ".markdown", ".txt", ".html", ".htm")
-_OTHER_FORMATS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pptx", ".pages", ".ipynb")
+_OTHER_FORMATS = (".pdf", ".doc", ".odt", ".rtf", ".pptx", ".pages")
 _PAGE_ID = re.compile(r" [0-9a-f]{32}$")
 _MOST_PARTS = 20
+_MAX_WORD_BYTES = 30_000_000  # unzipped, and mostly markup
+_UNZIPPING = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 
 def read_document(path: str | Path) -> Document:
@@ -25,10 +31,16 @@ def read_document(path: str | Path) -> Document:
     file = expanded(path)
     suffix = file.suffix.lower()
     if suffix in _OTHER_FORMATS:
-        raise TrueliftError(f"{file} is a {suffix} file. Export it as Markdown, HTML or plain text.")
+        raise TrueliftError(f"{file} is a {suffix} file. Export it as Markdown, .docx, HTML or plain text.")
+    if "\n" in str(path) and not os.path.lexists(file):
+        raise TrueliftError("The document is a text, where a path is wanted. Save it in a file, and pass that.")
     try:
         if suffix == ".zip":
             return _from_export(file)
+        if suffix == ".docx":
+            return _from_word(file)
+        if suffix == ".ipynb":
+            return _from_notebook(file)
         with file.open("rb") as opened:
             return _document(file.name, _within(opened.read(MAX_BYTES + 1), MAX_BYTES, file))
     except FileNotFoundError:
@@ -62,6 +74,25 @@ def _decoded(name: str, content: bytes) -> str:
     return text
 
 
+def _from_word(file: Path) -> Document:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            html = word_as_html(_member(archive, "word/document.xml", _MAX_WORD_BYTES))
+    except (*_UNZIPPING, ParseError, LookupError, ValueError):
+        raise TrueliftError(f"{file} cannot be read as a Word file. Save it again, with no password.") from None
+    return Document(name=file.name, text=page_as_markdown(html)[0])
+
+
+def _from_notebook(file: Path) -> Document:
+    """Its Markdown cells."""
+    try:
+        cells = read_json(file, max_bytes=MAX_EXPORT_BYTES)["cells"]
+        texts = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown"]
+    except (KeyError, TypeError):
+        raise TrueliftError(f"{file} is not a Jupyter notebook. Save it again, or export it as Markdown.") from None
+    return Document(name=file.name, text="\n\n".join(texts))
+
+
 def _from_export(file: Path) -> Document:
     """The exported page is the one nearest the top; its subpages lie in a folder beside it."""
     try:
@@ -75,7 +106,7 @@ def _from_export(file: Path) -> Document:
                 names = listing(page[0].name for page in nearest)
                 raise TrueliftError(f"{file} holds several pages: {names}. Unzip it and pass one.")
             return _document(path.name, _member(holder, entry, MAX_BYTES))
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except _UNZIPPING as error:
         raise TrueliftError(f"{file} cannot be unzipped ({error}). Export the page again.") from None
 
 

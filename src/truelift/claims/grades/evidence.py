@@ -81,7 +81,7 @@ class Evidence:
         total, left_out = sum(results.arms.values()), results.excluded.spammers + results.excluded.multiple_arms
         if "apiece" in cues:
             yield _Count(total / len(results.arms), "the mean size of an arm", pointer("arms"), is_remote=True)
-        elif not side:
+        elif not side or "may_be_all" in cues:
             yield _Count(total, "the sample", pointer("arms"))
             yield _Count(total + left_out, "the sample with those left out", pointer("arms"), is_remote=True)
 

@@ -5,6 +5,7 @@ from truelift.claims.statements.statement import Statement
 
 _RATES = ("day", "daily", "week", "weekly", "month", "monthly")
 _THIS_TEST = ("test", "tested", "experiment", "this test", "this experiment", "analysis", "study", "dataset")
+_MAY_MEAN_ALL = ("test", "tests", "tested", "testing", "variants", "variations", "treatments")  # or the treatment
 _BARE = ("number", "people", "comma", "open", "colon", "break", "group", "place", "versus")
 _NEAR = 4  # in tokens
 
@@ -35,6 +36,8 @@ def head_count(number: Numeral) -> Statement:
     statement.side = number.side
     if number.beside("metric"):
         statement.cues.add("metric")
+    if all(arm.text in _MAY_MEAN_ALL for arm in number.sentence.every("arm")) and not number.frame.side:
+        statement.cues.add("may_be_all")
     if _is_of_others(number, statement) or not _is_of_the_test(number, statement):
         statement.doubt(is_faint=True)
     return statement

@@ -67,7 +67,7 @@ def run_baseline(lab: Lab) -> Baseline:
         return Baseline(faults=[unmatched(first.answer, lab.design)], replicates=1)
     baseline = _replicate(lab)
     if baseline.failure and lab.design.meanings:
-        baseline.reading = [AFTER_A_CRASH]
+        baseline.reading = [AFTER_A_CRASH] if baseline.failure.stderr else []
     elif first:
         baseline.reading = reading(first.answer, lab.design, passed=baseline.passed)
     return baseline
@@ -172,6 +172,8 @@ class _Estimand:
         slope = mean_of(slopes, _ALPHA)
         finding = f"when the truth moves by 1, the estimate moves by {slope}"
         if mean_of(slopes, self.fault_alpha).high < _LEAST_SLOPE:
+            if np.ptp(columns.estimates([*pairs[0], *pairs[1]], self.name)) == 0:
+                finding = "it is the same on every table. Have the pipeline read {in}, and no path of its own"
             self.baseline.faults.append(f"{quoted(self.name)} does not follow the planted truth: {finding}.")
         elif slope.low <= _LEAST_SLOPE:
             self.baseline.wants_varied = True

@@ -188,7 +188,10 @@ def _problem(stage: Stage, ended: Exit, *, has_written: bool) -> str | None:
         return f"timed out after {stage.timeout:g} s and was ended."
     if ended.code:
         return f"exited with code {ended.code}." if ended.code > 0 else f"was killed by signal {-ended.code}."
-    return None if has_written else f"did not write its output, {quoted(stage.out)}."
+    if has_written:
+        return None
+    advice = "" if "{out}" in stage.cmd else "Add {out} to its `cmd`. "
+    return f"did not write its output, {quoted(stage.out)}. {advice}It must write to the path that {{out}} stands for."
 
 
 def _read_answer(run: Run, file: Path) -> str | None:

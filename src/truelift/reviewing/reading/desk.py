@@ -90,7 +90,7 @@ class Desk:
             **dict(self._shared),
             text=text,
             claims=self.claims,
-            mentions=mentions(text, self._readings, self._nameable),
+            mentions=mentions(text, self._readings, self._nameable, self.claims),
             projections=find_projections([reading.passage for reading in self._readings]),
             recommendations=[*recommendations(self._readings)],
             allocation=mean_allocation(steps, self.period) if steps else (platform and platform.allocation) or None,

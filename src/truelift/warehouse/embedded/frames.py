@@ -11,6 +11,8 @@ def readable(frame: Any) -> Any:
     """A pandas frame with nothing that DuckDB would miss or misread. The caller's own is not changed."""
     if not hasattr(type(frame), "iloc"):
         return frame
+    if frame.columns.nlevels > 1:  # as `groupby().agg()` leaves them
+        frame = frame.set_axis(["_".join(filter(None, map(str, name))) for name in frame.columns], axis=1)
     levels = [name for name in frame.index.names if name and name not in frame]  # often the unit or the arm
     frame = frame.reset_index(levels) if levels else frame.copy(deep=False)
     infer_dtype = import_module("pandas.api.types").infer_dtype

@@ -33,6 +33,8 @@ def _difference(blanks: list[bool], name: str, sample: Sample, known: Known) -> 
     for group in filter(None, groups):
         if _stands_apart([fits[other] for other in group]):
             strongest = max(group, key=lambda other: fits[other].z)
+            if not sample.is_numeric(strongest):
+                return f"another mix of {strongest!r}"
             return f"{'higher' if fits[strongest].r > 0 else 'lower'} {strongest!r}"
     return ""
 

@@ -82,7 +82,7 @@ def test_a_forecast_is_no_claim(two_arms):
 
 def test_mentions_are_by_name_alias_or_column(two_arms):
     text = "ARPU is up.\n\nGuardrails held.\n\n| Arm | 7-day retention |\n|--|--|\n| control | 30% |\n\nAnd revenue.\n"
-    assert mentions(text, read(text, two_arms), two_arms) == {"revenue": [1, 9], "retention_7": [7]}
+    assert mentions(read(text, two_arms), two_arms) == {"revenue": [1, 9], "retention_7": [7]}
 
 
 def test_figures_that_a_platform_lacks_are_unverified(two_arms):
@@ -145,5 +145,5 @@ def test_a_metric_whose_true_figure_stands_under_other_words_is_addressed(two_ar
     (row,) = (row for row in two_arms.overall if row.metric == "retention_7")
     text = f"Stickiness fell {-row.lift.estimate:.1%}, from {row.control.value:.1%} to {row.treatment.value:.1%}."
     readings = read(text, two_arms)
-    assert mentions(text, readings, two_arms) == {}
-    assert mentions(text, readings, two_arms, check_claims(text, two_arms)) == {"retention_7": [1]}
+    assert mentions(readings, two_arms) == {}
+    assert mentions(readings, two_arms, check_claims(text, two_arms)) == {"retention_7": [1]}

@@ -78,18 +78,17 @@ _COMPOUND = rf"(?:{'|'.join(_TENS)})[ -](?:{'|'.join(_SPELLED[:9])})"
 _MULTIPLES = {"doubled": 2, "twice": 2, "tripled": 3, "quadrupled": 4, "halved": 0.5, "cut in half": 0.5}
 _MULTIPLES |= {f"{word} {rest}": n for word, n in (("double", 2), ("triple", 3)) for rest in ("that", "the", "what")}
 _MULTIPLES |= {"trebled": 3, "doubles": 2, "triples": 3, "halves": 0.5, "a halving": 0.5, "a doubling": 2}
-_SHARES = {"half": 50, "a third": 100 / 3, "a quarter": 25, "a fifth": 20, "a tenth": 10, "two thirds": 200 / 3}
-_SHARES |= {"one third": 100 / 3, "one quarter": 25, "one fifth": 20, "three quarters": 75}
-_COUNTED = "users|visitors|units|customers|players|people|members|accounts"  # after which `90 189` is one number
+SHARES = {"half": 50, "a third": 100 / 3, "a quarter": 25, "a fifth": 20, "a tenth": 10, "two thirds": 200 / 3}
+SHARES |= {"one third": 100 / 3, "one quarter": 25, "one fifth": 20, "three quarters": 75}
 _NUMBER = re.compile(
     rf"""(?<![\w.])(?=[\w$€£¥₹.\#+–-])(?:
-      (?P<skipped>{_NOT_A_NUMBER})
+      (?=\D{{0,13}}+\d)(?P<skipped>{_NOT_A_NUMBER})
     | (?P<multiple>{"|".join(map(re.escape, _MULTIPLES))})\b
-    | (?P<share>{"|".join(map(re.escape, _SHARES))})\b(?![ -](?:of|an?|the)\b)
+    | (?P<share>{"|".join(map(re.escape, SHARES))})\b(?![ -](?:of|an?|the)\b)
     | (?P<sign>(?<![%)])[-+–]|(?<![%)\d]\ )\+\ |(?<=[(\[=]\ )-\ |(?<=[(\[=])-\ )?
       (?P<symbol>(?:US|[ACR])?[$€£¥₹]\ ?|(?:USD|EUR|GBP|CHF)\ ?)?(?P<late_sign>(?<=[$€£])[-+])?
       (?: (?P<digits>[1-9]\d{{0,2}}(?:(?:[,'\u202f]\d{{3}}){{1,5}}(?:\.\d+)?|(?:\.\d{{3}}){{2,5}}|\.\d{{3}},\d\d?
-                      |(?:\ \d{{3}}){{1,2}}(?=\ (?:{_COUNTED}|per)))(?!\d)
+                      |(?:\ \d{{3}}){{1,2}}(?=\ (?:users|visitors|units|customers|per)))(?!\d)
                     |\d{{1,15}}(?:\.\d{{1,20}}|,\d{{1,4}}(?![.,]?\d))?|\.\d{{1,20}})
           (?:(?:e|\ ?[x×]\ ?10\^)(?P<exponent>[-+]?\d\d?)(?!\d))?
         | (?P<word>{_COMPOUND}|{"|".join(map(re.escape, _WORDS))})(?=[ -])
@@ -128,6 +127,14 @@ class Quantity:
     other_value: float | None = None  # 1,250 may be 1.25 where the comma is the decimal mark, and 1.250 may be 1250
 
     @property
+    def is_bound(self) -> bool:
+        return self.hedge in ("above", "below")
+
+    @property
+    def is_period(self) -> bool:
+        return self.time_unit in ("day", "week", "month")
+
+    @property
     def is_small_count(self) -> bool:
         """`two arms` and `3 things to note` are not results."""
         return self.unit == "plain" and self.precision == 1 and not self.signed and self.value <= _SMALL_COUNT
@@ -157,7 +164,7 @@ def _quantity(match: re.Match[str]) -> Quantity | None:
             r"(?i)\b(?:(?:by|up|down)(?: \w+)?|(?:cut|slashed|sliced|chopped)s?(?: \w+){0,4} in) $",
             match.string[max(match.start() - 48, 0) : match.start()],
         )
-        return Quantity(_SHARES[match[0].casefold()], "percent", 5, match.span(), "about") if is_change else None
+        return Quantity(SHARES[match[0].casefold()], "percent", 5, match.span(), "about") if is_change else None
     ending = match.lastgroup if match.lastgroup in _ENDINGS else None
     _, unit, worth = _ENDINGS[ending] if ending else _NO_ENDING
     if match["word"] and not ending:

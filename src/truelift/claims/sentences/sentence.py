@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import accumulate, takewhile
 
-from truelift.claims.sentences.tokens import DIRECTIONS, NAMES, Token
+from truelift.claims.sentences.tokens import DIRECTIONS, NAMES, Token, any_has
 
 PREDICATES = (*DIRECTIONS, "flat", "significant", "safe", "within_margin")
 ENDS_CLAUSE = ("comma", "colon", "open", "close", "break", "and")
@@ -108,7 +108,7 @@ class Sentence:
         clause = self.clauses[-1]
         if token.has(*NAMES) and self[token.at + 1].has("colon") and self[token.at - 1].has("number"):
             return clause[0].has("colon")
-        is_link = token.text in ("with", "without", "yet", "/") and any(t.has("number", *PREDICATES) for t in clause)
+        is_link = token.text in ("with", "without", "yet", "/") and any_has(clause, "number", *PREDICATES)
         return is_link and self.after(token, "article", "plain").has("metric", "not", "number", "word", *PREDICATES)
 
 
@@ -145,7 +145,7 @@ def _with_lists(tokens: list[Token]) -> list[Token]:
 def _listed(tokens: list[Token], at: int) -> list[int]:
     kind = next(kind for kind in NAMES if tokens[at].has(kind))
     members, is_joined = [at], False
-    is_yardstick = any(token.has("versus") for token in tokens[max(at - 2, 0) : at])  # `Against control, B rose`
+    is_yardstick = any_has(tokens[max(at - 2, 0) : at], "versus")  # `Against control, B rose`
     for n in range(at + 1, min(len(tokens), at + 5 * _REACH)):
         token = tokens[n]
         if token.has(kind) and (is_joined or token.members == tokens[members[-1]].members):
@@ -162,11 +162,8 @@ def _is_two_clauses(before: list[Token], after: list[Token]) -> bool:
     """As in `a 4% rise in conversion, and revenue fell`: something is said before the names, and again after them."""
     clause = list(takewhile(lambda token: not token.has(*ENDS_CLAUSE), reversed(before[-6:])))
     tags = {tag for token in clause for tag in token.tags}
-    if (
-        not after
-        or after[0].has(*ENDS_CLAUSE)
-        or (tags.isdisjoint(("number", *PREDICATES)) and not tags >= {"change", "not"})
-    ):
+    is_said_before = not tags.isdisjoint(("number", *PREDICATES)) or tags >= {"change", "not"}
+    if not (is_said_before and after) or after[0].has(*ENDS_CLAUSE):
         return False
     is_verb = after[0].has("number", "is", *PREDICATES) and not after[0].has("weak")
-    return is_verb or any(token.has("number", "not", *PREDICATES) for token in after[1:])
+    return is_verb or any_has(after[1:], "number", "not", *PREDICATES)

@@ -3,21 +3,20 @@
 from truelift.claims.sentences.tokens import DIRECTIONS
 from truelift.claims.statements.numerals import LINKS, SOFT, Numeral
 
-LONG_TIMES = ("day", "week", "month", "year")
+_LONG_TIMES = ("day", "week", "month", "year")
 _LEVELS = (80, 85, 90, 95, 97.5, 98, 99, 99.9)
 _ALPHAS = (0.01, 0.05, 0.1)
 
 
 def is_setting(number: Numeral) -> bool:
-    if number.quantity.time_unit in LONG_TIMES:
+    if number.quantity.time_unit in _LONG_TIMES:
         return _is_period(number)
     return any(rule(number) for rule in (_is_confidence_level, _is_alpha, _is_count_of_parts, _is_labelled))
 
 
 def is_duration(number: Numeral) -> bool:
-    return number.quantity.time_unit in LONG_TIMES and (
-        number.before(*SOFT, *LINKS).has("ran") or number.frame.has("ran")
-    )
+    is_long = number.quantity.time_unit in _LONG_TIMES
+    return is_long and (number.before(*SOFT, *LINKS).has("ran") or number.frame.has("ran"))
 
 
 def is_certainty(number: Numeral) -> bool:

@@ -1,5 +1,6 @@
 """Numbers of people: the sample, an arm, or those who converted."""
 
+from truelift.claims.sentences.tokens import any_says
 from truelift.claims.statements.numerals import Numeral
 from truelift.claims.statements.statement import Statement
 
@@ -47,7 +48,7 @@ def _is_of_the_test(number: Numeral, statement: Statement) -> bool:
     sentence = number.sentence
     is_named = sentence.has("sample") or number.frame.has("sample", "people") or statement.cues & {"apiece", "total"}
     is_bare = all(token.has(*_BARE) for token in sentence.clauses[number.token.clause])
-    return bool(statement.side or is_named or is_bare or any(token.text in _THIS_TEST for token in sentence.tokens))
+    return bool(statement.side or is_named or is_bare or any_says(sentence.tokens, _THIS_TEST))
 
 
 def _is_of_others(number: Numeral, statement: Statement) -> bool:

@@ -1,13 +1,10 @@
 """Whether a statement is offered as this experiment's result, or is a plan, a forecast or another test's."""
 
-from typing import Literal
-
 from truelift.claims.sentences.sentence import Sentence
-from truelift.claims.sentences.tokens import DIRECTIONS, NAMES, Token
+from truelift.claims.sentences.tokens import DIRECTIONS, NAMES, Token, any_has, any_says
+from truelift.claims.sentences.vocabulary import MOODS, Mood
 from truelift.claims.statements.statement import Statement
 
-Mood = Literal["plan", "maybe", "earlier", "preamble"]
-MOODS: tuple[Mood, ...] = ("earlier", "plan", "maybe")
 _HABITS = ("usually", "typically", "often", "generally", "tends to", "is worth")
 _UNREAL = ("would", "could", "will", "might", "may", "if", *_HABITS)
 _CONDITIONS = ("if", "whether", "unless", "once", "until", "suppose", "assuming", "verify", "confirm", "ensure")
@@ -33,7 +30,7 @@ def mood_of_label(label: Sentence) -> Mood | None:
     """Of a heading, a column or a line that leads into a list."""
     if not label.has(*MOODS, "preamble"):
         return None
-    is_of_a_name = any(token.has(*NAMES) for token in label.unbracketed)  # `Mobile (target: 5%)`
+    is_of_a_name = any_has(label.unbracketed, *NAMES)  # `Mobile (target: 5%)`
     cues = [one for one in (label.unbracketed if is_of_a_name else label.tokens) if _is_clear(label, one)]
     tags = {tag for cue in cues for tag in cue.tags}
     if "earlier" in tags:
@@ -42,7 +39,7 @@ def mood_of_label(label: Sentence) -> Mood | None:
         return None
     if "plan" in tags:
         return "plan"
-    if "forecast" in tags or any(cue.text in ("if", "would", "will", "expect") for cue in cues):
+    if "forecast" in tags or any_says(cues, ("if", "would", "will", "expect")):
         return "maybe"
     return "preamble" if "preamble" in tags and len(label.tokens) <= _WORDS_IN_A_SECTION_NAME else None
 
@@ -75,7 +72,7 @@ def _following(sentence: Sentence, statement: Statement) -> Mood | None:
     rest = [token for token in sentence.clauses[last.clause] if token.at > last.at]
     if sentence[last.at + 1].has("open") and sentence[last.at + 3].has("close"):
         rest = [sentence[last.at + 2]]
-    is_reported = any(word.has("past") for word in statement.absorbed)  # `rose 4% for those who need help`
+    is_reported = any_has(statement.absorbed, "past")  # `rose 4% for those who need help`
     for token in rest:
         if token.has("versus", "like", "now") or (token.has("number") and statement.figures):
             is_pair = token.has("number") and sentence.before(token).has("to", "arrow")
@@ -105,20 +102,16 @@ def _turns_to_report(sentence: Sentence, cue: Token, token: Token) -> bool:
     if cue.text in ("can", "may"):
         return token.text in _TELLING
     is_link = token.text in ("with", ":") and cue.has("plan") and cue.text not in _CONDITIONS
-    return is_link and any(other.text in _FULFILLED for other in sentence.tokens[max(cue.at - 2, 0) : token.at])
+    return is_link and any_says(sentence.tokens[max(cue.at - 2, 0) : token.at], _FULFILLED)
 
 
 def _ends(sentence: Sentence, cue: Token, token: Token, mood: Mood) -> bool:
+    """Whether the mood that `cue` set is over at `token`."""
     if mood != "earlier" and _turns_to_report(sentence, cue, token):
         return True
     if token.clause == cue.clause:  # `the metric we hoped to move, conversion, rose` is a report
-        return (
-            mood != "earlier"
-            and cue.text not in _CONDITIONS
-            and token.has("past")
-            and sentence[token.at - 1].has("metric")
-            and "hypothes" not in cue.text
-        )
+        is_report = token.has("past") and sentence[token.at - 1].has("metric")
+        return is_report and mood != "earlier" and cue.text not in _CONDITIONS and "hypothes" not in cue.text
     is_aside = any(other.at < cue.at for other in sentence.beside(cue, "like", "versus", "number"))
     is_bracketed = sentence.clauses[cue.clause][0].has("open") and token.has("close")
     if is_aside or is_bracketed or (token.has("now") and token.text not in ("result", "results")):
@@ -129,8 +122,5 @@ def _ends(sentence: Sentence, cue: Token, token: Token, mood: Mood) -> bool:
         return token.text in ("but", "whereas", "while", "however")
     is_turn = token.has("turn") and not (token.text in ("-", "–", "—") and token.at == cue.at + 1)
     is_report = (token.has("past") or token.text in ("was", "were", "saw", "did")) and cue.text not in _CONDITIONS
-    return (
-        is_turn
-        or is_report
-        or (token.has("colon") and mood == "maybe" and not cue.has("forecast") and cue.text not in ("risk", "risks"))
-    )
+    is_label = token.has("colon") and mood == "maybe" and not cue.has("forecast") and cue.text not in ("risk", "risks")
+    return is_turn or is_report or is_label

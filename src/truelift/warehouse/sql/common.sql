@@ -33,6 +33,27 @@
 
 {% macro place(count, name) %}{% if count > 1 %}{{ name }}{% else %}0 AS {{ name }}{% endif %}{% endmacro %}
 
+{#- The CTE `name`: each `y` of `rows` with its place `i`, from 0, among the `n` that share its `keys`.
+    DuckDB holds a window's partition in memory, but spills a plain sort, and numbers rows in the order they come. #}
+{% macro ranking(name, rows, keys) -%}
+{% if dialect == "duckdb" %}
+{{ name }}_sorted AS MATERIALIZED (
+  SELECT {{ keys }}, y, ROW_NUMBER() OVER () AS place FROM (SELECT {{ keys }}, y FROM {{ rows }} ORDER BY {{ keys }}, y)
+),
+{{ name }}_sizes AS (
+  SELECT {{ keys }}, MIN(place) AS first_place, COUNT(*) AS n FROM {{ name }}_sorted GROUP BY {{ keys }}
+),
+{{ name }} AS NOT MATERIALIZED (
+  SELECT {{ keys }}, y, place - first_place AS i, n FROM {{ name }}_sorted JOIN {{ name }}_sizes USING ({{ keys }})
+)
+{%- else %}
+{{ name }} AS (
+  SELECT {{ keys }}, y, ROW_NUMBER() OVER (PARTITION BY {{ keys }} ORDER BY y) - 1 AS i, COUNT(*) OVER (PARTITION BY {{ keys }}) AS n
+  FROM {{ rows }}
+)
+{%- endif %}
+{%- endmacro %}
+
 {#- Between the one or two values that lie within a rank of the wanted one, as NumPy interpolates. #}
 {% macro interpolated(y, distance) -%}
 CASE WHEN MIN({{ y }}) = MAX({{ y }}) THEN MIN({{ y }}) ELSE SUM({{ y }} * (1 - {{ distance }})) END

@@ -1,6 +1,6 @@
 {#- Quantiles, and the order statistics some standard errors to either side (Deng, Knoblich and Lu 2018, section 4). #}
 {% import "events.sql" as events %}
-{% from "common.sql" import analyzed, copies, interpolated, pick, place %}
+{% from "common.sql" import analyzed, copies, interpolated, pick, place, ranking %}
 {% set metric, breakdown = sql("metric"), sql("breakdown") %}
 {% set cell %}metric, breakdown, segment, arm, period{% endset %}
 {% set q %}CAST({{ pick(metric, quantiles | map(attribute="q") | list) }} AS DOUBLE){% endset %}
@@ -23,37 +23,43 @@ observed AS (
     {{ pick(metric, values) }} AS y
   {{ events.joined(source, sql("variables")) if source else sql("FROM variables AS u") }}
   {{- copies(quantiles | length, metric) }}{{ copies(segments | length, breakdown) }}{{ copies(2 if plan.changes else 1, sql("pooled")) }}
-  WHERE {{ all_of(analyzed(plan), events.is_first_copy(source) if source else none) }}
+  WHERE {{ all_of(analyzed(plan), events.is_first_copy(source) if source else none) }} AND {{ pick(metric, values) }} IS NOT NULL
 ),
-ranked AS (
-  SELECT
-    {{ cell }},
-    {% if has_owners %}
-    owner_id,
-    RANK() OVER (PARTITION BY {{ cell }} ORDER BY y) - 1 AS below,
-    {% endif %}
-    y,
-    ROW_NUMBER() OVER (PARTITION BY {{ cell }} ORDER BY y) - 1 AS i,
-    COUNT(*) OVER (PARTITION BY {{ cell }}) AS n
-  FROM observed
-  WHERE y IS NOT NULL
-),
+{{ ranking(sql("ranked"), sql("observed"), cell) }},
 {% if has_owners %}
 {# A unit's events are alike, so the share of them under the quantile varies more than among independent ones. #}
+judged AS (
+  {% if dialect == "duckdb" %}
+  SELECT {{ cell }}, owner_id, y <= threshold AS is_under
+  FROM observed
+  JOIN (SELECT {{ cell }}, MAX(y) AS threshold FROM ranked WHERE i = FLOOR({{ q }} * (n - 1)) GROUP BY {{ cell }}) USING ({{ cell }})
+  {% else %}
+  {# The same with no second use of `ranked`, which would be another scan. #}
+  SELECT
+    {{ cell }}, owner_id,
+    RANK() OVER (PARTITION BY {{ cell }} ORDER BY y) - 1 <= {{ q }} * (COUNT(*) OVER (PARTITION BY {{ cell }}) - 1) AS is_under
+  FROM observed
+  {% endif %}
+),
 owners AS (
-  SELECT {{ cell }}, CAST(COUNT(*) AS DOUBLE) AS size, CAST(COUNT(CASE WHEN below <= {{ q }} * (n - 1) THEN 1 END) AS DOUBLE) AS at_most
-  FROM ranked
+  SELECT {{ cell }}, CAST(COUNT(*) AS DOUBLE) AS size, CAST(COUNT(CASE WHEN is_under THEN 1 END) AS DOUBLE) AS at_most
+  FROM judged
   GROUP BY {{ cell }}, owner_id
 ),
 shares AS (
-  SELECT {{ cell }}, size, at_most, SUM(at_most) OVER (PARTITION BY {{ cell }}) / SUM(size) OVER (PARTITION BY {{ cell }}) AS share
-  FROM owners
+  SELECT
+    {{ cell }}, size, at_most, alike,
+    SUM(alike * at_most) OVER (PARTITION BY {{ cell }}) / SUM(alike * size) OVER (PARTITION BY {{ cell }}) AS share
+  FROM (SELECT {{ cell }}, size, at_most, COUNT(*) AS alike FROM owners GROUP BY {{ cell }}, size, at_most) AS kinds
 ),
 designs AS (
   SELECT
     {{ cell }},
-    POWER(SUM(size), 2) / SUM(size * size) AS owners,
-    GREATEST(1, COALESCE(SUM(POWER(at_most - share * size, 2)) / NULLIF(SUM(size * share * (1 - share)), 0), SUM(size * size) / SUM(size))) AS design_effect
+    POWER(SUM(alike * size), 2) / SUM(alike * size * size) AS owners,
+    GREATEST(1, COALESCE(
+      SUM(alike * POWER(at_most - share * size, 2)) / NULLIF(SUM(alike * size * share * (1 - share)), 0),
+      SUM(alike * size * size) / SUM(alike * size)
+    )) AS design_effect
   FROM shares
   GROUP BY {{ cell }}
 ),
@@ -79,6 +85,7 @@ distances AS (
     {% endfor %}
     placed.*
   FROM placed
+  WHERE ABS(i - {{ q }} * (n - 1)) < {{ probes | map("abs") | max }} * step + 2
 )
 SELECT
   {{ cell }},

@@ -1,6 +1,6 @@
 {#- `variables`: one row a unit, with each metric's variables. They are NULL where the unit does not count. #}
 {% import "events.sql" as events %}
-{% from "common.sql" import analyzed, copies, interpolated, pick, place %}
+{% from "common.sql" import analyzed, copies, interpolated, pick, place, ranking %}
 {% macro total(source, measure) -%}
 {% set value %}{% if measure.column and measure.how in ("sum", "count") %}e.{{ measure.column }}{% else %}1{% endif %}{% endset %}
 {% set qualifies %}{% if measure.how == "empties" %}e.{{ measure.column }} IS NULL{% elif measure.how == "positives" %}e.{{ measure.column }} > 0{% endif %}{% endset %}
@@ -120,16 +120,12 @@ measured AS (
 to_cap AS (
   SELECT {{ place(with_cap | length, which) }}, {{ pick(which, values) }} AS y
   FROM measured{{ copies(with_cap | length, which) }}
-  WHERE {{ analyzed(plan) }}
+  WHERE {{ analyzed(plan) }} AND {{ pick(which, values) }} <> 0
 ),
-cap_ranks AS (
-  SELECT
-    capped,
-    y,
-    ABS(ROW_NUMBER() OVER (PARTITION BY capped ORDER BY y) - 1
-      - CAST({{ pick(which, with_cap | map(attribute="cap") | list) }} AS DOUBLE) * (COUNT(*) OVER (PARTITION BY capped) - 1)) AS distance
-  FROM to_cap
-  WHERE y <> 0
+{{ ranking(sql("cap_ranks"), sql("to_cap"), which) }},
+cap_distances AS (
+  SELECT capped, y, ABS(i - CAST({{ pick(which, with_cap | map(attribute="cap") | list) }} AS DOUBLE) * (n - 1)) AS distance
+  FROM cap_ranks
 ),
 caps AS {{ once }}(
   SELECT
@@ -137,7 +133,7 @@ caps AS {{ once }}(
     MAX(CASE WHEN capped = {{ loop.index0 }} AND cap > 0 THEN cap END) AS cap_{{ plan.variables[variable] }}{% if not loop.last %},{% endif +%}
     {% endfor %}
   FROM (
-    SELECT capped, {{ interpolated(sql("y"), sql("distance")) }} AS cap FROM cap_ranks WHERE distance < 1 GROUP BY capped
+    SELECT capped, {{ interpolated(sql("y"), sql("distance")) }} AS cap FROM cap_distances WHERE distance < 1 GROUP BY capped
   ) AS found
 ),
 {% endif %}

@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import median_low
 from typing import NamedTuple, TextIO
 
-from truelift.errors import TrueliftError, listing, quoted
+from truelift.errors import DISK_IS_FULL, TrueliftError, listing, quoted
 from truelift.spec import Table
 from truelift.warehouse.embedded.paths import format_of
 from truelift.warehouse.embedded.sheets import sheets_of
@@ -193,6 +193,8 @@ def _opened(path: Path, declared: Table) -> Iterator[TextIO]:
     except UnicodeError:
         raise _not_text(path, declared, "is not") from None
     except (OSError, EOFError, zlib.error) as error:
+        if getattr(error, "errno", None) in DISK_IS_FULL:  # in writing a copy
+            raise
         raise TrueliftError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
 
 

@@ -11,7 +11,7 @@ import duckdb
 from truelift.errors import TrueliftError
 from truelift.files import scratch_folder
 from truelift.spec import Spec, Table
-from truelift.warehouse.embedded import frames, tables
+from truelift.warehouse.embedded import frames, memory, tables
 from truelift.warehouse.embedded.rows import EmbeddedRows
 from truelift.warehouse.engine import Answer, Engine
 from truelift.warehouse.relations import Column, OpenTable, Relation, RowFilter, Rows
@@ -37,6 +37,7 @@ class Embedded(Engine):
             }
         )
         self._connection.execute(f"SET enable_progress_bar = false; SET TimeZone = {literal(spec.timezone)}")
+        memory.fit_to_memory(self._connection)
         if database:
             self._attach(database)
 
@@ -91,8 +92,13 @@ class Embedded(Engine):
             raise
 
     def _execute(self, sql: str) -> Answer:
-        result = self._connection.execute(sql)
-        return Answer([column[0] for column in result.description], result.fetchall())
+        try:
+            result = self._connection.execute(sql)
+            return Answer([column[0] for column in result.description], result.fetchall())
+        except (duckdb.Error, MemoryError) as error:
+            if shortage := memory.shortage(error):  # not a QueryError, on which callers try another way
+                raise shortage from error
+            raise
 
     def _cancel(self) -> None:
         self._connection.interrupt()

@@ -9,7 +9,7 @@ from truelift.errors import TrueliftError
 from truelift.files import expanded, folder_name, write_files
 from truelift.reviewing import bundle, reviewers
 from truelift.reviewing.gathering.gatherer import Request, gather, reconciliation_query
-from truelift.reviewing.reading.slices import Desk
+from truelift.reviewing.reading.desk import Desk
 from truelift.reviewing.reviewers import Review, review_at
 from truelift.reviewing.services import notion
 
@@ -17,6 +17,11 @@ from truelift.reviewing.services import notion
 class Reviewed(NamedTuple):
     review: Review
     desk: Desk
+
+    @classmethod
+    def of(cls, gathered: bundle.Bundle) -> "Reviewed":
+        desk = Desk(gathered)
+        return cls(review_at(desk), desk)
 
 
 def review(
@@ -40,8 +45,7 @@ def compute(document: str | os.PathLike[str], sources: dict[str, object], *, to_
     name, request = os.fspath(document), validated(Request, sources, "options")
     if to_post and not (notion.page_id(name) or name.lower().endswith(".json")):
         raise TrueliftError("--post comments on a Notion page, but the document is a file. Pass the page's address.")
-    desk = Desk(gather(name, request))
-    return Reviewed(review_at(desk), desk)
+    return Reviewed.of(gather(name, request))
 
 
 def reconciliation_sql(document: str | os.PathLike[str], sources: dict[str, object]) -> str:

@@ -19,7 +19,7 @@ import polars as pl
 import yaml
 
 import truelift
-from benchmarks.data import METRICS, RATIOS, SEGMENTS
+from benchmarks.data import METRICS, RATIOS, SEGMENTS, prepared
 from benchmarks.harness import TRUELIFT, print_row, run, side_by_side
 
 HERE = Path(__file__).parent
@@ -46,7 +46,7 @@ class Bench:
         self._readout("The same with no segments", [], cuped=True)
 
     def logs(self) -> None:
-        folder = self._data("logs", 5_000_000)
+        folder = prepared(self.folder, "logs", 5_000_000)
         spec = shutil.copy(HERE / "logs.yaml", folder)
         by_hand = [sys.executable, "-c", BY_HAND, folder, HERE / "by_hand.sql"]
         costs = side_by_side({"ours": self._analyze(spec), "hand": by_hand}, self.repeats)
@@ -55,19 +55,19 @@ class Bench:
         print_row("5M exposures, 50M events, 4 metrics", costs["ours"], f"one query: {costs['hand']}", ratio)
 
     def p90(self) -> None:
-        path = self._data("units", 1_000_000) / "units.parquet"
+        path = prepared(self.folder, "units", 1_000_000) / "units.parquet"
         metrics = {"p90": {"kind": "quantile", "value": "minutes", "q": 0.9}}
         spec = self._spec(path, metrics, [])
         self._in_process("p90 of 1M units", lambda: truelift.analyze(spec), "p90", path=str(path))
 
     def splits(self) -> None:
-        path, metrics = self._data("units", 10_000) / "units.parquet", METRICS[:4]
+        path, metrics = prepared(self.folder, "units", 10_000) / "units.parquet", METRICS[:4]
         spec = self._spec(path, {name: {"value": name} for name in metrics}, [])
         title = "1,000 A/A splits of 10,000 units, 4 metrics"
         self._in_process(title, lambda: truelift.calibrate(spec), "splits", path=str(path), metrics=metrics)
 
     def _readout(self, title: str, segments: list[str], *, cuped: bool) -> None:
-        path, ratios = self._data("units", 10_000_000) / "units.parquet", RATIOS if cuped else {}
+        path, ratios = prepared(self.folder, "units", 10_000_000) / "units.parquet", RATIOS if cuped else {}
         metrics = {name: {"value": name} | ({"pre": f"past_{name}"} if cuped else {}) for name in METRICS}
         metrics |= {name: {"kind": "ratio", "numerator": a, "denominator": b} for name, (a, b) in ratios.items()}
         sample = pl.read_parquet(path, n_rows=10_000)
@@ -90,14 +90,6 @@ class Bench:
         seconds, theirs = median(times[1:]), json.loads(run(self._peer(job, **arguments)).output)
         ratio = f"{theirs / seconds:.0f}x faster"
         print_row(f"{title}, in process", f"{seconds:.2f} s", f"tea-tasting: {theirs:.1f} s", ratio)
-
-    def _data(self, kind: str, size: int) -> Path:
-        """Made in another process, whose memory the timed ones do not inherit."""
-        folder = self.folder / f"{kind}-{size}"
-        if not folder.exists():
-            folder.mkdir(parents=True)
-            run([sys.executable, "-m", "benchmarks.data", folder, kind, size])
-        return folder
 
     def _spec(self, table: Path, metrics: dict, segments: list[str]) -> Path:
         exposures = {"table": table.name, "variant": "variant"}

@@ -18,10 +18,10 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enfo
 
 GIGABYTE, UNITS = 10**9, 1000
 REPORT_THE_SETTINGS = """
-import duckdb
-from truelift.warehouse.embedded.memory import fit_to_memory
-connection = duckdb.connect(config={"threads": 8})
-fit_to_memory(connection)
+import os
+from truelift.warehouse.embedded.memory import connect_within_limits
+os.cpu_count = lambda: 64
+connection = connect_within_limits({})
 settings = "SELECT parse_formatted_bytes(current_setting('memory_limit')), current_setting('threads')"
 print(*connection.execute(settings).fetchall()[0])
 """
@@ -58,8 +58,8 @@ def test_a_ulimit_bounds_the_memory_and_the_threads(limit):
     command = [sys.executable, "-c", REPORT_THE_SETTINGS]
     output = subprocess.check_output(command, preexec_fn=lambda: resource.setrlimit(limit, (2 * GIGABYTE,) * 2))
     allowed, threads = map(int, output.split())
-    assert 0 < allowed < 1.2 * GIGABYTE
-    assert 0 < threads < 8
+    assert 0.5 * GIGABYTE < allowed < 1.2 * GIGABYTE
+    assert 0 < threads <= 2
 
 
 def test_a_quantile_of_more_values_than_fit_in_memory_is_exact(spec, times, small_job):

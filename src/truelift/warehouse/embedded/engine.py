@@ -29,15 +29,14 @@ class Embedded(Engine):
         self._has_database = database is not None
         self._cleanup = ExitStack()
         self.scratch = self._cleanup.enter_context(scratch_folder())
-        self._connection = duckdb.connect(
-            config={
+        self._connection = memory.connect_within_limits(
+            {
                 "temp_directory": str(self.scratch / "spill"),
                 "autoinstall_known_extensions": False,
                 "python_enable_replacements": False,
             }
         )
         self._connection.execute(f"SET enable_progress_bar = false; SET TimeZone = {literal(spec.timezone)}")
-        memory.fit_to_memory(self._connection)
         if database:
             self._attach(database)
 

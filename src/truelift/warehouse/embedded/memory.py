@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+from typing import Any
 
 import duckdb
 
@@ -12,16 +13,21 @@ _MEGABYTE = 10**6
 _DUCKDBS_OWN_SHARE = 0.8  # of the machine's, the container's or the Slurm job's memory
 _FOR_PYTHON = 250 * _MEGABYTE  # with the libraries that are loaded while a query runs
 _SHARE = 0.6  # of the rest, since DuckDB does not count all that it allocates
-_FOR_A_THREAD = 200 * _MEGABYTE  # with less, its buffers leave no room to spill from
+_FOR_A_THREAD = 400 * _MEGABYTE  # with less, the buffers that a large join cannot spill may not fit
+_LEAST = 100 * _MEGABYTE
 
 
-def fit_to_memory(connection: duckdb.DuckDBPyConnection) -> None:
+def connect_within_limits(config: dict[str, Any]) -> duckdb.DuckDBPyConnection:
+    if rooms := _room_under_ulimits():  # each thread takes some 70 MB of addresses as it starts, and keeps them
+        config = config | {"threads": min(os.cpu_count() or 1, _threads_for(min(rooms))), "async_threads": 0}
+    connection = duckdb.connect(config=config)
     settings = "SELECT parse_formatted_bytes(current_setting('memory_limit')), current_setting('threads')"
     [(own_limit, threads)] = connection.execute(settings).fetchall()
     room = min([own_limit / _DUCKDBS_OWN_SHARE, *_room_under_ulimits()])
-    limit = max(round(_SHARE * (room - _FOR_PYTHON)), _FOR_A_THREAD // 2)
-    threads = min(threads, max(limit // _FOR_A_THREAD, 1))
-    connection.execute(f"SET memory_limit = '{limit} bytes'; SET threads = {threads}")
+    connection.execute(
+        f"SET memory_limit = '{_limit_for(room)} bytes'; SET threads = {min(threads, _threads_for(room))}"
+    )
+    return connection
 
 
 def shortage(error: Exception) -> TrueliftError | None:
@@ -40,6 +46,14 @@ def shortage(error: Exception) -> TrueliftError | None:
             "container's, the job's or `ulimit`), or analyze fewer metrics and segments at a time."
         )
     return None
+
+
+def _limit_for(room: float) -> int:
+    return max(round(_SHARE * (room - _FOR_PYTHON)), _LEAST)
+
+
+def _threads_for(room: float) -> int:
+    return max(_limit_for(room) // _FOR_A_THREAD, 1)
 
 
 def _room_under_ulimits() -> list[int]:

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from truelift.claims.records import Kind, Side
+from truelift.claims.sentences.tokens import any_says
 from truelift.claims.statements import head_counts
 from truelift.claims.statements.numerals import LINKS, SOFT, Numeral
 from truelift.claims.statements.statement import Statement
@@ -36,15 +37,16 @@ class Pair:
         if ((is_range or is_listed) and self._is_interval()) or (is_bracketed and one.previous.text == "["):
             return [self._both("interval")]
         if link.has("arrow") or (link.has("to") and lead.has("from")):
-            is_undone = any(
-                arm.at < one.token.at and self._sentence.before(arm, "article").has("to")
-                for arm in one.beside("control")
-            )
-            return self._levels((None, None) if is_undone else ("control", "treatment"))  # as in `going back to A`
+            return self._levels((None, None) if self._is_undone() else ("control", "treatment"))
         if link.has("versus") and not (one.way_word or any(figure.signed for figure in self._figures)):
             return self._levels((None, None))
         is_move = link.has("to") and one.written.unit != "plain" and one.way_word  # `fell 4% to 18%`
         return [self._range()] if is_bracketed or (is_range and not is_move) else []
+
+    def _is_undone(self) -> bool:
+        """As in `going back to A takes it from 12% to 10%`."""
+        controls = [arm for arm in self._one.beside("control") if arm.at < self._one.token.at]
+        return any(self._sentence.before(arm, "article").has("to") for arm in controls)
 
     def _out_of(self) -> list[Statement]:
         one, other = self._one, self._other
@@ -75,9 +77,8 @@ class Pair:
         statement = self._one.statement(kind)
         statement.tokens, statement.figures = (self._one.token, self._other.token), self._figures
         # `Lifts ranged from 3% to 45%` is of segments or of arms, and `a plausible range` of one effect.
-        statement.is_doubtful = any(token.text in ("ranged", "ranging") for token in self._one.leading) and not (
-            any(token.has("interval") and not token.text.startswith("rang") for token in self._sentence.tokens)
-        )
+        is_interval = any(not cue.text.startswith("rang") for cue in self._sentence.every("interval"))
+        statement.is_doubtful = any_says(self._one.leading, ("ranged", "ranging")) and not is_interval
         return statement
 
     def _range(self) -> Statement:

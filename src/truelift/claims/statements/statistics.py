@@ -2,9 +2,9 @@
 
 from truelift.claims.records import Kind
 from truelift.claims.sentences.sentence import Sentence
-from truelift.claims.sentences.tokens import DIRECTIONS, Token
+from truelift.claims.sentences.tokens import DIRECTIONS, Token, any_has
 from truelift.claims.statements.design_numbers import is_certainty
-from truelift.claims.statements.numerals import LINKS, SOFT, Numeral
+from truelift.claims.statements.numerals import LINKS, SLIGHT, SOFT, Numeral
 from truelift.claims.statements.statement import Statement
 
 _KINDS: dict[str, Kind] = {
@@ -18,9 +18,9 @@ _LONGEST_EVENT = 8  # in tokens, between the brackets of P(B > A)
 
 
 def statistic(number: Numeral) -> Statement | None:
-    if number.before("plain", "article", "tentative").has("spread"):
+    if number.before(*SLIGHT).has("spread"):
         statement = number.statement("spread")
-        centre = number.before("plain", "article", "tentative", "spread", "open")
+        centre = number.before(*SLIGHT, "spread", "open")
         if centre.quantity and (centre.quantity.signed or Numeral(number.sentence, centre, number.frame).way_word):
             statement.cues.add("of_change")
         return statement
@@ -50,7 +50,7 @@ def _kind_in_words(number: Numeral) -> Kind | None:
         return next(kind for tag, kind in _KINDS.items() if near.has(tag))
     outside = sentence.leading(number.previous) if number.previous.has("open") else ()  # `the p-value for it (0.2)`
     is_fraction = _is_probability(number) and number.quantity.unit == "plain"
-    if is_fraction and any(token.has("p") for token in (*number.leading, *outside)):
+    if is_fraction and any_has((*number.leading, *outside), "p"):
         return "p_value"
     is_unbounded = any(sentence[number.token.at + step].text == "∞" for step in (-2, 2, 3))
     is_apposed = number.previous.has("comma") and bool(sentence.every("end", clause=number.token.clause - 1))

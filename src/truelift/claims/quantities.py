@@ -88,7 +88,7 @@ _NUMBER = re.compile(
     | (?P<sign>(?<![%)])[-+–]|(?<![%)\d]\ )\+\ |(?<=[(\[=]\ )-\ |(?<=[(\[=])-\ )?
       (?P<symbol>(?:US|[ACR])?[$€£¥₹]\ ?|(?:USD|EUR|GBP|CHF)\ ?)?(?P<late_sign>(?<=[$€£])[-+])?
       (?: (?P<digits>[1-9]\d{{0,2}}(?:(?:[,'\u202f]\d{{3}}){{1,5}}(?:\.\d+)?|(?:\.\d{{3}}){{2,5}}|\.\d{{3}},\d\d?
-                      |(?:\ \d{{3}}){{1,2}}(?=\ (?:users|visitors|units|customers|per)))(?!\d)
+                      |(?:\ \d{{3}}){{1,2}}(?=\ (?:users|visitors|units|customers|players|people|per)))(?!\d)
                     |\d{{1,15}}(?:\.\d{{1,20}}|,\d{{1,4}}(?![.,]?\d))?|\.\d{{1,20}})
           (?:(?:e|\ ?[x×]\ ?10\^)(?P<exponent>[-+]?\d\d?)(?!\d))?
         | (?P<word>{_COMPOUND}|{"|".join(map(re.escape, _WORDS))})(?=[ -])

@@ -4,8 +4,8 @@ from abc import abstractmethod
 from html import escape
 from typing import Literal
 
-from truelift.console import aligned, one_line
-from truelift.display import WORD_COLUMNS
+from truelift.console import one_line
+from truelift.display import aligned
 from truelift.results import Record
 
 
@@ -23,7 +23,7 @@ class Sheet(Record):
         return self.model_dump_json(indent=1)
 
     def __str__(self) -> str:
-        return "\n".join(map(one_line, [self.headline(), "", *aligned(self.table(), WORD_COLUMNS), "", *self.notes]))
+        return "\n".join(map(one_line, [self.headline(), "", *aligned(self.table()), "", *self.notes]))
 
     def __repr__(self) -> str:
         return str(self)

@@ -11,7 +11,7 @@ import duckdb
 from truelift.errors import TrueliftError
 from truelift.files import scratch_folder
 from truelift.spec import Spec, Table
-from truelift.warehouse.embedded import frames, tables
+from truelift.warehouse.embedded import frames, memory, tables
 from truelift.warehouse.embedded.properties import with_properties
 from truelift.warehouse.embedded.rows import EmbeddedRows
 from truelift.warehouse.engine import Answer, Engine
@@ -30,8 +30,8 @@ class Embedded(Engine):
         self._has_database = database is not None
         self._cleanup = ExitStack()
         self.scratch = self._cleanup.enter_context(scratch_folder())
-        self._connection = duckdb.connect(
-            config={
+        self._connection = memory.connect_within_limits(
+            {
                 "temp_directory": str(self.scratch / "spill"),
                 "autoinstall_known_extensions": False,
                 "python_enable_replacements": False,
@@ -92,8 +92,13 @@ class Embedded(Engine):
             raise
 
     def _execute(self, sql: str) -> Answer:
-        result = self._connection.execute(sql)
-        return Answer([column[0] for column in result.description], result.fetchall())
+        try:
+            result = self._connection.execute(sql)
+            return Answer([column[0] for column in result.description], result.fetchall())
+        except (duckdb.Error, MemoryError) as error:
+            if shortage := memory.shortage(error):  # not a QueryError, on which callers try another way
+                raise shortage from error
+            raise
 
     def _cancel(self) -> None:
         self._connection.interrupt()

@@ -59,6 +59,11 @@ def emit(text: str) -> None:
     emit_json(printable(text))
 
 
+def print_text(text: str) -> None:
+    """Put text on stdout for a person, in what the terminal's encoding can spell."""
+    print(printable(text).encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+
+
 def emit_json(document: str) -> None:
     """Put one JSON document on stdout, as UTF-8 whatever the locale."""
     sys.stdout.buffer.write(document.rstrip("\n").encode(errors="replace") + b"\n")

@@ -26,13 +26,13 @@ def write_up(pages):
     A cache must not flatter the time, so each sentence ends in a ticket of its own and each figure in fresh decimals.
     """
     text = "\n\n".join(Readout.load(path).text for path in sorted(HERE.glob("tuning/checkout-*.md")))
-    draw, tickets, kept, words = random.Random(0), count(), [], 0
-    for line in cycle(text.splitlines()):
+    lines, draw, tickets, kept, words = cycle(text.splitlines()), random.Random(0), count(), [], 0
+    while words < pages * WORDS_A_PAGE:
+        line = next(lines)
         fresh = re.sub(r"\d\.\d+", lambda figure: f"{figure[0]}{draw.randrange(1000):03}", line)
         kept.append(SENTENCE_END.sub(lambda end: f" #{next(tickets)}{end[0]}", fresh))
         words += len(line.split())
-        if words >= pages * WORDS_A_PAGE:
-            return "\n".join(kept)
+    return "\n".join(kept)
 
 
 def widened(results):

@@ -147,3 +147,16 @@ def test_a_metric_whose_true_figure_stands_under_other_words_is_addressed(two_ar
     readings = read(text, two_arms)
     assert mentions(readings, two_arms) == {}
     assert mentions(readings, two_arms, check_claims(text, two_arms)) == {"retention_7": [1]}
+
+
+def test_a_figure_with_no_sign_is_not_said_to_have_the_wrong_one(two_arms):
+    (claim,) = check_claims("The change in conversion was 45%.", two_arms)
+    assert claim.message == "Says “45%”, but the lift of conversion is +20.0%."
+
+
+def test_among_many_metrics_a_few_digits_name_none(two_arms):
+    text, wide = "Stickiness was 26.60% with the new page.", two_arms.model_copy(deep=True)
+    for n in range(100):
+        wide.metrics[f"usage_{n}"] = wide.metrics["support_tickets"]
+    assert [claim.metric for claim in check_claims(text, two_arms)] == ["retention_7"]
+    assert all(claim.status == "unverified" for claim in check_claims(text, wide))

@@ -15,6 +15,7 @@ _NO_UNIT = r"(?![\d%]|[.,]\d|\ ?(?:%|pp\b|pts?\b|points?\b|ms\b))"
 _DAY = rf"[0-3]?\d(?:st|nd|rd|th)?{_NO_UNIT}"
 _THROUGH = r"\ ?(?:[-–—→]|to|through|and)\ ?"
 _YEAR = r"(?:,?\ (?:19|20)\d\d\b)"
+A_DAY = rf"(?:{_DAY}\ (?:of\ )?{_MONTH}|{_MONTH}\ {_DAY})"
 _LABELS = (
     r"day|week|wk|month|ticket|issue|pr|bug|version|build|release|ios|android|phase|step|stage|wave|tier|sprint"
     r"|figure|fig\.|table|section|appendix|slide|page|note|id|no\.|experiment|exp|round|level|gate|option|top|iteration"
@@ -109,6 +110,7 @@ _HEDGE = re.compile(
        )\ ?(?:an?\ )?$""",
     re.VERBOSE | re.IGNORECASE,
 )
+_LEADS_A_SHARE = re.compile(r"(?i)\b(?:(?:by|up|down)(?: \w+)?|(?:cut|slashed|sliced|chopped)s?(?: \w+){0,4} in) $")
 _SMALL_COUNT = 12
 _SUPERSCRIPT = re.compile(r" ?[x×] ?10⁻([⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2})")
 
@@ -160,15 +162,14 @@ def _quantity(match: re.Match[str]) -> Quantity | None:
     if match["multiple"]:
         return Quantity(_MULTIPLES[match[0].casefold()], "multiple", 0.1, match.span(), "about")
     if match["share"]:
-        is_change = re.search(
-            r"(?i)\b(?:(?:by|up|down)(?: \w+)?|(?:cut|slashed|sliced|chopped)s?(?: \w+){0,4} in) $",
-            match.string[max(match.start() - 48, 0) : match.start()],
-        )
+        is_change = _LEADS_A_SHARE.search(match.string[max(match.start() - 48, 0) : match.start()])
         return Quantity(SHARES[match[0].casefold()], "percent", 5, match.span(), "about") if is_change else None
     ending = match.lastgroup if match.lastgroup in _ENDINGS else None
+    return None if match["word"] and not ending else _number(match, ending)  # `one` alone is seldom a figure
+
+
+def _number(match: re.Match[str], ending: str | None) -> Quantity:
     _, unit, worth = _ENDINGS[ending] if ending else _NO_ENDING
-    if match["word"] and not ending:
-        return None
     if match["symbol"]:
         unit, worth = "money", 1
     value, precision, other = _digits(match["digits"]) if match["digits"] else _spelled(match["word"] or "one")
@@ -178,15 +179,8 @@ def _quantity(match: re.Match[str]) -> Quantity | None:
         power = int("".join(str("⁰¹²³⁴⁵⁶⁷⁸⁹".index(digit)) for digit in tiny[1]))
         unit, worth, end = "plain", 10.0**-power, tiny.end()
     factor = -worth if sign in ("-", "–") else worth
-    return Quantity(
-        value * factor,
-        unit,
-        precision * worth,
-        (match.start(), end),
-        signed=bool(sign),
-        time_unit=ending if unit == "time" else None,
-        other_value=other and other * factor,
-    )
+    span, time_unit, other = (match.start(), end), ending if unit == "time" else None, other and other * factor
+    return Quantity(value * factor, unit, precision * worth, span, None, bool(sign), time_unit, other)
 
 
 def _spelled(word: str) -> tuple[float, float, None]:

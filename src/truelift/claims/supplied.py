@@ -104,32 +104,24 @@ def _subject(supplied: SuppliedClaim, results: Results) -> Subject:
     )
 
 
+def _in_words(supplied: SuppliedClaim, span: tuple[int, int]) -> Statement:
+    if supplied.kind == "direction" and not supplied.direction:
+        raise _refusal(supplied, "it needs a `direction`.")
+    finding = _FINDINGS.get(supplied.kind)
+    ways = frozenset([supplied.direction] if supplied.direction and finding != "flat" else [])
+    return Statement("significance" if finding else "direction", (Token("", span, set()),), ways=ways, finding=finding)
+
+
 def _statement(supplied: SuppliedClaim, reading: Reading, span: tuple[int, int], results: Results) -> Statement:
-    ways = frozenset(filter(None, [supplied.direction]))
     if supplied.kind in ("significant", "not_significant", "direction"):
-        if supplied.kind == "direction" and not ways:
-            raise _refusal(supplied, "it needs a `direction`.")
-        finding = _FINDINGS.get(supplied.kind)
-        words = (Token("", span, set()),)
-        return Statement(
-            "significance" if finding else "direction",
-            words,
-            ways=ways if finding != "flat" else frozenset(),
-            finding=finding,
-        )
+        return _in_words(supplied, span)
     tokens = _figure_tokens(supplied, reading, span)
     # The parser's own reading of the figure knows its sign and the unit that a header gives it.
     parsed = next((said.statement for said in reading.said if said.statement.tokens == tokens), None)
     figures = parsed.figures if parsed else tuple(token.quantity for token in tokens if token.quantity)
+    ways = (parsed and parsed.ways) or frozenset(filter(None, [supplied.direction]))
     side: Side | None = None if supplied.arm is None else "control" if supplied.arm == results.control else "treatment"
-    return Statement(
-        supplied.kind,
-        tokens,
-        figures,
-        (parsed and parsed.ways) or ways,
-        side=side,
-        cues=parsed.cues if parsed else set(),
-    )
+    return Statement(supplied.kind, tokens, figures, ways, side=side, cues=parsed.cues if parsed else set())
 
 
 def _figure_tokens(supplied: SuppliedClaim, reading: Reading, span: tuple[int, int]) -> tuple[Token, ...]:

@@ -1,7 +1,5 @@
 """How much a mismatch proves, and which statements are worth reporting. A false flag costs as much as a miss."""
 
-import math
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,17 +7,15 @@ from truelift.claims.grades.best_match import judge
 from truelift.claims.grades.evidence import Evidence
 from truelift.claims.grades.grade import NO_FIGURE, Grade
 from truelift.claims.grades.of_design import grade_all_clear, grade_p_of_check, grade_sample_size
+from truelift.claims.grades.other_meanings import Mismatch, may_mean_something_else
 from truelift.claims.reading import Reading, Said
 from truelift.claims.sentences.tokens import Choices
-from truelift.claims.statements.statement import ESTIMATES, OF_THE_DESIGN, VALUES
+from truelift.claims.statements.statement import ESTIMATES, OF_THE_DESIGN
 from truelift.claims.subjects.subject import Hold
 
-_LEVEL = re.compile(r"(?i)\b(\d\d?(?:\.\d)?) ?% ?(?:CI|CrI|conf|cred|interval|level|significance)")
 # Digits that must match before chance is no explanation: of the metric at hand, and of any metric.
 _DIGITS_OF_THIS, _DIGITS_OF_ANY = 3, 4
 _LEAST_SAMPLE = 100
-_DRIFT = 1.25  # a baseline so near control's value may be from before the test
-_AVERAGES = ("median", "mean", "average")
 _LOYALTY = ("retention", "churn")  # a claim about these needs a longer test, measured or not
 _OUTCOMES = ("difference", "effect", "impact")
 
@@ -27,7 +23,7 @@ _OUTCOMES = ("difference", "effect", "impact")
 def reportable(reading: Reading, evidence: Evidence) -> Iterator[tuple[Said, Grade]]:
     anchors = _anchors(reading, evidence) if any(map(_is_adrift, reading.said)) else ()
     for said in reading.said:
-        if anchors and _is_adrift(said) and not (_rests_on_sole(said) and said.subject.metrics[0] in anchors):
+        if anchors and _is_adrift(said) and not (said.subject.rests_on_sole and said.subject.metrics[0] in anchors):
             said = said.about(metrics=anchors, hold=Hold.DOUBTFUL)
         grade = _graded(reading, said, evidence)
         if grade.status == "unverified" and (counted := _as_count(reading, said, evidence)):
@@ -37,19 +33,16 @@ def reportable(reading: Reading, evidence: Evidence) -> Iterator[tuple[Said, Gra
 
 
 def _is_adrift(said: Said) -> bool:
+    """Whether its words leave its metric open, so that only its figures can tell."""
     is_unsure = said.subject.hold == Hold.DOUBTFUL and not said.subject.is_named
-    return said.subject.hold == Hold.FOREIGN or is_unsure or _rests_on_sole(said)
-
-
-def _rests_on_sole(said: Said) -> bool:
-    return said.subject.is_sole and said.subject.hold == Hold.LOOSE
+    return said.subject.hold == Hold.FOREIGN or is_unsure or said.subject.rests_on_sole
 
 
 def _anchors(reading: Reading, evidence: Evidence) -> Choices:
     """Words that the results lack are taken for the metric whose figures they have, if too exact for chance."""
     adrift = [said for said in reading.said if _is_adrift(said) and said.statement.kind in ESTIMATES and not said.mood]
     at_hand = {metric for said in adrift for metric in said.subject.metrics}
-    may_be_any = reading.sentence.has("word", "topic") or any(map(_rests_on_sole, adrift))
+    may_be_any = reading.sentence.has("word", "topic") or any(said.subject.rests_on_sole for said in adrift)
     least = _DIGITS_OF_ANY if may_be_any else _DIGITS_OF_THIS
     least += max((evidence.digits_of_chance(said.subject) for said in adrift), default=0)
     digits = {
@@ -105,31 +98,12 @@ def _graded(reading: Reading, said: Said, evidence: Evidence) -> Grade:
         unfiltered = judge(statement, subject._replace(keeps_spammers=True), evidence)
         if unfiltered.is_verified:
             return unfiltered
-    is_wrong = _is_sure(reading, said, evidence) and not _is_another_figure(reading, said, grade, evidence)
-    return grade if is_wrong else NO_FIGURE
-
-
-def _is_another_figure(reading: Reading, said: Said, grade: Grade, evidence: Evidence) -> bool:
-    """A median is no mean. With no metric named, `control: 50%` is the split, and a far-off value may be anything."""
-    statement, subject = said.statement, said.subject
-    averages = [t.text for t in reading.sentence.tokens if t.clause <= statement.first.clause and t.text in _AVERAGES]
-    if statement.figures and averages[-1:] == ["median"]:
-        return all(evidence.results.metrics[str(name)].kind != "quantile" for name in subject.metrics)
-    if "baseline" in statement.cues and grade.distance < math.log(_DRIFT):
-        return True
-    if statement.kind not in VALUES or subject.is_named:
-        return False
-    return _is_split(said, evidence) or (_rests_on_sole(said) and grade.distance > math.log(2))
-
-
-def _is_split(said: Said, evidence: Evidence) -> bool:
-    written, sizes = said.statement.figures[0], evidence.results.arms.values()
-    shares = [100 * size / sum(sizes) for size in sizes if size]
-    is_of_an_arm = written.unit == "percent" and bool(said.statement.side)
-    return is_of_an_arm and any(abs(written.value - share) < 1 for share in shares)
+    is_excused = may_mean_something_else(Mismatch(reading, statement, subject, grade, evidence.results))
+    return grade if not is_excused and _is_sure(reading, said, evidence) else NO_FIGURE
 
 
 def _is_sure(reading: Reading, said: Said, evidence: Evidence) -> bool:
+    """Whether it is a claim, of this experiment and of this subject, beyond fair doubt."""
     statement, subject = said.statement, said.subject
     if statement.is_doubtful or statement.is_faint or said.mood:
         return False
@@ -140,9 +114,9 @@ def _is_sure(reading: Reading, said: Said, evidence: Evidence) -> bool:
         return False  # the writer has left out units that the results keep
     if reading.mood or reading.is_of_health(statement) or subject.is_narrowed or subject.is_broken_down:
         return False
-    if subject.hold <= Hold.DOUBTFUL or _leans_on_context(reading, said) or _has_other_level(reading, said, evidence):
+    if subject.hold <= Hold.DOUBTFUL or _leans_on_context(reading, said):
         return False
-    if _rests_on_sole(said) and statement.kind == "figure" and not statement.side:
+    if said.subject.rests_on_sole and statement.kind == "figure" and not statement.side:
         return reading.passage.kind == "cell" or reading.sentence.has("change")
     if subject.hold == Hold.FIRM or subject.is_sole or not statement.figures:
         return True
@@ -161,17 +135,6 @@ def _leans_on_context(reading: Reading, said: Said) -> bool:
     is_of_a_test = statement.first.has("significant", "flat") or statement.first.text in _OUTCOMES
     is_of_a_test |= sentence[0].has("significant")  # `Significant: no`
     return said.subject.hold < Hold.FIRM and not (said.subject.is_sole and is_of_a_test and not sentence.has("alike"))
-
-
-def _has_other_level(reading: Reading, said: Said, evidence: Evidence) -> bool:
-    """A 90% interval, say, cannot be held against one of 95%."""
-    if said.statement.kind not in ("interval", "interval_end", "spread", "significance"):
-        return False
-    alpha = 100 * evidence.results.alpha
-    levels = [float(level) for level in _LEVEL.findall(f"{reading.passage.text} | {reading.passage.column}")]
-    others = [level for level in levels if min(abs(level - alpha), abs(100 - level - alpha)) > 0.01]
-    # What is significant at 99% is so at 95% too.
-    return any(said.statement.finding != "significant" or alpha < min(level, 100 - level) for level in others)
 
 
 def _is_a_result(reading: Reading, said: Said) -> bool:

@@ -83,7 +83,7 @@ class FigureGrader:
 
     def _changes(self, truths: Iterable[Truth]) -> Iterator[Grade]:
         written = self._written
-        options = [_with_sign(written, sign) for sign in sorted(self._allowed_signs())]
+        options = {sign: _with_sign(written, sign) for sign in self._allowed_signs()}
         for truth in truths:
             if written.unit == "multiple":
                 inverse = truth._replace(values=(1 / (truth.values[0] or 1e-9),))
@@ -91,8 +91,8 @@ class FigureGrader:
                 from_control = [inverse._replace(is_remote=True)] * self._is_reversed
                 yield from self._held(written, [*from_control, inverse if is_inverse else truth])
             else:
-                for option in options:
-                    yield from self._held(option, [truth], signed=True)
+                kindest = options.get(1 if truth.values[0] > 0 else -1) or next(iter(options.values()))
+                yield from self._held(kindest, [truth], signed=True)
 
     def _allowed_signs(self) -> set[int]:
         if not self._written.signed:

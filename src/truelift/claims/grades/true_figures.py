@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from truelift.claims.quantities import SECONDS, Quantity
 from truelift.claims.records import Side
-from truelift.results import ArmValue, Comparison, Interval, Results
+from truelift.results import ArmValue, Comparison, Interval, MetricSummary, Results
 
 _SIDES: tuple[Side, ...] = ("treatment", "control")
 _OF_TIME = re.compile(
@@ -42,6 +42,11 @@ class _Scale(NamedTuple):
     ) -> Truth:
         scaled = tuple([value * self.factor for value in values])
         return Truth(scaled, name, path, self.is_misnamed, self.is_remote, side, is_second)
+
+
+def is_a_time(name: str, metric: MetricSummary) -> bool:
+    about = " ".join([name, *metric.aliases, *metric.definition.split(",")[:1]])
+    return bool(_OF_TIME.search(about.replace("_", " ")))
 
 
 class Truths:
@@ -90,6 +95,8 @@ class Truths:
             if "total" in self._cues and control and row.control.n:
                 lifts.append((treatment * row.treatment.n / (control * row.control.n) - 1, "treatment/value"))
             lifts += [((treatment - control) / abs(treatment), "treatment/value")] if treatment and is_reversed else []
+        if is_reversed and row.lift and row.lift.estimate > -1:  # as a share of the treatment's adjusted value
+            lifts.append((row.lift.estimate / (1 + row.lift.estimate), "lift/estimate"))
         if self._written.unit == "multiple":
             yield from (Truth((1 + lift,), "the ratio", path, is_second=n > 0) for n, (lift, path) in enumerate(lifts))
         for effect, scale in self._effect_scales():
@@ -189,14 +196,7 @@ class Truths:
         """From the metric's own units to the written one."""
         unit, cues = self._written.unit, self._cues
         if unit == "percent":
-            if not is_level and "relative" in cues and "absolute" not in cues:
-                return []
-            is_misnamed = not is_level and "absolute" not in cues
-            if self._is_rate:
-                return [_Scale(100, is_misnamed, is_remote="share" in cues and not self._is_proportion)]
-            return [_Scale(1, is_misnamed, is_remote=True)] * bool(
-                not is_misnamed or _IN_PERCENT.search(self._row.metric)
-            )
+            return self._percent_scales(is_level=is_level)
         if unit == "points":
             return [_Scale(100)] * self._is_rate + [_Scale(1)] * (not self._is_proportion)
         if unit == "plain":
@@ -208,9 +208,18 @@ class Truths:
             ]
         if self._is_proportion or unit == "multiple":
             return []
-        about = " ".join([self._row.metric, *self._metric.aliases, *self._metric.definition.split(",")[:1]])
-        is_time = bool(_OF_TIME.search(about.replace("_", " ")))
+        is_time = is_a_time(self._row.metric, self._metric)
         if unit == "money":
             return [_Scale(1, is_remote=is_time), _Scale(0.01, is_remote=True)]
         written = SECONDS[self._written.time_unit or "s"]
         return [_Scale(SECONDS[clock] / written, is_remote=not is_time) for clock in _CLOCKS]
+
+    def _percent_scales(self, *, is_level: bool) -> list[_Scale]:
+        """A difference with a % sign is misnamed, unless it is called absolute."""
+        cues = self._cues
+        if not is_level and "relative" in cues and "absolute" not in cues:
+            return []
+        is_misnamed = not is_level and "absolute" not in cues
+        if self._is_rate:
+            return [_Scale(100, is_misnamed, is_remote="share" in cues and not self._is_proportion)]
+        return [_Scale(1, is_misnamed, is_remote=True)] * bool(not is_misnamed or _IN_PERCENT.search(self._row.metric))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from truelift.claims.grades.best_match import judge
 from truelift.claims.grades.evidence import Evidence
+from truelift.claims.grades.true_figures import is_a_time
 from truelift.claims.reading import Reading, Said
 from truelift.claims.sentences.names import declaration
 from truelift.claims.sentences.sentence import Sentence
@@ -67,15 +68,22 @@ def _roots(results: Results) -> dict[str, str]:
             words = spelled(spelling)
             for word in words[: words.index("per")] if "per" in words else words:
                 owners[_root(word)].add(name)
+        for word in ("faster", "quicker", "slower") if metric.better == "lower" and is_a_time(name, metric) else ():
+            owners[_root(word)].add(name)
     return {root: min(names) for root, names in owners.items() if len(names) == 1}
 
 
 def _by_words(sentence: Sentence, said: Said, roots: dict[str, str]) -> Said:
     """`The wait fell 30%` is of `wait_time`, and `the wait for a refund` only may be."""
     subject, first = said.subject, said.statement.first
-    if subject.hold > Hold.DOUBTFUL or sentence.beside(first, "metric"):
+    is_timed = any(figure.time_unit in ("ms", "s") for figure in said.statement.figures)
+    speeds = [
+        word for word in sentence.beside(first, "speed") if is_timed and _root(word.text) in roots
+    ]  # `9 ms slower`
+    is_open = subject.hold <= Hold.DOUBTFUL or (subject.rests_on_sole and speeds)
+    if not is_open or sentence.beside(first, "metric"):
         return said
-    words = sentence.beside(first, "word")
+    words = sentence.beside(first, "word") + speeds
     metrics = {roots.get(_root(word.text)) for word in words}
     if len(metrics - {None}) != 1:
         return said

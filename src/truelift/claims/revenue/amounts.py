@@ -67,10 +67,17 @@ _FOLLOWS_OTHER_MONEY = re.compile(
     rf"(?<!would )(?<!will )(?<!could )\bcosts?\b(?! us)|\b(?:{_OUTLAY}|spend(?:ing)? on|we (?:spend|need)|pay|who"
     r"|sav(?:e|es|ed)|break[- ]?even|hypothes\w+|planned|business case|originally)\b"
     r"|\b(?:previous|prior|earlier|last \w+'s) (?:\w+ )?(?:test|experiment|launch|estimate|draft)"
-    r"|(?:\b(?:not|rather than|instead of|(?:up|down) from|reach(?:es)?|(?:rise|grow|climb|increase|go up) to)|±|\+/-)"
+    r"|(?:\b(?:not|rather than|instead of|(?:up|down) from)|±|\+/-)"
     r"(?: the| our| about| around| roughly)? ?~?$",
     re.I,
 )
+_REACHES = re.compile(
+    r"\b(?:reach(?:es)?|(?:ris|grow|climb|increas|tak|bring|lift|push|rais)\w*(?: [\w-]+){0,3}(?<! up)(?<! close) to"
+    r"|go up to)(?: about| around| roughly)? ?~?$",
+    re.I,
+)
+_NAMES_A_GAIN = re.compile(r"\b(?:gains?|impact|uplift|upside|benefit|extra|incremental|additional|added)\b", re.I)
+_RECURS = re.compile(r"\b(?:plan|price[sd]?|subscri\w+|members?(?:hips?)?|pays?|paying)\b", re.I)
 _PRECEDES_OTHER_MONEY = re.compile(
     rf"^ ?(?:(?!against|versus|vs|above|below|over|than|beat|toward|after|before|net)[\w/-]+ ){{0,4}}?"
     rf"(?:(?:{_OUTLAY}|costs?|discount|plan|tier|to (?:build|run|maintain)"
@@ -119,7 +126,22 @@ class Figure:
             return "share" if unit in ("percent", "points") else "other"
         return self._role_of_money(self.near_before, self.near_after)
 
+    @property
+    def is_level(self) -> bool:
+        """As in `revenue would reach $2M`, which is revenue in all, and not `the gain would reach $2M`."""
+        return bool(_REACHES.search(self.near_before)) and not _NAMES_A_GAIN.search(self.near_before)
+
+    @property
+    def is_fee(self) -> bool:
+        """As in `the plan costs $20 a month`, and `800 subscribers x $20/month`."""
+        beside = f"{self.near_before} {self.near_after}"
+        is_small = self.quantity.value < FEWEST_UNITS and not self.quantity.signed
+        is_gain = GAIN.search(beside) and not _OPERATOR.search(self.before[-3:])
+        return bool(is_small and self.days in (DAYS["month"], DAYS["year"]) and _RECURS.search(beside) and not is_gain)
+
     def _role_of_money(self, before: str, after: str) -> Role:
+        if self.is_fee:
+            return "price"
         if _IS_PRICE.search(after) or _IS_PER_UNIT.search(after):
             return "price" if _IS_PRICE.search(after) else "per_unit"
         if _FOLLOWS_OTHER_MONEY.search(before) or _PRECEDES_OTHER_MONEY.search(after):
@@ -131,11 +153,8 @@ class Figure:
         if self._is_operand():
             return "baseline" if self.quantity.value >= FEWEST_UNITS and "%" in self.passage.text else "other"
         is_gain = self.quantity.signed or _IS_NO_BASELINE.search(f"{before} {after}") or _ROLLED_OUT.search(self.before)
-        return (
-            "baseline"
-            if (_IS_BASELINE.search(before) and not is_gain) or _FOLLOWED_BY_BASELINE.search(after)
-            else "total"
-        )
+        is_baseline = (_IS_BASELINE.search(before) and not is_gain) or _FOLLOWED_BY_BASELINE.search(after)
+        return "baseline" if is_baseline else "total"
 
     def _is_operand(self) -> bool:
         text, (start, end) = self.passage.text, self.quantity.span

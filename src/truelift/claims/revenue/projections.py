@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from pydantic import Field
 
@@ -28,6 +29,10 @@ _EARNS = re.compile(
     r"|project\w*|forecast\w*|run[- ]?rate|launch\w*|ship\w*|siz(?:e|ing)|we (?:expect|estimate))\b",
     re.I,
 )
+_WOULD_EARN = re.compile(
+    r"(?i)^(?=.*\b(?:would|will|should|could|expect\w*|project\w*)\b)(?=.*\b(?:revenue|sales|gmv|[am]rr|it)\b)"
+)
+_IS_WISHED = re.compile(r"(?i)\b(?:hop(?:e|ed|ing)|want|aim|if|without|anyway|regardless)\b")
 _CONCLUDES = re.compile(
     r"(?:^|, |\bso )(?:that|this|which)(?:'s| is| would be| means| (?:works out|comes|amounts|equates) to| equals)\b",
     re.I,
@@ -77,6 +82,7 @@ class Projection(Record):
     is_cautious: bool = False
     is_hopeful: bool = False
     is_gain: bool = Field(True, description="Otherwise it may be revenue in all.")
+    is_level: bool = Field(False, description="It is revenue in all once everyone is treated.")
     is_net: bool = Field(False, description="Of costs, which the results do not have.")
     is_aside: bool = Field(False, description="What another effect than the measured one would be worth.")
     is_part: bool = Field(False, description="Said of some of the units, perhaps as a step on the way.")
@@ -124,9 +130,8 @@ def _projections(figures: Sequence[Figure], nearby: Sequence[Figure], setup: Set
             product = product_before(passage.text[: first.quantity.span[0]])
             days = last.days or first.days or _closing_period(last) or _opening_period(figures) or days
             inputs = [figure for figure in figures[:place] if figure.role in ("population", "baseline")]
-            days = (
-                days or _period_above(passage) or next((one.days for one in inputs if one.days and not product), None)
-            )
+            periods_of_inputs = (one.days for one in inputs if one.days and not product)
+            days = days or _period_above(passage) or next(periods_of_inputs, None)
             if _is_projected(first, last, days, is_worked_out=bool(product or inputs)):
                 yield _projection(first, last, days, product, nearby).model_copy(update={"setup": setup})
         place += 1 if last is first else 2
@@ -163,20 +168,20 @@ def _is_projected(first: Figure, last: Figure, days: float | None, *, is_worked_
         return False
     if re.search(r"(?i)\b(?:hypothes|background|goal|motivation|context|prior |previous |costs?$)", above):
         return False
+    if first.is_level and first is last:
+        return bool(days and _WOULD_EARN.search(first.near_before) and not _IS_WISHED.search(lead))
     if days is None:  # with no period it could be one unit's amount, so the sentence has to say that it is a total
         return bool(_EVERYONE.search(lead))
-    is_gain = GAIN.search(f"{whole} {above}") or _LOSS.search(whole) or first.quantity.signed
-    looks_ahead = _LOOKS_AHEAD.search(f"{whole} {above}")
+    context = f"{whole} {above}"
+    is_gain = GAIN.search(context) or _LOSS.search(whole) or first.quantity.signed
+    looks_ahead = _LOOKS_AHEAD.search(context)
     if PERIOD.search(near) or re.search(r"(?i)every", last.near_after):
-        is_concluded = (
-            is_worked_out or _CONCLUDES.search(lead) or _IS_OF_WAITING.search(lead) or _EVERYONE.search(whole)
-        )
-        return bool(is_gain or is_concluded or (looks_ahead and _EARNS.search(f"{whole} {above}")))
+        is_concluded = _CONCLUDES.search(lead) or _IS_OF_WAITING.search(lead) or _EVERYONE.search(whole)
+        return bool(is_gain or is_worked_out or is_concluded or (looks_ahead and _EARNS.search(context)))
     is_answer = len(lead.split()) < 3 and PERIOD.search(above)  # all that stands under `Annual impact`
-    is_earned = is_gain or _EARNS.search(f"{whole} {above}") or _EVERYONE.search(whole)
-    return bool(
-        is_earned and (looks_ahead or is_worked_out or is_answer or (GAIN.search(near) and PERIOD.search(whole)))
-    )
+    is_earned = is_gain or _EARNS.search(context) or _EVERYONE.search(whole)
+    is_periodic_gain = GAIN.search(near) and PERIOD.search(whole)
+    return bool(is_earned and (looks_ahead or is_worked_out or is_answer or is_periodic_gain))
 
 
 def _ends(first: Figure, last: Figure) -> list[float]:
@@ -196,12 +201,6 @@ def _projection(
     beside, around = f"{first.near_before} {last.near_after}", first.before + last.near_after
     quote = (label(passage) + passage.text).strip()
     about = beside if _IN_ALL.search(beside) else quote
-
-    def rates(role: Role) -> list[Rate]:
-        found = dict.fromkeys((figure.quantity.value, figure.days) for figure in nearby if figure.role == role)
-        return [Rate(value=value, days=length) for value, length in found][:_MOST_INPUTS]
-
-    counted = [Rate(value=product.units, days=None)] if product and product.units >= FEWEST_UNITS else []
     symbol = re.search(r"[$€£¥₹]", passage.text[quantity.span[0] : last.quantity.span[1]] + label(passage))
     return Projection(
         quote=quote,
@@ -215,19 +214,36 @@ def _projection(
         is_cautious=bool(_CAUTIOUS.search(first.before + last.after)) or quantity.hedge == "above",
         is_hopeful=bool(_HOPEFUL.search(first.before + last.after)),
         is_gain=bool(product or quantity.signed or GAIN.search(about) or _LOSS.search(beside)),
+        is_level=first.is_level and last is first,
         is_net=bool(_NET.search(beside) or (re.search(r"(?i)\bnet\b", beside) and _NET.search(quote))),
         is_aside=bool(_IS_ASIDE.search(passage.text[: quantity.span[0]])),
         is_part=bool(_OF_A_PART.search(around) or PLACE.search(beside)),
         is_at_test_scale=bool(_AT_TEST_SCALE.search(around)) and not _EVERYONE.search(around),
         beside=beside,
-        share=math.prod({_share_left(figure) for figure in nearby if figure.role == "share"}),
-        products=[product.value * (days or each) / each for each in [days or 1, *product.periods]] if product else [],
-        populations=[*rates("population"), *counted],
-        baselines=rates("baseline"),
-        per_unit=[rate.value for rate in rates("per_unit")],
-        prices=[rate.value for rate in rates("price")],
-        shares=[rate.value / 100 for rate in rates("share")],
+        **_inputs_of(nearby, product, days),
     )
+
+
+def _inputs_of(nearby: Sequence[Figure], product: Product | None, days: float | None) -> dict[str, Any]:
+    def rates(role: Role) -> list[Rate]:
+        found = dict.fromkeys((figure.quantity.value, figure.days) for figure in nearby if figure.role == role)
+        return [Rate(value=value, days=length) for value, length in found][:_MOST_INPUTS]
+
+    # A subscriber who is won pays for every month of the projection, as ARR takes it, or at least for one.
+    fees = [one for one in nearby if one.role == "price" and one.is_fee][:_MOST_INPUTS]
+    paid = [fee.quantity.value * days / fee.days for fee in fees if days and fee.days]
+    counted = [Rate(value=product.units, days=None)] if product and product.units >= FEWEST_UNITS else []
+    return {
+        "share": math.prod({_share_left(figure) for figure in nearby if figure.role == "share"}),
+        "products": [product.value * (days or each) / each for each in [days or 1, *product.periods]]
+        if product
+        else [],
+        "populations": [*rates("population"), *counted],
+        "baselines": rates("baseline"),
+        "per_unit": [rate.value for rate in rates("per_unit")],
+        "prices": list(dict.fromkeys([*(rate.value for rate in rates("price")), *paid])),
+        "shares": [rate.value / 100 for rate in rates("share")],
+    }
 
 
 def _share_left(figure: Figure) -> float:

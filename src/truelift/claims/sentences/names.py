@@ -31,7 +31,7 @@ _SYNONYMS = (
     "latency, load, load time, page load, page load time",
     "session length, session duration",
     "arppu, revenue per payer, revenue per paying user",
-    "revenue, spend, amount spent, sales",
+    "revenue, spend, amount spent, sales, out earned",
     "signup, sign up, registration",
     "pageviews, page views",
     "nps, net promoter score",
@@ -46,9 +46,9 @@ _RATE_SYNONYMS = (
 _COUNTED_AS = re.compile(r" ?\(\w+_(\w+)\)$")  # a platform adds how it counts: `add_to_cart (event_dau)`
 _DAY_NAMES = {"1": ["next"], "7": ["1", "week"], "14": ["2", "week"]}  # `next-day retention`, `week-1 retention`
 _SEGMENT_SYNONYMS = (
-    "US, USA, United States",
-    "UK, GB, United Kingdom",
-    *("DE, Germany", "FR, France", "CA, Canada", "BR, Brazil", "IN, India", "JP, Japan", "ES, Spain", "AU, Australia"),
+    *("US, USA, United States, American", "UK, GB, United Kingdom, Britain, British", "DE, Germany, German"),
+    *("FR, France, French", "CA, Canada, Canadian", "BR, Brazil, Brazilian", "IN, India, Indian"),
+    *("JP, Japan, Japanese", "ES, Spain, Spanish", "AU, Australia, Australian"),
 )
 _CONTROL_WORDS = ("control", "ctrl", "ctl", "holdout", "baseline", "status quo")
 _TREATMENT_WORDS = ("treatment", "variant", "treated", "test", "challenger", "variation", "trt", "experimental")

@@ -83,7 +83,7 @@ class Sentence:
     def _split(self) -> None:
         outer: list[int] = []
         for token in self.tokens:
-            if token.has(*ENDS_CLAUSE) or self._starts_clause(token):
+            if (token.has(*ENDS_CLAUSE) and not self._joins_a_range(token)) or self._starts_clause(token):
                 here = len(self.clauses) - 1
                 outer += [here] * token.has("open")
                 self.parents.append(outer.pop() if token.has("close") and outer else here)
@@ -102,6 +102,11 @@ class Sentence:
                 waiting = None
             elif waiting is None and clause and clause[-1].has("metric"):
                 waiting = number
+
+    def _joins_a_range(self, token: Token) -> bool:
+        """As in `between 4% and 6% on mobile`."""
+        is_joint = token.has("and") and self[token.at - 1].has("number") and self[token.at + 1].has("number")
+        return is_joint and self[token.at - 2].has("between")
 
     def _starts_clause(self, token: Token) -> bool:
         """As `with` does in `up 4% with revenue flat`, and a label in `orders: +4% revenue: +2%`."""
@@ -133,7 +138,7 @@ def _with_lists(tokens: list[Token]) -> list[Token]:
     at = 0
     while at < len(tokens):
         token, members = tokens[at], _listed(tokens, at) if tokens[at].members else []
-        if len(members) > 1 and not _is_two_clauses(kept, tokens[members[-1] + 1 : members[-1] + 3]):
+        if len(members) > 1 and not _is_two_clauses(kept, tokens[members[-1] + 1 : members[-1] + 5]):
             token.members = list(dict.fromkeys(member for n in members for member in tokens[n].members))
             token.tags = token.tags.union(*(tokens[n].tags for n in members))
             token.span, at = (token.span[0], tokens[members[-1]].span[1]), members[-1]
@@ -165,5 +170,7 @@ def _is_two_clauses(before: list[Token], after: list[Token]) -> bool:
     is_said_before = not tags.isdisjoint(("number", *PREDICATES)) or tags >= {"change", "not"}
     if not (is_said_before and after) or after[0].has(*ENDS_CLAUSE):
         return False
+    if len(after) > 3 and after[0].has("by") and after[2].has("and") and after[3].has("number"):
+        return False  # `lifted conversion and revenue by 4% and 6%`
     is_verb = after[0].has("number", "is", *PREDICATES) and not after[0].has("weak")
-    return is_verb or any_has(after[1:], "number", "not", *PREDICATES)
+    return is_verb or any_has(after[1:2], "number", "not", *PREDICATES)

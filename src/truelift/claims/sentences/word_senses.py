@@ -88,7 +88,7 @@ def _place_people(sentence: Sentence) -> bool:
 def _place_words(sentence: Sentence) -> bool:
     words = sentence.every("word", "topic")
     for word in words:
-        word.tags = _as_design(sentence, word) or _in_phrase(sentence, word) or word.tags
+        word.tags = _as_design(sentence, word) or _in_phrase(sentence, word) or _as_kind(sentence, word) or word.tags
     return not all(word.has("word", "topic") for word in words)
 
 
@@ -187,6 +187,15 @@ def _in_phrase(sentence: Sentence, word: Token) -> set[str] | None:
     if head.text == "with" or any_has(sentence.between(head, word), "article", "arm"):
         return {"scope", "inferred", "guess"} if sentence.after(word, "word").has("people") else {"plain"}
     return {"scope", "inferred"} if sentence.text[word.span[0]].isupper() else {"scope", "inferred", "guess"}
+
+
+def _as_kind(sentence: Sentence, word: Token) -> set[str] | None:
+    """`Dutch users converted better` is of a part of the population."""
+    people = sentence[word.at + 1]
+    is_plural = people.has("people") and people.text.endswith("s")
+    is_adjective = is_plural and word.has("word") and not word.text.endswith(("ing", "s"))
+    is_subject = sentence.before(word, "article", "plain").has("edge", *ENDS_CLAUSE)
+    return {"scope", "inferred", "guess"} if is_adjective and is_subject and sentence.beside(word, "metric") else None
 
 
 def _is_altered(sentence: Sentence, metric: Token) -> bool:

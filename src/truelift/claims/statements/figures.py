@@ -65,11 +65,20 @@ def _single(number: Numeral, *, is_first: bool, is_only: bool) -> Statement:
         statement.cues.add("counted")
     elif _is_of_something_else(number, statement):
         statement.doubt(is_faint=True)
+    if statement.kind == "change" and _follows_an_end(number):
+        statement.kind, statement.is_doubtful = "interval_end", True
     is_baseline = number.before("plain", "article", "metric", *LINKS).text == "baseline"
     if is_baseline and is_only and not number.frame.is_cell:
         statement.cues.add("baseline")
     statement.is_doubtful |= _is_unclear(number, statement)
     return statement
+
+
+def _follows_an_end(number: Numeral) -> bool:
+    """As in `At worst, it lifts conversion by 5%`."""
+    clause = number.token.clause
+    lead = number.sentence.clause_tags[clause - 1] if clause else set()
+    return "end" in lead and "number" not in lead
 
 
 def _change(number: Numeral) -> Statement | None:
@@ -121,22 +130,30 @@ def _bare(number: Numeral) -> Statement:
 def _is_of_something_else(number: Numeral, statement: Statement) -> bool:
     """As in `60% of orders`, `a 15% coupon`, `3 markets` and `20%, not 35%`."""
     quantity, following = number.quantity, number.next
-    if following.has("of") and quantity.unit not in ("multiple", "points"):
+    is_a_part = number.sentence[following.at + 1].text == "which"  # `12 points of which`
+    if following.has("of") and (is_a_part or quantity.unit not in ("multiple", "points")):
         whole = number.sentence.after(following, "article")
         is_loss = bool(statement.ways) and whole.has("metric")  # `lost 4% of revenue`
         return not (is_loss or _is_share_of_units(number))
-    if quantity.unit == "multiple" and number.previous.text in ("i", "we") and not number.beside("metric"):
+    if quantity.unit == "multiple" and _multiplies_something_else(number):
         return True
-    if quantity.unit == "multiple" and following.text == "as":
-        return number.sentence[following.at + 1].text not in _DEGREES
-    if quantity.unit == "multiple" and following.has("article") and number.after("article").has("change"):
-        return True  # `twice the lift on desktop`
     if number.previous.text == "not" or (statement.kind == "figure" and following.has("word", "topic", "scope")):
         return True
     is_count = quantity.unit in ("plain", "time") and quantity.precision >= 1 and statement.kind != "change"
     is_value = statement.side or number.before("plain").has("is", "to", "from")
     is_counted = following.has("word", "plain", "group", "metric", "breakdown")
     return is_count and not number.frame.is_cell and (is_counted or not is_value)
+
+
+def _multiplies_something_else(number: Numeral) -> bool:
+    """As in `we doubled it`, `twice as wide`, `twice the lift on desktop` and `2x our usual win`."""
+    following = number.next
+    if number.previous.text in ("i", "we") and not number.beside("metric"):
+        return True
+    if following.text == "as":
+        return number.sentence[following.at + 1].text not in _DEGREES
+    base = number.after("article", "plain", "topic", "word")
+    return following.has("article") and not base.has("arm", "metric", "status_quo", "former", "of", "place", "shown")
 
 
 def _is_share_of_units(number: Numeral) -> bool:
@@ -152,13 +169,16 @@ def _is_share_of_units(number: Numeral) -> bool:
 def _is_unclear(number: Numeral, statement: Statement) -> bool:
     """As in `rose 15% in both arms`, `far below the 5% where we worry`, and a lone `0.49`."""
     quantity, sentence = number.quantity, number.sentence
-    is_of_both = any(t.text == "both" and sentence[t.at + 1].text in ("arms", "groups") for t in number.beside("each"))
+    is_of_both = any(sentence[each.at + 1].text in ("arms", "groups") for each in number.beside("each"))
     is_labelled = number.frame.is_cell or statement.side or number.previous.has("colon")
     is_fraction = quantity.unit == "plain" and abs(quantity.value) < 1 and not is_labelled
     is_counted = head_counts.is_whole(number) and number.next.has("word", "people")
     is_placed = number.beside("metric", "arm", "segment", "absolute", "relative")
     is_aside = len(sentence.clauses[number.token.clause]) > _SHORT_CLAUSE and not is_placed
     is_aside |= number.previous.has("article") and number.before("article").has("versus") and not statement.side
+    verb = number.previous  # in `it earned 14% more`, the verb says what is measured
+    if verb.has("plain") and verb.text.endswith("ed") and number.next.text in ("more", "less") and not is_placed:
+        return True
     if statement.kind == "figure" and is_aside and quantity.unit != "points":
         return True
     return is_counted or (is_of_both and statement.kind == "change") or (is_fraction and statement.kind == "figure")

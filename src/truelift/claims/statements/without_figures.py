@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from truelift.claims.sentences.sentence import PREDICATES, Sentence
-from truelift.claims.sentences.tokens import DIRECTIONS, Token, any_has, any_says
+from truelift.claims.sentences.tokens import DIRECTIONS, NAMES, Token, any_has, any_says, choices_of
 from truelift.claims.statements.figures import Figures
 from truelift.claims.statements.frames import Frame
 from truelift.claims.statements.statement import Finding, Statement
@@ -17,6 +17,7 @@ _DEGREES = ("much", "big", "large", "huge", "major", "material")
 _HOLDS_ALWAYS = ("is", "are", "means", "mean", "drives", "leads", "equals", "implies")
 _OPINIONS = ("that", "think", "believe", "say", "sure")
 _PAST_AN_ANSWER = ("change", "significant", "plain", "word", "metric", "colon", "flat", "not")  # `no change`
+_RIVALS = ("metric", "segment", "treatment")
 _NOT_A_TEST = ("hold", "explain", "matter", "necessarily", "mean", "prove", "worth", "enough", "rule")
 
 
@@ -27,7 +28,17 @@ def claims_in_words(sentence: Sentence, frame: Frame, figures: Figures) -> Itera
         spoken = sorted({token.clause for token in sentence.every(*PREDICATES, "not")})
         parts = [part for clause in spoken for part in _parts(sentence.clauses[clause])]
         found = [one for part in parts for one in _Clause(sentence, part, figures).statements()]
+        for statement in found:
+            statement.is_doubtful |= _is_of_two_effects(sentence, statement.first)
         yield from (one for one in (*_yes_or_no(sentence, frame), *found) if not sentence.is_of_health(one.first))
+
+
+def _is_of_two_effects(sentence: Sentence, word: Token) -> bool:
+    """As in `The lift in revenue is larger than that in orders, but the gap is not significant`."""
+    before = [token for token in sentence.tokens if token.clause < word.clause]
+    rivals = max(len(choices_of(token for token in before if token.has(kind))) for kind in _RIVALS)
+    is_of_a_gap = any_says(sentence.beside(word, "change"), ("gap", "difference")) and not sentence.beside(word, *NAMES)
+    return is_of_a_gap and rivals > 1
 
 
 def _sample_ratio(sentence: Sentence) -> Iterator[Statement]:

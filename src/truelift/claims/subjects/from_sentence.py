@@ -206,10 +206,11 @@ class Binder:
         if arm := self._pick("treatment", statement) or self._respective("treatment"):
             subject = subject._replace(arms=self._member(arm, statement))
         elif subject.arms:
-            later = [arm for arm in sentence.every("treatment") if arm.at > first.at and arm.clause not in self._busy]
+            others = self._busy - {first.clause}
+            later = [arm for arm in sentence.every("treatment") if arm.at > first.at and arm.clause not in others]
             subject = subject._replace(arms=subject.arms + choices_of(later))
         if statement.kind not in _OF_AN_EFFECT:
-            return subject
+            return subject.narrowed_if(statement.kind in _TESTS and has_other_yardstick(sentence, first))
         told = viewpoints(sentence, statement, self._statements, self._busy) or subject.viewpoints
         return subject._replace(viewpoints=told).narrowed_if(has_other_yardstick(sentence, first))
 

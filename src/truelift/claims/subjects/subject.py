@@ -32,6 +32,11 @@ class Subject(NamedTuple):
     is_named: bool = False  # its own sentence or cell names the metric
     viewpoints: tuple[bool, ...] = (False,)  # whether it tells how control did against the treatment
 
+    @property
+    def rests_on_sole(self) -> bool:
+        """Nothing ties it to its metric but that there is one primary metric."""
+        return self.is_sole and self.hold == Hold.LOOSE
+
     def at_most(self, hold: Hold) -> "Subject":
         return self._replace(hold=min(self.hold, hold))
 

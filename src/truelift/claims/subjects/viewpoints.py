@@ -29,9 +29,15 @@ def viewpoints(
 
 
 def has_other_yardstick(sentence: Sentence, first: Token) -> bool:
-    """Such as another treatment, a target or last year."""
-    treatments = sentence.beside(first, "treatment")
-    if any(_is_yardstick(sentence, arm) for arm in treatments) and len({arm.choices for arm in treatments}) > 1:
+    """Such as another treatment, another segment, a target or last year."""
+    opening = sentence.every("treatment", clause=0) * sentence[0].has("versus")  # `Compared with B, C rose`
+    treatments = opening + sentence.beside(first, "treatment")
+    rivals = {member for arm in treatments for member in ([arm.choices] if arm.has("control") else arm.members)}
+    is_without_control = len(rivals) > 1 or (opening and not sentence.has("control"))
+    if is_without_control and any(_is_yardstick(sentence, arm) for arm in treatments):
+        return True
+    segments = [segment for segment in sentence.beside(first, "segment") if segment.at > first.at]
+    if any(sentence[one.at - 1].text in ("above", "below", "ahead of", "behind") for one in segments):
         return True
     thans = [than for than in sentence.beside(first, "than") if than.at > first.at]
     others = [sentence.after(than, "article", "place", "plain", "people", "is") for than in thans]

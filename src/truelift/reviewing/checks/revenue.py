@@ -13,6 +13,7 @@ from truelift.reviewing.reading.slices import BusinessAnalystSlice
 _WORST_FIRST: tuple[Status, ...] = ("fail", "warn", "pass", "skipped")
 _TRAFFIC_TOLERANCE = 0.25
 _ANOTHER_ORDER = 1000
+_OTHER_REVENUE = 2  # so many times off, revenue in all is of more or less than the experiment saw
 _OTHER_PERIODS = (1, 7, 14, 30.4375, 91.3125, 365.25)
 
 
@@ -40,12 +41,18 @@ def _rank(outcome: Outcome) -> int:
     return _WORST_FIRST.index(outcome.status)
 
 
+def _revenue_before(estimate: Estimate) -> float:
+    lift = estimate.gain.lift
+    return estimate.total / lift.estimate if lift and lift.estimate else 0
+
+
 class _Judge:
     def __init__(self, given: BusinessAnalystSlice, stated: Projection) -> None:
         self._given, self._stated = given, stated
         self._tolerance = given.policy.max_projection_off
         amounts = [self._money(end) for end in (stated.amount, stated.upper) if end is not None]
-        self._says = f"Line {stated.line} projects {' to '.join(amounts)}{period_name(stated.days)}"
+        kind = "total revenue of " * stated.is_level
+        self._says = f"Line {stated.line} projects {kind}{' to '.join(amounts)}{period_name(stated.days)}"
 
     def outcome(self) -> Outcome:
         stated = self._stated
@@ -58,6 +65,8 @@ class _Judge:
             )
         gains = gains_for(self._given, stated)
         candidates = [estimate for gain in gains for estimate in estimates(self._given, stated, gain)]
+        if stated.is_level:
+            return self._of_revenue_in_all(candidates)
         if not candidates:
             return self._by_own_inputs(gains)
         fitting = [self._judged(estimate) for estimate in candidates if self._fits(estimate)]
@@ -66,6 +75,21 @@ class _Judge:
         if stated.is_aside or any(map(self._is_no_gain, candidates)):
             return self._outcome("skipped", "which reads as other money than the gain in revenue.")
         return self._wrong(candidates[0], candidates)
+
+    def _of_revenue_in_all(self, candidates: list[Estimate]) -> Outcome:
+        """With no baseline in the document, it may hold revenue that the experiment never saw."""
+        stated = self._stated
+        own = [one for one in candidates if stated.baselines and not one.is_measured]
+        levels = [(before + one.total, one) for one in own or candidates if (before := _revenue_before(one))]
+        level, estimate = min(levels, key=lambda pair: abs(pair[0] - stated.amount), default=(0, None))
+        if not estimate or not level / _OTHER_REVENUE < stated.amount < level * _OTHER_REVENUE:
+            return self._outcome("skipped", "which reads as other revenue than was measured.")
+        if abs(stated.amount - level) <= max(self._tolerance * abs(estimate.total), stated.precision / 2):
+            return self._judged(estimate)
+        told = f"but {self._recomputed(estimate)}, which makes {self._money(level)} in all."
+        if own:
+            return self._outcome("fail", f"{told} Correct it.", estimate)
+        return self._outcome("warn", f"{told} Say what revenue it starts from.", estimate)
 
     def beside_a_sound_one(self, outcome: Outcome, currencies: set[str]) -> Outcome:
         """Where the document has the right figure, a scenario, a step or another currency is no slip."""
@@ -78,10 +102,10 @@ class _Judge:
 
     def _is_no_gain(self, estimate: Estimate) -> bool:
         """Profit, revenue in all with or without the treatment, or an amount of another order altogether."""
-        stated, lift = self._stated, estimate.gain.lift
+        stated = self._stated
         if stated.is_net or stated.is_gain or stated.upper is not None or not estimate.total:
             return stated.is_net and stated.amount < estimate.total
-        before = estimate.total / lift.estimate if lift and lift.estimate else 0
+        before = _revenue_before(estimate)
         is_other = self._matches(before) or abs(stated.amount) < abs(estimate.total) / _ANOTHER_ORDER
         return (estimate.is_measured and is_other) or self._matches(before + estimate.total)
 

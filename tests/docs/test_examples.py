@@ -33,10 +33,10 @@ NOT_RUN = {
     r".*: (claude |export CLAUDE)": "Needs Claude Code: tests/plugin drives it",
     r".*: python (-m )?benchmarks[./]": "A benchmark takes minutes",
     r".*: python -m tests\.servers": "Starts Trino and PostgreSQL: .ci/run does that",
-    r".*: truelift jab improve": "Takes a minute: tests/jab/antibodies runs it on a cheaper pipeline",
+    r".*: truelift jab improve": "Takes a minute: tests/workflows/test_improve.py runs it",
     r"README\.md: truelift jab": "Needs a pipeline of the reader: docs/jab.md runs the same steps on the sample",
     r"docs/from-skilljab\.md: truelift jab": "Needs a folder that SkillJab wrote",
-    r".*: truelift jab crash-test .* --replicates 20": "Hundreds of analyses: tests/jab/test_experiment_logs.py has some",
+    r".*: truelift jab crash-test .* --replicates 20": "Too many runs: tests/jab/test_experiment_logs.py makes some",
 }
 COMMANDS = [(name, command) for name, page in PAGES.items() for command in page.commands]
 

@@ -73,7 +73,8 @@ def check():
 
 def check_checkers_and_skill_md(skill):
     scripts = {file.relative_to(HOME).as_posix() for file in HOME.glob("checks/*.py")}
-    assert scripts == {known.script for known in skill.antibodies.antibodies} - {""}, scripts
+    recorded = [*skill.antibodies.antibodies, *Skill(UNTOUCHED).antibodies.antibodies]  # `remove` keeps a user's script
+    assert scripts <= {known.script for known in recorded}, scripts
     sources = "".join((HOME / script).read_text() for script in scripts)
     assert all(library.name in sources for library in HOME.glob("checks/stock_*"))
     text = (HOME / "SKILL.md").read_text()

@@ -68,3 +68,11 @@ def test_what_cannot_be_looked_at_is_no_pass(content, problem, tmp_path):
     (tmp_path / "data.csv").write_bytes(content)
     with pytest.raises(Unreadable, match=problem):
         first_finding(rows_seen, [Known(outcome="y")], [tmp_path / "data.csv"])
+
+
+@pytest.mark.parametrize(
+    ("header", "name"), [('x,"net\nspend"', "net\nspend"), ('"a\r\nb",x', "a\r\nb"), ("x,y ", "y "), ('x,5" y', '5" y')]
+)
+def test_a_heading_may_hold_a_line_break_or_end_in_a_space(header, name, tmp_path):
+    (tmp_path / "data.csv").write_bytes(f"{header}\n1,2\n3,4\n".encode())
+    assert first_finding(rows_seen, [Known(outcome=name)], [tmp_path / "data.csv"]) == "2 rows"

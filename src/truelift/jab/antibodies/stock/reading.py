@@ -10,7 +10,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from importlib import import_module
-from itertools import compress
+from itertools import chain, compress
 from pathlib import Path
 from typing import IO
 
@@ -21,6 +21,7 @@ _MOST_CELLS = 1_500_000
 _FEWEST_ROWS = 2_000
 _CHUNK = 2**20
 _SEPARATORS = ",;\t|"
+_OPENS_A_CELL = re.compile(rf'(^|[{_SEPARATORS}])"([^"]|"")*$')
 _TABLE = re.compile(r"\.(csv|tsv|tab|txt|parquet)(\.gz)?$", re.IGNORECASE)
 
 
@@ -64,7 +65,10 @@ def _as_text(path: Path, start: bytes) -> IO[str]:
 
 def _sample_text(text: IO[str], with_twins: bool) -> Sample:
     csv.field_size_limit(2**30)
-    header = next((line for line in iter(text.readline, "") if line.strip()), "")
+    lines = iter(text.readline, "")
+    header = next(filter(str.strip, lines), "")
+    if _OPENS_A_CELL.search(header):  # and is not just an inch sign
+        header = _completed(header, lines)
     separator = separator_of(header)
     names = [name.strip() for name in next(_parse(header, separator), [])]
     kept, total = _thin(_records(text), _rows_to_keep(len(names)), with_twins)
@@ -89,15 +93,18 @@ def _records(text: IO[str]) -> Iterator[list[str]]:
         if not any('"' in line and line.count('"') % 2 for line in lines):
             yield lines
             continue
-        records, rest = [], iter(lines)
-        for line in rest:
-            parts, is_open = [line], line.count('"') % 2
-            # A stray quote never closes, so there is a limit.
-            while is_open and len(parts) < 1_000 and (more := next(rest, "") or text.readline()):
-                parts.append(more)
-                is_open ^= more.count('"') % 2
-            records.append("".join(parts))
-        yield records
+        rest = iter(lines)
+        onward = chain(rest, iter(text.readline, ""))
+        yield [_completed(line, onward) for line in rest]
+
+
+def _completed(line: str, onward: Iterator[str]) -> str:
+    """The line, and those that it takes to close its quotes. A stray quote never closes, so there is a limit."""
+    parts, is_open = [line], line.count('"') % 2
+    while is_open and len(parts) < 1_000 and (more := next(onward, "")):
+        parts.append(more)
+        is_open ^= more.count('"') % 2
+    return "".join(parts)
 
 
 def _thin(chunks: Iterator[list[str]], most: int, with_twins: bool) -> tuple[Counter[tuple[int, str]], int]:

@@ -38,7 +38,7 @@ def _sample_of(known: Known, paths: Sequence[Path], with_twins: bool) -> Sample:
     named = (path for path in paths if path.as_posix().endswith(f"/{known.file}") or path.name == known.file)
     problem = f"There is no table {known.file}".strip()
     for file in (file for path in (named if known.file else paths[:1]) for file in tables_at(path)):
-        sample = read_sample(file, with_twins=with_twins)
+        sample = read_sample(file, with_twins=with_twins).spelled_as(known)
         if absent := [name for name in known.watched if name not in sample]:
             problem = f"{file.name} has no column {absent[0]!r}, which the miniature has"
         elif not sample.total or not (sample.rows or with_twins):

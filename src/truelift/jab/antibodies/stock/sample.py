@@ -50,6 +50,13 @@ class Sample:
         self._positions = {name: position for position, name in enumerate(names)}
         self._numbers: dict[str, list[float]] = {}
 
+    def spelled_as(self, known: Known) -> "Sample":
+        """With the miniature's spelling of each name that differs from it only in white space."""
+        theirs = [*known.watched, *known.others, *known.fine, *known.keys, *known.labels]
+        by_words = {tuple(name.split()): name for name in theirs if name not in self}
+        names = [name if name in theirs else by_words.get(tuple(name.split()), name) for name in self.names]
+        return Sample(names, self.rows, self.counts, self.total, self._decimal_comma)
+
     def __contains__(self, name: str) -> bool:
         return name in self._positions
 

@@ -10,11 +10,14 @@ from pydantic import BaseModel, ConfigDict, Field
 from truelift import display
 from truelift.documents import read_json, refuse_newer, validated
 from truelift.errors import TrueliftError, quoted
+from truelift.spec import Spec
+from truelift.spec.metrics import Kind
 
 FORMAT = 1
 FILE_NAME = "results.json"
 PAGE_NAME = "report.html"
 _MOST_UNITS = 10**30
+_MOST_INDENTED = 10_000  # comparisons; nobody reads more by eye, and the indents are a third of the file
 
 Verdict = Literal["better", "worse", "inconclusive", "no_data"]
 Action = Literal["ship", "do_not_ship", "keep_running", "inconclusive", "invalid"]
@@ -91,6 +94,23 @@ class Comparison(Record):
     variance_reduction: float | None = Field(None, description="The share of variance that CUPED removed.")
     basis: Basis | None = None
 
+    def as_row(self) -> dict[str, Any]:
+        column, value = next(iter((self.segment or {}).items()), (None, None))
+        row: dict[str, Any] = {
+            "metric": self.metric,
+            "variant": self.variant,
+            "segment": column,
+            "segment_value": value,
+        }
+        for name, arm in (("control", self.control), ("treatment", self.treatment)):
+            row |= {name: arm.value, f"{name}_n": arm.n}
+        for name, bounds in (("diff", self.diff), ("lift", self.lift)):
+            figures = (bounds.estimate, bounds.low, bounds.high) if bounds else (None, None, None)
+            row |= dict(zip((name, f"{name}_low", f"{name}_high"), figures, strict=True))
+        return row | self.model_dump(
+            include={"p_value", "p_adjusted", "chance_to_win", "expected_loss", "verdict", "note"}
+        )
+
 
 class Check(Record):
     """One health check."""
@@ -121,7 +141,7 @@ class Excluded(Record):
 class MetricSummary(Record):
     """What a metric is, as it was measured."""
 
-    kind: Literal["proportion", "mean", "ratio", "quantile"]
+    kind: Kind
     role: Literal["primary", "guardrail", "other"]
     better: Literal["higher", "lower"]
     definition: str
@@ -230,7 +250,7 @@ class Results(Record):
         return [row for row in self.comparisons if row.metric == metric and column in (row.segment or ())]
 
     def to_json(self) -> str:
-        return self.model_dump_json(indent=1) + "\n"
+        return self.model_dump_json(indent=1 if len(self.comparisons) <= _MOST_INDENTED else None) + "\n"
 
     @classmethod
     def load(cls, path: str | Path) -> "Results":
@@ -247,8 +267,6 @@ class Results(Record):
         if fault := next(self._faults(), None):
             raise TrueliftError(f"{source} is damaged: {fault}. Run `truelift analyze` again.")
         if "exposures" in self.spec:  # a platform's results have only some of a spec's keys
-            from truelift.spec import Spec
-
             validated(Spec, self.spec, f"The spec in {source} is damaged")
 
     def _faults(self) -> Iterator[str]:
@@ -271,11 +289,15 @@ class Results(Record):
             if len({len(one.days), len(one.diff), len(one.lift), len(one.units), len(one.bases)}) > 1:
                 yield f"the series of {quoted(one.metric)} has lists of different lengths"
 
+    def rows(self) -> list[dict[str, Any]]:
+        """The comparisons as flat rows of numbers, for `pandas.DataFrame(results.rows())`."""
+        return [row.as_row() for row in self.comparisons]
+
     def _repr_html_(self) -> str:
         return display.as_html(self)
 
     def __str__(self) -> str:
-        return repr(self)
+        return display.as_text(self)
 
     def __repr__(self) -> str:
         decisions = ", ".join(f"{arm}: {decision.action}" for arm, decision in self.decision.items())

@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from pydantic import Field
 
 from truelift.claims.documents.passages import Passage
-from truelift.claims.quantities import quantities
+from truelift.claims.quantities import SHARES, quantities
 from truelift.claims.revenue.amounts import DAYS, label
 from truelift.results import Record
 
 _MOST_SHARES = 6
-_SPELLED = {"half": 1 / 2, "a third": 1 / 3, "a quarter": 1 / 4, "a fifth": 1 / 5, "a tenth": 1 / 10}
-_SHARE = re.compile(rf"(?<![\w.+-])(?:(\d{{1,3}}(?:\.\d+)?) ?(?:%|percent)|({'|'.join(_SPELLED)})\b)", re.I)
+_SHARE = re.compile(rf"(?<![\w.+-])(?:(\d{{1,3}}(?:\.\d+)?) ?(?:%|percent)|({'|'.join(SHARES)})\b)", re.I)
 _OF_TRAFFIC = re.compile(
     r" (?:of (?:[\w-]+ ){0,3}?(?:traffic|users|visitors|customers|players|accounts|sign-?ups|audience|population|base)"
     r"|(?:traffic )?(?:allocation|sample|exposure)|traffic)\b",
@@ -21,8 +20,9 @@ _OF_TRAFFIC = re.compile(
 _LABELLED = re.compile(
     r"\b(?:allocation|allocated|traffic|exposure|enrol+ment)(?: share)?(?: value| was| is| of)?\W*$", re.I
 )
+_EXPOSED = r"expos(?:ed|ing)|(?:arm|cell|group|variant|treatment) (?:received|got|had)|shown to"
 _TOOK_PART = re.compile(
-    r"\b(?:expos(?:ed|ing)|(?:arm|cell|group|variant|treatment) (?:received|got|had)|shown to|"
+    rf"\b(?:{_EXPOSED}|"
     r"(?:ran|run|running|runs|tested|live) (?:[\w-]+ ){0,4}?(?:on|at|with|to|across)|enrol+ed|allocat\w+|ramp\w*"
     r"|(?:test|experiment) (?:[\w-]+ )?(?:covered|included|used|had|took|got|received|reached|on)|sampled"
     r"|(?:in|into|entered) the (?:test|experiment)\W*$)\b",
@@ -45,11 +45,9 @@ _IS_OTHER = re.compile(
 PLACE = re.compile(
     r"\b(?:web|mobile|desktop|ios|android|apps?|segments?|markets?|countr\w+|regions?|pages?|(?-i:US|UK|EU))\b", re.I
 )
-_IS_CHANGE = re.compile(r" (?:above|below|higher|lower|up|down|more|less|over|under|ahead|behind)\b", re.I)
+_IS_NO_SHARE = re.compile(r" ?/| (?:above|below|higher|lower|up|down|more|less|over|under|ahead|behind)\b", re.I)
 _RAN_FOR = re.compile(
-    r"\b(?:expos(?:ed|ing)|(?:arm|cell|group|variant|treatment) (?:received|got|had)|shown to|"
-    r"(?:ran|run|lasted|live|tested)(?: it| the test)?(?: for)?|duration(?: value)?|length)\W*$",
-    re.I,
+    rf"\b(?:{_EXPOSED}|(?:ran|run|lasted|live|tested)(?: it| the test)?(?: for)?|duration(?: value)?|length)\W*$", re.I
 )
 
 
@@ -75,19 +73,15 @@ def _shares(passage: Passage) -> Iterator[Share]:
     text = passage.text
     for match in _SHARE.finditer(text):
         before, after = text[: match.start()], text[match.end() :]
-        value = float(match[1]) / 100 if match[1] else _SPELLED[match[2].lower()]
-        is_labelled = _LABELLED.search(before or passage.row) and not (
-            re.match(r" ?/", after) or _IS_CHANGE.match(after)
-        )
+        value = float(match[1]) / 100 if match[1] else SHARES[match[2].lower()] / 100
+        is_labelled = _LABELLED.search(before or passage.row) and not _IS_NO_SHARE.match(after)
         takes_part = _TOOK_PART.search(label(passage) + before) or _JOINED.match(after) or "allocation" in after[:20]
         is_step = re.search(r"(?i)\bramp", before)  # of the allocation, or only of the split
         if 0 < value <= 1 and (is_labelled or is_step or (_OF_TRAFFIC.match(after) and takes_part)):
             beside = re.split(r"[,;(]", before)[-1] + re.split(r"[,;(]|split", after)[0]
-            is_in_doubt = (
-                is_step or PLACE.search(before[-24:] + after[:12]) or re.search(r"(?:which is|\()\W*$", before)
-            )
+            is_aside = PLACE.search(before[-24:] + after[:12]) or re.search(r"(?:which is|\()\W*$", before)
             is_of_one_arm = bool(_OF_AN_ARM.search(label(passage) + beside))
-            yield Share(value=value, is_of_one_arm=is_of_one_arm, is_certain=not is_in_doubt)
+            yield Share(value=value, is_of_one_arm=is_of_one_arm, is_certain=not (is_step or is_aside))
 
 
 def _lengths(passage: Passage) -> Iterator[float]:

@@ -3,7 +3,7 @@
 from itertools import pairwise, takewhile
 
 from truelift.claims.sentences.sentence import ENDS_CLAUSE, PREDICATES, Sentence
-from truelift.claims.sentences.tokens import DIRECTIONS, Token, names_people
+from truelift.claims.sentences.tokens import DIRECTIONS, Token, any_has, any_says, choices_of, names_people
 from truelift.claims.sentences.words import spelled
 
 _PERIODS = spelled("day days week weeks wk w month phase wave")
@@ -22,8 +22,11 @@ _SHARES = spelled("share number percent percentage proportion fraction rate %")
 _IN_A_PHRASE = ("word", "plain", "topic", "scope", "article", "arm", "digits", "setting")
 
 
-def narrowed(sentence: Sentence) -> Sentence:
-    """Tags `scope` what narrows the population, and `altered` a metric that its neighbours make into another."""
+def disambiguated(sentence: Sentence) -> Sentence:
+    """Tags `scope` what narrows the population, and `altered` a metric that its neighbours make into another.
+
+    Each step says whether it may have changed a tag.
+    """
     for step in (_place_pairs, _place_people, _place_words, _mark_altered):
         if step(sentence):
             sentence.index()
@@ -31,33 +34,12 @@ def narrowed(sentence: Sentence) -> Sentence:
 
 
 def _place_pairs(sentence: Sentence) -> bool:
-    """Each step says whether it may have changed a tag."""
-    metrics = [str(name) for token in sentence.every("metric") for name in token.choices]
-    is_changed = False
+    metrics, is_changed = [str(name) for name in choices_of(sentence.every("metric"))], False
     for token, following in pairwise(sentence.tokens):
-        if token.has("former") and _is_of_another_test(sentence, token):
-            token.tags.add("earlier")
-        elif (
-            token.at == 0
-            and token.text in ("this", "that", "it")
-            and following.has("word")
-            and sentence[2].text in ("a", "an")
-        ):
-            following.tags = {"shown"}  # a verb, as in `this constitutes a gain`
-        elif token.text == "all" and following.has("breakdown") and sentence[token.at - 1].text == "across":
-            following.tags = {"overall"}
-        elif following.text == "cut" and token.text in ("this", "another") and sentence[token.at - 1].has("place"):
-            following.tags = {"plain"}  # of the data
-        elif token.text == "statistically" and following.has(*DIRECTIONS, "change"):
-            token.tags = {"significant"}
-        elif token.text.startswith("chi") and token.has("health") and not _may_be_of_the_split(sentence):
-            token.tags = {"plain"}
-        elif following.text == "who" and sentence[token.at - 1].has("among") and not sentence.beside(token, "arm"):
-            following.tags = {"scope", "guess"}
-        elif (token.has("per") or (token.text == "every" and not following.has("role"))) and following.has("metric"):
-            following.tags = {"word"}
-        elif following.has("word", "topic") and _is_the_unit(sentence, token, following):
-            following.tags = {"people"}
+        if sense := _sense_before(sentence, token, following):
+            token.tags = sense
+        elif sense := _sense_after(sentence, token, following):
+            following.tags = sense
         elif _dates_the_telling(sentence, token):
             token.tags = {"plain"}
         elif _is_a_slice_of_time(token, following):
@@ -66,6 +48,34 @@ def _place_pairs(sentence: Sentence) -> bool:
             continue
         is_changed = True
     return is_changed
+
+
+def _sense_before(sentence: Sentence, token: Token, following: Token) -> set[str] | None:
+    """The tags of a token, where what follows decides them."""
+    if token.has("former") and _is_of_another_test(sentence, token):
+        return token.tags | {"earlier"}
+    if token.text == "statistically" and following.has(*DIRECTIONS, "change"):
+        return {"significant"}
+    if token.text.startswith("chi") and token.has("health") and not _may_be_of_the_split(sentence):
+        return {"plain"}
+    return None
+
+
+def _sense_after(sentence: Sentence, lead: Token, token: Token) -> set[str] | None:
+    """The tags of a token, where what leads up to it decides them."""
+    if lead.at == 0 and lead.text in ("this", "that", "it") and token.has("word") and sentence[2].text in ("a", "an"):
+        return {"shown"}  # a verb, as in `this constitutes a gain`
+    if lead.text == "all" and token.has("breakdown") and sentence[lead.at - 1].text == "across":
+        return {"overall"}
+    if token.text == "cut" and lead.text in ("this", "another") and sentence[lead.at - 1].has("place"):
+        return {"plain"}  # a cut of the data
+    if token.text == "who" and sentence[lead.at - 1].has("among") and not sentence.beside(lead, "arm"):
+        return {"scope", "guess"}
+    if token.has("metric") and (lead.has("per") or (lead.text == "every" and not token.has("role"))):
+        return {"word"}  # `per order` divides by orders, and says nothing of them
+    if token.has("word", "topic") and _is_the_unit(sentence, lead, token):
+        return {"people"}
+    return None
 
 
 def _place_people(sentence: Sentence) -> bool:
@@ -94,11 +104,11 @@ def _is_of_another_test(sentence: Sentence, former: Token) -> bool:
     following = (sentence[former.at + step] for step in (1, 2, 3))
     phrase = takewhile(lambda token: not token.has("of", "place", *ENDS_CLAUSE), following)
     is_just_ended = sentence[former.at + 1].text in ("week", "month") and _speaks_of_testing(sentence, former)
-    return not is_just_ended and any(token.text in _OCCASIONS for token in phrase)
+    return not is_just_ended and any_says(phrase, _OCCASIONS)
 
 
 def _speaks_of_testing(sentence: Sentence, token: Token) -> bool:
-    return any(other.text in _TESTING for other in sentence.clauses[token.clause])
+    return any_says(sentence.clauses[token.clause], _TESTING)
 
 
 def _dates_the_telling(sentence: Sentence, token: Token) -> bool:
@@ -125,9 +135,8 @@ def _is_the_unit(sentence: Sentence, lead: Token, noun: Token) -> bool:
 
 def _may_be_of_the_split(sentence: Sentence) -> bool:
     """A chi-square test may be of the arms' sizes, or of a metric."""
-    return sentence.has("balance") or (
-        not sentence.has("metric") and sentence.has("setting", "sample", "people", "word")
-    )
+    is_of_sizes = sentence.has("setting", "sample", "people", "word") and not sentence.has("metric")
+    return is_of_sizes or sentence.has("balance")
 
 
 def _is_a_slice_of_time(token: Token, following: Token) -> bool:
@@ -175,7 +184,7 @@ def _in_phrase(sentence: Sentence, word: Token) -> set[str] | None:
         return None
     if head.has("among"):
         return {"scope"}
-    if head.text == "with" or any(token.has("article", "arm") for token in sentence.between(head, word)):
+    if head.text == "with" or any_has(sentence.between(head, word), "article", "arm"):
         return {"scope", "inferred", "guess"} if sentence.after(word, "word").has("people") else {"plain"}
     return {"scope", "inferred"} if sentence.text[word.span[0]].isupper() else {"scope", "inferred", "guess"}
 
@@ -183,7 +192,7 @@ def _in_phrase(sentence: Sentence, word: Token) -> set[str] | None:
 def _is_altered(sentence: Sentence, metric: Token) -> bool:
     """As in `30-day retention`, `trial conversion`, `the variance of revenue` and `revenue per session`."""
     before, after = sentence[metric.at - 1], sentence[metric.at + 1]
-    is_period = bool(before.quantity and before.quantity.time_unit in ("day", "week", "month"))
+    is_period = bool(before.quantity and before.quantity.is_period)
     is_dated = (before.has("digits") or is_period) and not sentence.before(before).has("place", "versus", "break")
     is_gloss = sentence.text[: metric.span[0]].endswith("(")  # `stability (crash rate)`
     is_compound = not is_gloss and any(t.has("word") and not t.text.endswith(("s", "ing")) for t in (before, after))

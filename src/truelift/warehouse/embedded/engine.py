@@ -11,7 +11,8 @@ import duckdb
 from truelift.errors import TrueliftError
 from truelift.files import scratch_folder
 from truelift.spec import Spec, Table
-from truelift.warehouse.embedded import frames, tables
+from truelift.warehouse.embedded import frames, memory, tables
+from truelift.warehouse.embedded.properties import with_properties
 from truelift.warehouse.embedded.rows import EmbeddedRows
 from truelift.warehouse.engine import Answer, Engine
 from truelift.warehouse.relations import Column, OpenTable, Relation, RowFilter, Rows
@@ -29,8 +30,8 @@ class Embedded(Engine):
         self._has_database = database is not None
         self._cleanup = ExitStack()
         self.scratch = self._cleanup.enter_context(scratch_folder())
-        self._connection = duckdb.connect(
-            config={
+        self._connection = memory.connect_within_limits(
+            {
                 "temp_directory": str(self.scratch / "spill"),
                 "autoinstall_known_extensions": False,
                 "python_enable_replacements": False,
@@ -48,8 +49,8 @@ class Embedded(Engine):
         if declared.sql or self._has_database:
             from truelift.warehouse.user_sql import origin_of
 
-            return tables.typed(self, name, declared, *origin_of(declared, self.dialect, folder))
-        return tables.open_files(self, name, declared, folder, expected)
+            return with_properties(self, tables.typed(self, name, declared, *origin_of(declared, self.dialect, folder)))
+        return with_properties(self, tables.open_files(self, name, declared, folder, expected))
 
     def open_frame(self, name: Sql, declared: Table, frame: object) -> OpenTable:
         relation, frame = Sql(f"{name}_frame"), frames.readable(frame)
@@ -59,7 +60,7 @@ class Embedded(Engine):
             problem = f"Cannot read this {type(frame).__name__}: {_first_line(error)}."
             raise TrueliftError(f"{problem} Pass only the columns you need, as text, numbers or times.") from None
         table = tables.typed(self, name, declared, "the data frame", relation)
-        return tables.as_written(table, frames.column_names(frame))
+        return with_properties(self, tables.as_written(table, frames.column_names(frame)))
 
     def read(self, table: OpenTable, columns: Sequence[Column], only: RowFilter) -> Rows:
         return EmbeddedRows(self, table, columns, only)
@@ -91,8 +92,13 @@ class Embedded(Engine):
             raise
 
     def _execute(self, sql: str) -> Answer:
-        result = self._connection.execute(sql)
-        return Answer([column[0] for column in result.description], result.fetchall())
+        try:
+            result = self._connection.execute(sql)
+            return Answer([column[0] for column in result.description], result.fetchall())
+        except (duckdb.Error, MemoryError) as error:
+            if shortage := memory.shortage(error):  # not a QueryError, on which callers try another way
+                raise shortage from error
+            raise
 
     def _cancel(self) -> None:
         self._connection.interrupt()

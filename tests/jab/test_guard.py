@@ -110,7 +110,11 @@ def test_a_byte_order_mark_does_not_hide_the_first_column(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(DATA.replace(",", ";").encode(), "has semicolons between its cells"), (DATA.encode("utf-16"), "is UTF-16 text")],
+    [
+        (DATA.replace(",", ";").encode(), "has semicolons between its cells"),
+        (DATA.encode("utf-16"), "is UTF-16 text"),
+        (DATA.replace(",", ", ").encode(), "has spaces around"),
+    ],
 )
 def test_a_failure_names_how_the_file_differs_from_the_miniature(tmp_path, content, cause):
     assert guarded_bytes(tmp_path, content, fit="false")["message"].startswith(f"real.csv {cause}")

@@ -1,6 +1,7 @@
 """Real files that are saved unlike the miniature, which is the only way that the pipeline was seen to read them."""
 
 import codecs
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -43,6 +44,13 @@ def differences(files: Mapping[str, Path], tested: Mapping[str, Layout]) -> Iter
             yield f"{files[name].name} is UTF-16 text, which the pipeline was not tested on. Save it as UTF-8."
         elif found and usual and found != usual and separator.encode() in header:
             yield f"{files[name].name} has {found} between its cells. Save it with {usual}, as the miniature is."
+        elif found and _has_padded_names(header, separator):
+            yield f"{files[name].name} has spaces around its columns' names. Remove them if the pipeline does not."
+
+
+def _has_padded_names(header: bytes, separator: str) -> bool:
+    names = re.sub('"[^"]*"', "name", header.decode("latin-1")).rstrip("\r\n").split(separator)
+    return any(name != name.strip(" ") for name in names)
 
 
 def _first_line(file: Path) -> bytes:

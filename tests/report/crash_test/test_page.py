@@ -180,6 +180,12 @@ def test_a_damaged_record_is_named_and_hides_no_silent_stone(improved):
     assert names(found["silent"]) == names(before["silent"])
 
 
+def test_a_pipeline_named_like_an_option_is_a_path_in_the_commands(tmp_path, monkeypatch):
+    project(tmp_path / "-p")
+    monkeypatch.chdir(tmp_path)
+    assert "crash-test ./-p/pipeline.yaml" in jab_report(Skill(Path("-p/skill")))["report"].read_text()
+
+
 def test_out_replaces_only_a_report(improved):
     for _ in range(2):
         reported(improved, out=improved.parent / "shared.html")

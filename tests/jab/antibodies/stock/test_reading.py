@@ -62,7 +62,12 @@ def test_the_table_is_found_under_a_prefix_and_among_inputs(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "problem"),
-    [(b"x,z\n1,2\n", "no column 'y'"), (b"x,y\n", "no rows"), (b"x,y\n1\n2\n", "not as long"), (b"PAR1..", "Parquet")],
+    [
+        (b"x,z\n1,2\n", "no column 'y'.* begins with 'x', 'z'"),
+        (b"x,y\n", "no rows"),
+        (b"x,y\n1\n2\n", "not as long"),
+        (b"PAR1..", "Parquet"),
+    ],
 )
 def test_what_cannot_be_looked_at_is_no_pass(content, problem, tmp_path):
     (tmp_path / "data.csv").write_bytes(content)

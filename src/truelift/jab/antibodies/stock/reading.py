@@ -77,7 +77,7 @@ def _sample_text(text: IO[str], with_twins: bool) -> Sample:
     extra = int(all(len(row) == len(names) + 1 for row, _ in parsed))
     whole = [(row[extra:], count) for row, count in parsed if len(row) == len(names) + extra]
     if len(whole) < 0.9 * len(parsed):
-        raise csv.Error("its rows are not as long as its header")
+        raise csv.Error("its rows are not as long as its first line, which should be the header")
     return Sample(names, [row for row, _ in whole], [count for _, count in whole], total, separator == ";")
 
 

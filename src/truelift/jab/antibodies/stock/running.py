@@ -40,7 +40,8 @@ def _sample_of(known: Known, paths: Sequence[Path], with_twins: bool) -> Sample:
     for file in (file for path in (named if known.file else paths[:1]) for file in tables_at(path)):
         sample = read_sample(file, with_twins=with_twins).spelled_as(known)
         if absent := [name for name in known.watched if name not in sample]:
-            problem = f"{file.name} has no column {absent[0]!r}, which the miniature has"
+            header = ", ".join(repr(name[:40]) for name in sample.names[:5]) or "nothing"
+            problem = f"{file.name} has no column {absent[0]!r}, which the miniature has. It begins with {header}"
         elif not sample.total or not (sample.rows or with_twins):
             problem = f"{file.name} has no rows"
         else:

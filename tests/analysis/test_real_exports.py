@@ -44,3 +44,21 @@ def test_a_grouped_frame_is_read_and_the_results_print_and_make_a_frame():
     (row,) = pd.DataFrame(results.rows()).itertuples()
     assert (row.metric, row.control, row.treatment_n, row.diff, row.lift) == ("paid_sum", 4, 2, 11, 2.75)
     assert "new: Inconclusive" in str(results) and "+275" in str(results)
+
+
+def warnings(frame):
+    return {check.id: check.message for check in truelift.analyze(frame, variant="arm", control="old").problems}
+
+
+@pytest.mark.parametrize("name", ["client_id", "user_pseudo_id", "anonymousId", "app_user_id"])
+def test_sessions_of_one_person_are_noticed_under_any_usual_name(name):
+    frame = pd.DataFrame(
+        {"session_id": range(400), name: np.arange(400) % 100, "arm": ARMS, "paid": np.arange(400) % 7}
+    )
+    assert f"{name} repeats" in warnings(frame)["duplicates"]
+
+
+@pytest.mark.parametrize(("name", "least", "flag"), [("visitors", 90, "--count"), ("ts", 1_770_000_000, "--time")])
+def test_a_column_with_another_role_is_not_silently_a_metric(name, least, flag):
+    frame = pd.DataFrame({"arm": ARMS, name: least + np.arange(400) % 7, "conversions": np.arange(400) % 5})
+    assert flag in warnings(frame)["odd_metrics"]

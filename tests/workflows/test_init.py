@@ -286,3 +286,11 @@ def test_an_event_column_that_never_varies_is_no_metric_and_a_whole_arm_needs_no
     orders = "user_id,quantity,amount\n" + "".join(f"{n // 2},0,{n % 7}\n" for n in range(120))
     spec = written({"seen.csv": seen, "orders.csv": orders}, control="0")
     assert (spec["control"], list(spec["metrics"])) == ("0.0", ["any_orders", "orders", "amount"])
+
+
+def test_a_review_can_tie_conversion_to_the_purchases_of_a_fresh_spec():
+    loads = {"loads.csv": "user_id,at,ms\n1,2026-03-02 10:00,100\n3,2026-03-02 10:00,200\n"}
+    written(SHOP | loads, control="A")
+    Path("text.md").write_text("Conversion was 90% in control.")
+    (claim,) = truelift.check("text.md", truelift.analyze(SPEC)).claims
+    assert (claim.metric, claim.status) == ("any_orders", "contradicted")

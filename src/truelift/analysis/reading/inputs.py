@@ -14,7 +14,8 @@ from truelift.warehouse.templates import Sql, alias, literal
 
 UNIT, ARM, EVENT_ID, CLUSTER, SPAM_FLAG = map(Sql, ("unit", "arm", "id", "cluster", "spam_flag"))
 _TIME, LIKELY_UNIT = Sql("ts"), Sql("likely_unit")
-_NAMED_LIKE_A_PERSON = re.compile(r"(?i)(user|customer|visitor|player|member|unit)[\W_]?(id)?|uid")
+_PEOPLE = "user|customer|visitor|player|member|unit|client|account|anonymous|distinct|device|cookie|subject|participant"
+_NAMED_LIKE_A_PERSON = re.compile(rf"(?i)(.*[\W_])?({_PEOPLE})[\W_]?(pseudo[\W_]?)?(uu|u)?id|uid|user|unit")
 NAMED_LIKE_AN_ID = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid|userid)|user|unit)|.*[a-z]I[dD]|Unnamed: 0|__index.*__")
 
 

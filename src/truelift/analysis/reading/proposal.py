@@ -41,6 +41,9 @@ _DESCRIBING = (
     r"(.* )?(age|year|month|hour|weekday|zip|width|height|version|revision|lat|latitude|lon|longitude|code)|index|day"
 )
 _BEFORE = r"(?:pre|past|prior|previous|baseline) (.+)|(.+) (?:pre|before|baseline)"
+_MONEY = _ANY % "revenue|spent|spend|paid"
+_PURCHASES = _ANY % "orders?|purchases?|transactions?|conversions?|bookings?|payments?"
+_BEFORE_PAYING = _ANY % r"start\w*|view\w*|info|step|add\w*|click\w*"
 _MOSTLY = 0.9
 _ENOUGH_ROWS = 100
 
@@ -174,6 +177,20 @@ def is_id(column: Facts) -> bool:
 def never_varies(column: Facts) -> bool:
     """In enough rows to tell that it measures nothing."""
     return column.distinct == 1 and column.filled >= _ENOUGH_ROWS
+
+
+def is_purchase(source: str, columns: Sequence[Facts]) -> bool:
+    """Whether having such an event is what people call converting."""
+    is_paid = any(_is(column.key, _MONEY) for column in columns)
+    return (is_paid or _is(source, _PURCHASES)) and not (lower_is_better(source) or _is(source, _BEFORE_PAYING))
+
+
+def counts_units(name: str) -> bool:
+    return _is(name, _COUNTS[0])
+
+
+def is_named_like_a_time(name: str) -> bool:
+    return _is(name, _TIMED)
 
 
 def is_exposure_event(name: str) -> bool:

@@ -117,6 +117,9 @@ def _is_another_figure(reading: Reading, said: Said, grade: Grade, evidence: Evi
         return all(evidence.results.metrics[str(name)].kind != "quantile" for name in subject.metrics)
     if "baseline" in statement.cues and grade.distance < math.log(_DRIFT):
         return True
+    is_later = statement.kind in VALUES and reading.sentence[statement.first.at + 1].text == "after"
+    if is_later and judge(statement, subject._replace(metrics=tuple(evidence.results.metrics)), evidence).is_verified:
+        return True  # `40% came back the next day, and 19% after a week`
     if statement.kind not in VALUES or subject.is_named:
         return False
     return _is_split(said, evidence) or (_rests_on_sole(said) and grade.distance > math.log(2))

@@ -4,7 +4,7 @@ from itertools import pairwise, takewhile
 
 from truelift.claims.sentences.sentence import ENDS_CLAUSE, PREDICATES, Sentence
 from truelift.claims.sentences.tokens import DIRECTIONS, Token, any_has, any_says, choices_of, names_people
-from truelift.claims.sentences.words import spelled
+from truelift.claims.sentences.words import spelled, stem
 
 _PERIODS = spelled("day days week weeks wk w month phase wave")
 _OCCASIONS = spelled(
@@ -198,5 +198,6 @@ def _is_altered(sentence: Sentence, metric: Token) -> bool:
     is_compound = not is_gloss and any(t.has("word") and not t.text.endswith(("s", "ing")) for t in (before, after))
     owner = sentence[metric.at - 2]
     is_owned = before.has("of") and owner.has("word", "error") and owner.text not in _SHARES
-    is_divided = after.has("per") and not sentence[metric.at + 2].has("people", "plain", "sample")
+    divisor = sentence[metric.at + 2]
+    is_divided = after.has("per") and (not divisor.has("people", "plain", "sample") or stem(divisor.text) == "convert")
     return is_dated or is_compound or is_owned or is_divided or after.has("digits") or after.text in ("time", "size")

@@ -7,6 +7,7 @@ from truelift.claims.statements.statement import Statement
 _RATES = ("day", "daily", "week", "weekly", "month", "monthly")
 _THIS_TEST = ("test", "tested", "experiment", "this test", "this experiment", "analysis", "study", "dataset")
 _MAY_MEAN_ALL = ("test", "tests", "tested", "testing", "variants", "variations", "treatments")  # or the treatment
+_OF_THOSE = ("whom", "which", "them", "these", "those")
 _BARE = ("number", "people", "comma", "open", "colon", "break", "group", "place", "versus")
 _NEAR = 4  # in tokens
 
@@ -52,8 +53,14 @@ def _is_of_the_test(number: Numeral, statement: Statement) -> bool:
 
 
 def _is_of_others(number: Numeral, statement: Statement) -> bool:
-    """As in `700 users a day`, `300 users complained` and `60 bots were excluded`."""
+    """As in `700 users a day`, `300 users complained`, `of whom 90` and `60 bots were excluded`."""
     sentence, clause = number.sentence, number.sentence.clauses[number.token.clause]
     is_rate = any(token.text in _RATES and not sentence[token.at - 1].has("number") for token in clause)
     is_chosen = any(0 < token.at - number.token.at < _NEAR for token in number.beside("word", "scope"))
-    return is_rate or (is_chosen and not statement.side) or "left_out" in statement.cues or sentence.has("forecast")
+    is_part = number.previous.text in _OF_THOSE and sentence[number.token.at - 2].has("of")
+    return (
+        is_rate
+        or ((is_chosen or is_part) and not statement.side)
+        or "left_out" in statement.cues
+        or sentence.has("forecast")
+    )

@@ -36,6 +36,7 @@ class Offer:
     metrics: dict[str, dict[str, Any]] = field(default_factory=dict)
     likely: list[str] = field(default_factory=list)  # the others may only describe the units
     exposures: Events | None = None  # in a log of all events, those that are exposures
+    purchases: list[str] = field(default_factory=list)  # the metrics that say whether a unit bought
 
     def add(self, name: str, metric: dict[str, Any], *, is_likely: bool = True) -> None:
         if metric.get("source") and name in self.metrics:
@@ -63,7 +64,15 @@ def offer_of(parts: list[Part], experiment: str | None, taken: list[Facts]) -> O
     for part in parts:
         if part.role == "units":
             _add_columns(offer, part, taken, is_likely=not offer.likely)
+    _name_conversion(offer)
     return offer
+
+
+def _name_conversion(offer: Offer) -> None:
+    """A write-up says `conversion` for `any_orders`, and a review can only check what it can tie to a metric."""
+    is_taken = any("conver" in name.lower() and not name.startswith("any_") for name in offer.metrics)
+    if len(offer.purchases) == 1 and offer.purchases[0] in offer.metrics and not is_taken:
+        offer.metrics[offer.purchases[0]]["aliases"] = ["conversion"]
 
 
 def _set_exposures_apart(offer: Offer) -> None:
@@ -123,10 +132,12 @@ def _add_source(offer: Offer, name: str, events: Events, numbers: list[Facts]) -
     offer.sources[source] = events
     # Where rows only carry measurements or outcomes, having one says nothing.
     is_carrier = any(proposal.is_waiting_time(column.name) for column in numbers) or (
-        "time" not in part.columns and any(column.is_flag for column in numbers)
+        "time" not in part.columns and any(column.is_flag and not proposal.never_varies(column) for column in numbers)
     )
     is_everyone = part.role == "exposures" and not proposal.kinds_of_event(part.survey)
     offer.add(f"any_{source}", {"kind": "proportion", "source": source}, is_likely=not (is_carrier or is_everyone))
+    if proposal.is_purchase(source, numbers) and not (is_carrier or is_everyone):
+        offer.purchases.append(list(offer.metrics)[-1])
     offer.add(source, {"kind": "mean", "source": source}, is_likely=not (is_carrier or part.columns["unit"].is_unique))
     for column in numbers:
         own = {"source": source, "value": column.name}

@@ -1,6 +1,7 @@
 """Comparisons as text, the same in the terminal, the report and a notebook."""
 
 import math
+import sys
 from collections.abc import Iterable, Sequence
 from html import escape
 from typing import TYPE_CHECKING
@@ -212,14 +213,17 @@ def footnotes(results: "Results") -> list[str]:
     return lines
 
 
-def aligned(rows: Sequence[dict[str, str]]) -> list[str]:
-    """A table as lines of plain text."""
-    columns = []
-    for heading in rows[0] if rows else ():
-        cells = [heading, *(one_line(row[heading]) for row in rows)]
-        pad, width = str.ljust if heading in WORD_COLUMNS else str.rjust, max(map(len, cells))
-        columns.append([pad(cell, width) for cell in cells])
-    return ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
+def aligned(rows: list[dict[str, str]]) -> list[str]:
+    """A table's headings and rows as lines of plain text, however wide."""
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    columns = [Column(heading, justify="left" if heading in WORD_COLUMNS else "right") for heading in rows[0]]
+    table = Table(*columns, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(one_line, row.values()))
+    lines = Console(width=sys.maxsize, markup=False, emoji=False).render_lines(table, pad=False)
+    return ["".join(segment.text for segment in line).rstrip() for line in lines]
 
 
 def as_text(results: "Results") -> str:

@@ -36,7 +36,7 @@ NOT_RUN = {
     r".*: truelift jab improve": "Takes a minute: tests/jab/antibodies runs it on a cheaper pipeline",
     r"README\.md: truelift jab": "Needs a pipeline of the reader: docs/jab.md runs the same steps on the sample",
     r"docs/from-skilljab\.md: truelift jab": "Needs a folder that SkillJab wrote",
-    r".*: truelift jab crash-test .* --replicates 20": "Hundreds of analyses: tests/jab/test_experiment_logs.py has some",
+    r".*: truelift jab crash-test .* --replicates 20": "Hundreds of analyses: tests/jab/generators has some",
 }
 COMMANDS = [(name, command) for name, page in PAGES.items() for command in page.commands]
 

@@ -31,7 +31,7 @@ def guarded(folder, checks=(), out=None, **stages):
 def test_a_pass_gives_the_result_and_says_where_the_outputs_are(tmp_path):
     result = guarded(tmp_path, [("exit 0", {"at_input": True}), ("exit 0", {"stages": ["clean", "fit"]})])
     assert (result["passed"], result["result"]) == (True, {"estimates": {"beta_x1": 2}})
-    assert "3 checks" in result["message"]
+    assert "(3 ran)" in result["message"]
     assert Path(result["outputs"]["clean"]).read_text() == DATA
     assert "ab-0 and ab-1 are not proved" in result["notes"][-1]
 

@@ -1,11 +1,13 @@
 """Comparisons as text, the same in the terminal, the report and a notebook."""
 
 import math
+import sys
 from collections.abc import Iterable, Sequence
 from html import escape
 from typing import TYPE_CHECKING
 
 from truelift import wording
+from truelift.console import one_line
 
 if TYPE_CHECKING:
     from truelift.results import Comparison, Credible, Interval, Results
@@ -211,6 +213,41 @@ def footnotes(results: "Results") -> list[str]:
     return lines
 
 
+def aligned(rows: list[dict[str, str]]) -> list[str]:
+    """A table's headings and rows as lines of plain text, however wide."""
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    columns = [Column(heading, justify="left" if heading in WORD_COLUMNS else "right") for heading in rows[0]]
+    table = Table(*columns, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(one_line, row.values()))
+    lines = Console(width=sys.maxsize, markup=False, emoji=False).render_lines(table, pad=False)
+    return ["".join(segment.text for segment in line).rstrip() for line in lines]
+
+
+def as_text(results: "Results") -> str:
+    """What `as_html` shows, for `print`."""
+    lines = [" ".join(parts) for parts in _decisions(results)] + _problems(results)
+    lines += ["", *aligned(table(results, results.overall)), *notes(results, results.overall), *footnotes(results)]
+    return "\n".join(map(one_line, lines))
+
+
+def _decisions(results: "Results") -> list[tuple[str, str]]:
+    """Each with its reasons."""
+    return [
+        (
+            f"{MARKS[one.action]} {arm}: {ACTIONS[one.action]}.",
+            INVALID if one.action == "invalid" else " ".join(one.reasons),
+        )
+        for arm, one in results.decision.items()
+    ]
+
+
+def _problems(results: "Results") -> list[str]:
+    return [f"{MARKS[check.status]} {check.message}" for check in results.problems]
+
+
 def table_html(results: "Results", rows: "Sequence[Comparison]") -> str:
     """A table with its notes, for a page that has none of the report's styles."""
     cells = table(results, rows)
@@ -226,12 +263,8 @@ def table_html(results: "Results", rows: "Sequence[Comparison]") -> str:
 
 def as_html(results: "Results") -> str:
     """The decisions, the overall comparisons and the checks that need attention."""
-    decisions = "".join(
-        f"<p><b>{MARKS[decision.action]} {escape(arm)}: {ACTIONS[decision.action]}.</b> "
-        f"{escape(INVALID if decision.action == 'invalid' else ' '.join(decision.reasons))}</p>"
-        for arm, decision in results.decision.items()
-    )
-    problems = "".join(f"<p>{MARKS[check.status]} {escape(check.message)}</p>" for check in results.problems)
+    decisions = "".join(f"<p><b>{escape(title)}</b> {escape(reasons)}</p>" for title, reasons in _decisions(results))
+    problems = "".join(f"<p>{escape(problem)}</p>" for problem in _problems(results))
     figures = table_html(results, results.overall) + _html_notes(footnotes(results))
     # MathJax would typeset what lies between two dollar signs in a user's names.
     return f'<div class="tex2jax_ignore mathjax_ignore">{decisions}{problems}{figures}</div>'

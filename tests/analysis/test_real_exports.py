@@ -36,3 +36,29 @@ def test_excels_true_and_false_in_other_languages(yes, no):
 def test_a_numbered_arm_is_found_with_or_without_its_decimal(arms, control):
     frame = pd.DataFrame({"arm": arms * 2, "paid": [1, 5, 3, 7]})
     assert truelift.analyze(frame, variant="arm", control=control).overall[0].diff.estimate == 4
+
+
+def test_a_grouped_frame_is_read_and_the_results_print_and_make_a_frame():
+    orders = pd.DataFrame({"user": [1, 1, 2, 3, 4], "arm": ["old"] * 3 + ["new"] * 2, "paid": [1, 2, 5, 10, 20]})
+    results = truelift.analyze(orders.groupby(["user", "arm"]).agg({"paid": ["sum"]}), variant="arm", control="old")
+    (row,) = pd.DataFrame(results.rows()).itertuples()
+    assert (row.metric, row.control, row.treatment_n, row.diff, row.lift) == ("paid_sum", 4, 2, 11, 2.75)
+    assert "new: Inconclusive" in str(results) and "+275" in str(results)
+
+
+def warnings(frame):
+    return {check.id: check.message for check in truelift.analyze(frame, variant="arm", control="old").problems}
+
+
+@pytest.mark.parametrize("name", ["client_id", "user_pseudo_id", "anonymousId", "app_user_id"])
+def test_sessions_of_one_person_are_noticed_under_any_usual_name(name):
+    frame = pd.DataFrame(
+        {"session_id": range(400), name: np.arange(400) % 100, "arm": ARMS, "paid": np.arange(400) % 7}
+    )
+    assert f"{name} repeats" in warnings(frame)["duplicates"]
+
+
+@pytest.mark.parametrize(("name", "least", "flag"), [("visitors", 90, "--count"), ("ts", 1_770_000_000, "--time")])
+def test_a_column_with_another_role_is_not_silently_a_metric(name, least, flag):
+    frame = pd.DataFrame({"arm": ARMS, name: least + np.arange(400) % 7, "conversions": np.arange(400) % 5})
+    assert flag in warnings(frame)["odd_metrics"]

@@ -82,7 +82,7 @@ def test_a_forecast_is_no_claim(two_arms):
 
 def test_mentions_are_by_name_alias_or_column(two_arms):
     text = "ARPU is up.\n\nGuardrails held.\n\n| Arm | 7-day retention |\n|--|--|\n| control | 30% |\n\nAnd revenue.\n"
-    assert mentions(text, read(text, two_arms), two_arms) == {"revenue": [1, 9], "retention_7": [7]}
+    assert mentions(read(text, two_arms), two_arms) == {"revenue": [1, 9], "retention_7": [7]}
 
 
 def test_figures_that_a_platform_lacks_are_unverified(two_arms):
@@ -139,3 +139,20 @@ def test_a_name_that_fits_several_metrics_goes_to_the_one_that_moved(two_arms):
     results = two_arms.model_copy(deep=True)
     next(row for row in results.overall if row.metric == "retention_1").diff.estimate = -0.001
     assert [claim.metric for claim in check_claims("It hurt retention.", results)] == ["retention_7"]
+
+
+def test_a_metric_whose_true_figure_stands_under_other_words_is_addressed(two_arms):
+    (row,) = (row for row in two_arms.overall if row.metric == "retention_7")
+    text = f"Stickiness fell {-row.lift.estimate:.1%}, from {row.control.value:.1%} to {row.treatment.value:.1%}."
+    readings = read(text, two_arms)
+    assert mentions(readings, two_arms) == {}
+    assert mentions(readings, two_arms, check_claims(text, two_arms)) == {"retention_7": [1]}
+
+
+def test_a_figure_for_converters_or_for_a_later_day_is_not_held_against_the_metric(two_arms):
+    first, seventh = (row.control.value for row in two_arms.overall if row.metric in ("retention_1", "retention_7"))
+    text = f"In control, {first:.1%} of users came back the next day and {seventh:.1%} after a week."
+    assert "contradicted" not in {claim.status for claim in check_claims(text, two_arms)}
+    unconverted = two_arms.model_copy(update={"metrics": {"revenue": two_arms.metrics["revenue"]}})
+    claims = check_claims("Revenue per converted user fell 15%.", unconverted)
+    assert [claim.status for claim in claims] == ["unverified"]

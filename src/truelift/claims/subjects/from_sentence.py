@@ -1,49 +1,20 @@
 """Which metric, arm and segment a statement is about, from its sentence and from all that stands around it."""
 
-from collections.abc import Hashable, Sequence
-from enum import IntEnum
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from truelift.claims.sentences.sentence import PREDICATES, Sentence
-from truelift.claims.sentences.tokens import DIRECTIONS, NAMES, Token
-from truelift.claims.statements.statement import Statement
+from truelift.claims.sentences.tokens import DIRECTIONS, NAMES, Choices, Token, any_has, choices_of
+from truelift.claims.statements.statement import MEASURES, OF_THE_DESIGN, Statement
+from truelift.claims.subjects.subject import EVERYONE, Hold, Subject
+from truelift.claims.subjects.viewpoints import has_other_yardstick, viewpoints
 
-Choices = tuple[Hashable, ...]
-EVERYONE: Choices = (None,)  # the segment of the overall rows
 _STRANGE = ("word", "topic")
 _OF_A_SUBJECT = (*NAMES, *_STRANGE, *DIRECTIONS, "overall", "breakdown", "scope")
-_OF_THE_SAMPLE = ("sample_size", "duration", "health")
 _OF_AN_EFFECT = ("change", "figure", "direction", "significance", "range", "interval")
-MEASURES = ("change", "level", "figure")
 _CAUSING = ("drove", "drives", "caused", "led to", "resulted in", "gave", "gives", "produced", "delivered")
 _AMOUNTS = ("time", "size", "value")
 _VARIANTS = ("variant", "variants", "treatment", "treatments")
 _TESTS = ("p_value", "chance_to_win", "interval", "expected_loss", "spread")
-
-
-class Hold(IntEnum):
-    """How firmly a statement is tied to its metric."""
-
-    FOREIGN = 0  # it names something that the results lack
-    DOUBTFUL = 1  # a match verifies it, and a mismatch proves nothing
-    LOOSE = 2  # from an earlier paragraph: a mismatch counts unless another metric fits
-    FIRM = 3
-
-
-class Subject(NamedTuple):
-    """Each field holds the candidates, the likeliest first. With none, any will do."""
-
-    metrics: Choices = ()
-    arms: Choices = ()
-    segments: Choices = EVERYONE
-    hold: Hold = Hold.DOUBTFUL
-    is_narrowed: bool = False  # to people or days that the results do not single out
-    is_elsewhere: bool = False  # beyond doubt, so that even a match is chance
-    is_broken_down: bool = False  # it stands under talk of segments, so it may not be about everyone
-    keeps_spammers: bool = False
-    is_sole: bool = False  # the one primary metric, in a text that has spoken of no other
-    is_named: bool = False  # its own sentence or cell names the metric
-    viewpoints: tuple[bool, ...] = (False,)  # whether it tells how control did against the treatment
 
 
 class Binder:
@@ -55,6 +26,7 @@ class Binder:
         self._treatments = treatments
         self._sentence, self._statements, self._context = sentence, statements, context
         self._taken: set[Token] = set()  # names that a figure before them has claimed
+        # A name in a clause that claims nothing may belong to a claim elsewhere in the sentence.
         self._busy = {token.clause for statement in statements for token in statement.tokens if not statement.is_faint}
         self._carried: list[Subject] = []
         for number, parent in enumerate(sentence.parents):
@@ -73,16 +45,12 @@ class Binder:
         metric = self._pick("metric", statement)
         subject = self._with_metric(subject, statement, metric)
         subject = self._with_arms(self._with_segments(subject, statement, metric), statement)
-        if statement.kind in _OF_THE_SAMPLE:
+        if statement.kind in (*OF_THE_DESIGN, "health"):
             return [subject]
         if listed := self._list_of("metric", subject.metrics):
             subject = subject._replace(metrics=self._member(listed, statement))
-        if (
-            statement.figures
-            and sentence.has("respectively")
-            and not any(map(self._respective, ("metric", "segment", "arm")))
-        ):
-            subject = subject._replace(hold=min(subject.hold, Hold.DOUBTFUL))  # of a list that was not understood
+        if statement.figures and sentence.has("respectively") and not any(map(self._respective, NAMES)):
+            subject = subject.at_most(Hold.DOUBTFUL)  # of a list that was not understood
         if statement.figures and (sentence.has("respectively") or not sentence.beside(first, "each")):
             return [subject]
         return [
@@ -109,29 +77,33 @@ class Binder:
         return self._each("treatment", subject.arms)
 
     def _after_clause(self, number: int, subject: Subject) -> Subject:
+        """What a clause hands on to those that go on from it."""
         if self._sentence.clause_tags[number].isdisjoint(_OF_A_SUBJECT):
             return subject
         subject = _narrowed(subject, self._sentence, number)
         # `Unlike revenue` and `except on mobile` name what the rest is not about.
         clause = [token for token in self._sentence.clauses[number] if not _is_excepted(self._sentence, token)]
-        if len(clause) < len(self._sentence.clauses[number]) and any(token.has("except") for token in clause):
+        if len(clause) < len(self._sentence.clauses[number]) and any_has(clause, "except"):
             return subject._replace(is_narrowed=True)
-        if metrics := [token for token in clause if token.has("metric")]:
-            hold = Hold.FOREIGN if metrics[-1].has("altered") else Hold.FIRM if len(metrics) == 1 else Hold.LOOSE
-            choices = tuple(choice for token in reversed(metrics) for choice in token.choices)
-            is_aside = number not in self._busy and clause[0].has("break", "open")  # `, driven by orders,`
-            if is_aside and subject.is_named and not self._is_label(clause):
-                choices, hold = (*subject.metrics, *choices), min(hold, subject.hold)
-            subject = subject._replace(metrics=choices, hold=hold, is_named=True)
-        elif self._is_about_a_stranger(clause):
-            is_subject = number in self._busy or not subject.is_named
-            subject = subject._replace(hold=Hold.FOREIGN if is_subject else min(subject.hold, Hold.DOUBTFUL))
+        subject = self._metric_after(clause, number, subject)
         if arms := [token for token in clause if token.has("treatment")]:
-            subject = subject._replace(arms=tuple(choice for token in reversed(arms) for choice in token.choices))
+            subject = subject._replace(arms=choices_of(reversed(arms)))
         if segments := [token for token in clause if token.has("segment")]:
-            is_aside = number not in self._busy and any(busy < number for busy in self._busy)
+            is_aside = number not in self._busy and self._has_spoken(number)
             choices = segments[-1].choices + (subject.segments if is_aside and not self._is_label(clause) else ())
             subject = subject._replace(segments=choices, is_broken_down=False)
+        return subject
+
+    def _metric_after(self, clause: list[Token], number: int, subject: Subject) -> Subject:
+        if metrics := [token for token in clause if token.has("metric")]:
+            hold = Hold.FOREIGN if metrics[-1].has("altered") else Hold.FIRM if len(metrics) == 1 else Hold.LOOSE
+            choices = choices_of(reversed(metrics))
+            is_aside = number not in self._busy and clause[0].has("break", "open")  # `, driven by orders,`
+            if is_aside and subject.is_named and not self._is_label(clause):
+                choices, hold = subject.metrics + choices, min(hold, subject.hold)
+            return subject._replace(metrics=choices, hold=hold, is_named=True)
+        if self._is_about_a_stranger(clause):
+            return subject.at_most(Hold.FOREIGN if number in self._busy or not subject.is_named else Hold.DOUBTFUL)
         return subject
 
     def _is_label(self, clause: list[Token]) -> bool:
@@ -142,7 +114,7 @@ class Binder:
         said = [token.at for token in clause if token.has("number", *PREDICATES)]
         strangers = [token for token in clause if token.has(*_STRANGE) or self._is_another_measure(token)]
         if not said:
-            return any(token.has("word") for token in strangers)
+            return any_has(strangers, "word")
         # `The banner delivered a 4% lift` is about a metric still, and `it raised basket size 4%` is not.
         agent = next((token.at for token in clause if token.has("shown") and token.at < said[0]), -1)
         return any(agent < token.at <= said[-1] + 4 for token in strangers)
@@ -160,11 +132,10 @@ class Binder:
         before = [name for name in names if name.at < first.at]
         after = next((name for name in names if name.at > last.at), None)
         is_free = bool(before) and before[-1] not in self._taken
-        if is_free and not any(token.has("number") for token in sentence.between(before[-1], first)):
+        if is_free and not any_has(sentence.between(before[-1], first), "number"):
             return before[-1]
-        if after and (
-            self._is_attached(last, after) or (not before and kind == "metric" and self._is_open_to(statement, after))
-        ):
+        is_only = kind == "metric" and not before
+        if after and (self._is_attached(last, after) or (is_only and self._is_open_to(statement, after))):
             self._taken.update([after] if statement.figures else [])
             return after
         return before[-1] if before else None
@@ -175,7 +146,7 @@ class Binder:
         gap = sentence.between(last, name)
         if any(token.has("number", "versus", "like") or _is_verb(token) for token in gap) or len(gap) > 7:
             return False
-        if gap and gap[-1].has(*DIRECTIONS) and any(token.has("place") for token in gap):  # `on higher conversion`
+        if gap and gap[-1].has(*DIRECTIONS) and any_has(gap, "place"):  # `on higher conversion`
             return False
         return bool(gap) or not sentence.after(name, "colon").has("number", "past", "flat")
 
@@ -185,44 +156,28 @@ class Binder:
         is_measure = statement.figures and statement.kind != "chance_to_win"
         if is_measure and any(_is_verb(token) and token not in statement.absorbed for token in gap):
             return False
-        return (
-            not any(token.has("versus", "like") and not token.has("past") for token in gap)
-            or "paired" in statement.cues
-        )
+        is_compared = any(token.has("versus", "like") and not token.has("past") for token in gap)
+        return not is_compared or "paired" in statement.cues
 
     def _with_metric(self, subject: Subject, statement: Statement, metric: Token | None) -> Subject:
         sentence, first = self._sentence, statement.first
-        clause = sentence.clauses[first.clause]
         subject = _narrowed(subject, sentence, first.clause)
         if metric:
-            is_parted = _is_excepted(sentence, metric) or any(
-                token.has("word") for token in sentence.between(metric, first)
-            )
-            # `Basket size rose 4% on the conversion page`
-            has_subject = metric.at > first.at and any(
-                t.has("past")
-                and sentence[t.at - 1].has("word")
-                and t.at < first.at
-                and sentence[metric.at - 1].has("place", "article")
-                for t in clause
-            )
-            hold = Hold.FOREIGN if metric.has("altered") else Hold.DOUBTFUL if is_parted or has_subject else Hold.FIRM
-            return subject._replace(metrics=metric.choices, hold=hold, is_named=True)
-        if self._is_about_a_stranger(clause):
-            is_own = statement.kind in _TESTS and subject.is_named
-            return subject._replace(hold=min(subject.hold, Hold.DOUBTFUL if is_own else Hold.FOREIGN))
+            return subject._replace(metrics=metric.choices, hold=_hold_on(sentence, metric, first), is_named=True)
+        if self._is_about_a_stranger(sentence.clauses[first.clause]):
+            return subject.at_most(Hold.DOUBTFUL if statement.kind in _TESTS and subject.is_named else Hold.FOREIGN)
         later = next((token for token in sentence.every("metric") if token.at > first.at), None)
-        if later and later.has("altered") and subject.hold == Hold.FIRM:
+        return self._with_later_metric(subject, first, later) if later and not subject.is_named else subject
+
+    def _with_later_metric(self, subject: Subject, first: Token, metric: Token) -> Subject:
+        """As in `It rose 4%, which is good for conversion`."""
+        is_idle, is_altered = metric.clause not in self._busy, metric.has("altered")
+        if subject.hold == Hold.FIRM and (is_altered or not is_idle):
             return subject
-        if later and not subject.is_named and (subject.hold < Hold.FIRM or later.clause not in self._busy):
-            is_idle = later.clause not in self._busy
-            if is_idle and sentence[later.at - 1].has("colon") and later.clause == first.clause + 1:
-                return subject._replace(metrics=later.choices, hold=Hold.FIRM, is_named=True)  # `Flat: orders, revenue`
-            is_idle &= not later.has("altered")
-            return subject._replace(
-                metrics=later.choices + subject.metrics, hold=Hold.LOOSE if is_idle else Hold.DOUBTFUL
-            )
-        return subject
+        if is_idle and self._sentence[metric.at - 1].has("colon") and metric.clause == first.clause + 1:
+            return subject._replace(metrics=metric.choices, hold=Hold.FIRM, is_named=True)  # `Flat: orders, revenue`
+        hold = Hold.LOOSE if is_idle and not is_altered else Hold.DOUBTFUL
+        return subject._replace(metrics=metric.choices + subject.metrics, hold=hold)
 
     def _with_segments(self, subject: Subject, statement: Statement, metric: Token | None) -> Subject:
         sentence, first = self._sentence, statement.first
@@ -231,95 +186,32 @@ class Binder:
             columns = {choice[0][0] for token in named for choice in token.choices if isinstance(choice, tuple)}
             rivals = [token for token in named if sentence.before(token, "place", "article").has("versus", "between")]
             is_compared = any(not sentence.after(rival, "colon", "is").has("number") for rival in rivals)
-            is_narrowed = subject.is_narrowed or len(columns) > 1 or is_compared or _is_excepted(sentence, segment)
-            is_narrowed |= "paired" in statement.cues and len(named) > 1
-            return subject._replace(
-                segments=self._member(segment, statement), is_broken_down=False, is_narrowed=is_narrowed
-            )
+            is_compared |= "paired" in statement.cues and len(named) > 1
+            subject = subject.narrowed_if(len(columns) > 1 or is_compared or _is_excepted(sentence, segment))
+            return subject._replace(segments=self._member(segment, statement), is_broken_down=False)
         if sentence.beside(first, "overall"):
             return subject
         idle = [token for token in sentence.every("segment") if token.clause not in self._busy or token in named]
-        moved_on = EVERYONE if metric and first.clause and sentence.has("segment") and self._has_spoken(first) else ()
-        others = tuple(
-            choice
-            for token in idle
-            if token.at > first.at and not sentence[token.at + 1].has("open", "colon")
-            for choice in token.choices
+        moved_on = (
+            EVERYONE if metric and first.clause and sentence.has("segment") and self._has_spoken(first.clause) else ()
         )
+        others = choices_of(one for one in idle if one.at > first.at and not sentence[one.at + 1].has("open", "colon"))
         return subject._replace(segments=(*subject.segments, *moved_on, *others))
 
-    def _has_spoken(self, token: Token) -> bool:
-        return any(clause < token.clause for clause in self._busy)
+    def _has_spoken(self, clause: int) -> bool:
+        return any(busy < clause for busy in self._busy)
 
     def _with_arms(self, subject: Subject, statement: Statement) -> Subject:
         sentence, first = self._sentence, statement.first
         if arm := self._pick("treatment", statement) or self._respective("treatment"):
             subject = subject._replace(arms=self._member(arm, statement))
         elif subject.arms:
-            later = [
-                token for token in sentence.every("treatment") if token.at > first.at and token.clause not in self._busy
-            ]
-            subject = subject._replace(arms=(*subject.arms, *(choice for token in later for choice in token.choices)))
+            later = [arm for arm in sentence.every("treatment") if arm.at > first.at and arm.clause not in self._busy]
+            subject = subject._replace(arms=subject.arms + choices_of(later))
         if statement.kind not in _OF_AN_EFFECT:
             return subject
-        is_narrowed = subject.is_narrowed or self._has_other_yardstick(first)
-        return subject._replace(is_narrowed=is_narrowed, viewpoints=self._viewpoints(statement) or subject.viewpoints)
-
-    def _has_other_yardstick(self, first: Token) -> bool:
-        """The results compare with control: not with another treatment, a target or last year."""
-        sentence, treatments = self._sentence, self._sentence.beside(first, "treatment")
-        if any(map(self._is_yardstick, treatments)) and len({token.choices for token in treatments}) > 1:
-            return True
-        thans = [than for than in sentence.beside(first, "than") if than.at > first.at]
-        others = [sentence.after(than, "article", "place", "plain", "people", "is") for than in thans]
-        return any(
-            not other.has("arm", "number", "status_quo", "former") and other.text != "before" for other in others
-        )
-
-    def _viewpoints(self, statement: Statement) -> tuple[bool, ...]:
-        """`Control had higher retention` is reversed, and `keeping the old page` may be."""
-        sentence, first = self._sentence, statement.first
-        controls = [token for token in sentence.every("control", "status_quo") if _means_control(sentence, token)]
-        leads = [token for token in controls if not self._is_yardstick(token) and not self._gives_level(token)]
-        if any(is_minuend(sentence, lead) for lead in leads):
-            return True, False
-        is_of_treatment = not all(map(self._is_yardstick, sentence.beside(first, "treatment")))
-        if statement.kind in ("interval", "figure") or is_of_treatment:
-            return ()
-        is_subject = any(lead.has("control") and lead.clause == first.clause for lead in leads)
-        if is_subject and not sentence.beside(first, "from", "to"):
-            return (True,)
-        if any(self._is_circumstance(lead, first) for lead in leads):
-            return (True,)
-        is_possible = any(lead.clause == first.clause or lead.clause not in self._busy for lead in leads)
-        return (False, True) if is_possible else ()
-
-    def _is_circumstance(self, arm: Token, first: Token) -> bool:
-        """As in `retention is higher when the gate is at level 30`."""
-        sentence = self._sentence
-        is_next = arm.clause == first.clause + 1 and arm.clause not in self._busy
-        is_alone = all(map(self._is_yardstick, sentence.every("treatment"))) and not sentence.beside(arm, "number")
-        return arm.has("control") and is_next and is_alone and sentence.clauses[arm.clause][0].text in ("with", "when")
-
-    def _is_yardstick(self, arm: Token) -> bool:
-        lead = self._sentence.before(arm, "article", "place", "plain", "people", "of", "is")
-        near = self._sentence.before(arm, "article")
-        return (
-            lead.has("versus", "from", "between", "like")
-            or lead.text in ("behind", "ahead")
-            or near.text in ("of", "to")
-            or (
-                near.text == "on"
-                and (self._sentence[near.at - 1].has("number") or self._sentence[near.at - 1].text in ("up", "down"))
-            )
-        )
-
-    def _gives_level(self, arm: Token) -> bool:
-        beside = (
-            self._sentence.before(arm, "place", "article"),
-            self._sentence.after(arm, "is", "of", "group", "colon"),
-        )
-        return any(statement.kind == "level" and statement.first in beside for statement in self._statements)
+        told = viewpoints(sentence, statement, self._statements, self._busy) or subject.viewpoints
+        return subject._replace(viewpoints=told).narrowed_if(has_other_yardstick(sentence, first))
 
     def _respective(self, kind: str) -> Token | None:
         lists = [token for token in self._sentence.every(kind) if len(token.members) > 1]
@@ -327,25 +219,23 @@ class Binder:
 
     def _member(self, listed: Token, statement: Statement) -> Choices:
         """`A and B rose 4% and 6% respectively` pairs them in order."""
-        alike = [
-            other
-            for other in self._statements
-            if other.figures and (other.kind == statement.kind or {other.kind, statement.kind} <= set(MEASURES))
-        ]
+        kinds = MEASURES if statement.kind in MEASURES else (statement.kind,)
+        alike = [other for other in self._statements if other.figures and other.kind in kinds]
         if self._sentence.has("respectively") and statement in alike and len(alike) == len(listed.members):
             return listed.members[alike.index(statement)]
         return listed.choices
 
 
-def is_minuend(sentence: Sentence, control: Token) -> bool:
-    """As in `control - treatment`."""
-    return sentence[control.at + 1].text in ("-", "–", "minus") and sentence[control.at + 2].has("treatment")
-
-
-def _means_control(sentence: Sentence, token: Token) -> bool:
-    """`without the banner` does, and `rose without hurting revenue` does not."""
-    is_denial = token.has("not") and sentence.after(token, "article", "plain").has("metric", "change", *PREDICATES)
-    return not token.has("treatment") and not (is_denial and token.clause > 0)
+def _hold_on(sentence: Sentence, metric: Token, first: Token) -> Hold:
+    """In `basket size rose 4% on the conversion page`, something else did the rising."""
+    if metric.has("altered"):
+        return Hold.FOREIGN
+    is_parted = _is_excepted(sentence, metric) or any_has(sentence.between(metric, first), "word")
+    is_a_place = metric.at > first.at and sentence[metric.at - 1].has("place", "article")
+    has_subject = any(
+        verb.at < first.at and sentence[verb.at - 1].has("word") for verb in sentence.beside(first, "past")
+    )
+    return Hold.DOUBTFUL if is_parted or (is_a_place and has_subject) else Hold.FIRM
 
 
 def _is_verb(token: Token) -> bool:
@@ -361,10 +251,8 @@ def _narrowed(subject: Subject, sentence: Sentence, clause: int) -> Subject:
         subject = subject._replace(is_broken_down=True)
     if "scope" not in tags:
         return subject
-    is_elsewhere = subject.is_elsewhere or any(
-        not token.has("guess") for token in sentence.every("scope", clause=clause)
-    )
-    return subject._replace(is_narrowed=True, is_elsewhere=is_elsewhere)
+    is_certain = not all(token.has("guess") for token in sentence.every("scope", clause=clause))
+    return subject._replace(is_narrowed=True, is_elsewhere=subject.is_elsewhere or is_certain)
 
 
 def _is_excepted(sentence: Sentence, name: Token) -> bool:

@@ -36,7 +36,7 @@ NOT_RUN = {
     r".*: truelift jab improve": "Takes a minute: tests/workflows/test_improve.py runs it",
     r"README\.md: truelift jab": "Needs a pipeline of the reader: docs/jab.md runs the same steps on the sample",
     r"docs/from-skilljab\.md: truelift jab": "Needs a folder that SkillJab wrote",
-    r".*: truelift jab crash-test .* --replicates 20": "Hundreds of analyses: tests/jab/generators has some",
+    r".*/jab-experiments\.md: truelift": "tests/jab/generators runs the first whole, and a part of the slow second",
 }
 COMMANDS = [(name, command) for name, page in PAGES.items() for command in page.commands]
 

@@ -1,5 +1,6 @@
 """The `truelift` command. Each subcommand parses, calls one function and prints; heavy imports wait."""
 
+import copy
 import gc
 import signal
 import sys
@@ -61,6 +62,18 @@ def _terminate(number: int, _: object) -> None:
     raise Terminated(128 + number)
 
 
+def _only_for(words: list[str], group: typer.Typer) -> typer.Typer:
+    """Without the commands that `words` do not lead to, since Typer builds every parser before it reads a word."""
+    name, narrowed = words[0] if words else None, copy.copy(group)
+    commands = [one for one in group.registered_commands if name == (one.name or getattr(one.callback, "__name__", ""))]
+    groups = [copy.copy(one) for one in group.registered_groups if name and name == one.name]
+    for inner in groups:
+        inner.typer_instance = inner.typer_instance and _only_for(words[1:], inner.typer_instance)
+    if commands or groups:
+        narrowed.registered_commands, narrowed.registered_groups = commands, groups
+    return narrowed
+
+
 def main() -> None:
     """Exit 0: done. 1: done, and a gate failed. 2: could not run."""
     # Only an orderly exit cancels a warehouse's query and ends a pipeline's stages.
@@ -69,7 +82,7 @@ def main() -> None:
             signal.signal(getattr(signal, name), _terminate)
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
-        app(prog_name="truelift")
+        _only_for(sys.argv[1:], app)(prog_name="truelift")
     except TrueliftError as error:
         say(f"truelift: {error}")
         sys.exit(2)

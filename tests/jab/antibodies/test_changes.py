@@ -37,7 +37,7 @@ def test_a_proof_that_is_killed_leaves_no_process_and_no_checker(tmp_path):
 
 def test_a_stock_library_goes_with_its_checker_and_an_edited_checker_stays(tmp_path):
     skill = project(tmp_path)
-    write_stock(skill, DRIFT, [], parquet=False)
+    write_stock(skill, DRIFT, [])
     (skill.folder / write_script(skill, "mine", "pass")).write_text("pass  # edited")
     new_round(Skill(skill.folder))
     assert checks(skill) == ["check_mine.py"]

@@ -16,7 +16,7 @@ def test_a_title_gives_a_plain_file_name(tmp_path):
 
 def test_columns_and_labels_stay_text_in_a_stock_checker(tmp_path):
     skill, (rung,) = project(tmp_path), RECIPES["rare_category"].rungs
-    script = write_stock(skill, rung, [Known(features=[HOSTILE], labels={HOSTILE: [HOSTILE, "b"]})], parquet=False)
+    script = write_stock(skill, rung, [Known(features=[HOSTILE], labels={HOSTILE: [HOSTILE, "b"]})])
     for last, code in (("b", 0), ("new", 1)):
         with (tmp_path / "data.csv").open("w", newline="") as file:
             csv.writer(file).writerows([label, "1"] for label in [HOSTILE] * 200 + [last])

@@ -29,12 +29,11 @@ def write_script(skill: Skill, name: str, source: str, suffix: str = ".py") -> s
     return script
 
 
-def write_stock(skill: Skill, rung: Rung, tables: Sequence[Known], *, parquet: bool) -> str:
+def write_stock(skill: Skill, rung: Rung, tables: Sequence[Known]) -> str:
     library = _write_library(skill)
     settings = "".join(f", {key}={value!r}" for key, value in rung.settings.items())
     lines = [
         f'"""Fires when: {rung.trigger}\n\nAfter an edit, run `truelift jab antibody prove`.\n"""\n',
-        *(["import duckdb  # noqa: F401 (named here so that a crash test loads it only once)"] if parquet else []),
         f"from {library}.{rung.rule} import find",
         f"from {library}.running import Known, run\n",
         "TABLES = [",

@@ -84,8 +84,7 @@ class Stockist:
     def _draft(self, stone: str, after_stage: str, number: int, rung: Rung) -> Antibody:
         recipe, kind = RECIPES[stone], self._skill.design.catalogue[stone]
         stages = [stage.id for stage in self._skill.pipeline.stages]
-        parquet = any(file.suffix == ".parquet" for file in self._files(after_stage).values())
-        script = write_stock(self._skill, rung, self._profile(after_stage), parquet=parquet)
+        script = write_stock(self._skill, rung, self._profile(after_stage))
         place = {"before": stages[stages.index(after_stage) + 1]} if after_stage else {"at_input": True}
         return Antibody(
             title=recipe.title,

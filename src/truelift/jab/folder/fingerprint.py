@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -15,6 +16,7 @@ _SOURCE_SUFFIX = re.compile(
     re.IGNORECASE,
 )
 _MOST_FILES = 50_000
+_FILES_REMEMBERED = 32  # the stock checkers share their library
 _BYTES_READ = 4_000_000
 _WORD = re.compile(r"[\w./+-]+")
 _IMPORT = re.compile(r"(?:^|;)[ \t]*(?:from[ \t]+|import[ \t]+)([\w.]+(?:[ \t]*,[ \t]*[\w.]+)*)", re.MULTILINE)
@@ -33,7 +35,7 @@ def pipeline_files(declaration: Path, outputs: Collection[str]) -> set[Path]:
     mentions: set[str] = set()
     while unread:
         file = unread.pop()
-        names = _mentions(file) - mentions - set(outputs)
+        names = _mentions(_sample(file)) - mentions - set(outputs)
         mentions |= names
         for named in _named_files(names, {folder, file.parent}) - found:
             # A script outside the folder brings its neighbours, which it may import.
@@ -47,13 +49,16 @@ def pipeline_files(declaration: Path, outputs: Collection[str]) -> set[Path]:
 def script_files(script: Path) -> set[Path]:
     """A script, the modules and packages beside it that it imports, and the files that it names."""
     found, unread = {script}, [script]
+    looked_for: dict[Path, set[str]] = {}
     while unread:
         file = unread.pop()
-        lines = _IMPORT.findall(_sample(file).decode(errors="replace"))
-        modules = {name for line in lines for name in re.findall(r"\w+", line)}
-        added = _named_files({*_mentions(file), *(f"{name}.py" for name in modules)}, {script.parent, file.parent})
-        packages = filter(os.path.isdir, (script.parent / name for name in modules))
-        added |= {module for package in packages for module in files_under(package) if module.suffix == ".py"}
+        modules = _imports(_sample(file))
+        names, added = {*_mentions(_sample(file)), *(f"{name}.py" for name in modules)}, set[Path]()
+        for folder in {script.parent, file.parent}:
+            added |= _named_files(names - looked_for.setdefault(folder, set()), [folder])
+            looked_for[folder] |= names
+        for package in _existing(modules, script.parent):
+            added |= {module for module in files_under(Path(package)) if module.suffix == ".py"}
         unread += filter(is_source, added - found)
         found |= added
     return found
@@ -91,17 +96,29 @@ def _sample(file: Path) -> bytes:
         return b"\0unreadable"
 
 
-def _mentions(file: Path) -> set[str]:
+@lru_cache(_FILES_REMEMBERED)
+def _imports(content: bytes) -> frozenset[str]:
+    lines = _IMPORT.findall(content.decode(errors="replace"))
+    return frozenset(re.findall(r"\w+", " ".join(lines)))
+
+
+@lru_cache(_FILES_REMEMBERED)
+def _mentions(content: bytes) -> frozenset[str]:
     """Whatever in a file might be a path."""
-    text = _sample(file).decode(errors="replace").replace("{pipeline_dir}/", "./")
+    text = content.decode(errors="replace").replace("{pipeline_dir}/", "./")
     if "\0" in text:
-        return set()
-    words = {word for word in _WORD.findall(text) if "." in word or "/" in word}
-    return words | set(_QUOTED.findall(text))
+        return frozenset()
+    return frozenset([*(word for word in _WORD.findall(text) if "." in word or "/" in word), *_QUOTED.findall(text)])
 
 
 def _named_files(names: Iterable[str], folders: Collection[Path]) -> set[Path]:
-    paths = {(name, Path(os.path.normpath(folder / name))) for name in names for folder in folders}
     # By absolute path, only source counts: the rest is the system's, or scratch.
-    wanted = (path for name, path in paths if not name.startswith("/") or _SOURCE_SUFFIX.fullmatch(path.suffix))
-    return set(filter(os.path.isfile, wanted))
+    wanted = [name for name in names if not name.startswith("/") or _SOURCE_SUFFIX.fullmatch(Path(name).suffix)]
+    return {Path(path) for folder in folders for path in _existing(wanted, folder) if os.path.isfile(path)}  # noqa: PTH113
+
+
+def _existing(names: Iterable[str], folder: Path) -> Iterator[str]:
+    """As text, since there are thousands of names and nearly none is a file's."""
+    start = f"{folder}/"
+    paths = (os.path.normpath(name if name.startswith("/") else start + name) for name in names)
+    return (path for path in paths if os.access(path, os.F_OK))

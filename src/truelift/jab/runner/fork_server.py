@@ -16,6 +16,7 @@ import io
 import marshal
 import mmap
 import os
+import re
 import sys
 import sysconfig
 import types
@@ -27,6 +28,7 @@ from typing import Any, NoReturn
 
 # Python puts the folder of the file that it runs on the path, unless told not to.
 FOLDER_ON_PATH = not (getattr(sys.flags, "safe_path", False) or sys.flags.isolated)
+STOCK_LIBRARY = re.compile(r"stock_[0-9a-f]{8}\b")
 NOTE_BYTES = 2**20
 WARMED: set[str] = set()
 
@@ -40,7 +42,9 @@ def serve(reading: int, writing: int, scripts: list[str]) -> NoReturn:
     if FOLDER_ON_PATH:
         del sys.path[0]
     for script in scripts:
-        preload(((name, None) for name in imported_names(script)), folder_of(script))
+        names = list(imported_names(script))
+        preload(((name, None) for name in names), folder_of(script))
+        preload_stock(filter(STOCK_LIBRARY.match, names), folder_of(script))
     served, new_scripts = settle(scripts), set(scripts)
     while True:
         reply(0)
@@ -86,6 +90,15 @@ def preload(modules: Iterable[tuple[str, str | None]], folder: str) -> None:
                 importlib.import_module(name)
 
 
+def preload_stock(names: Iterable[str], folder: str) -> None:
+    """The stock checkers' library lies beside them, but it is truelift's own and keeps no state."""
+    sys.path.append(folder)
+    for name in names:
+        with suppress(Exception):
+            importlib.import_module(name)
+    sys.path.pop()
+
+
 def imported_names(script: str) -> Iterator[str]:
     try:
         tree = ast.parse(Path(script).read_bytes())
@@ -118,7 +131,7 @@ def is_in(folder: str, package: str) -> bool:
 def shadows_a_module(script: str) -> bool:
     """Whether a new interpreter would find the user's file where this one has already loaded another."""
     folder = folder_of(script)
-    names = {entry.name.partition(".")[0] for entry in Path(folder).glob("*")}
+    names = {entry.name.partition(".")[0] for entry in Path(folder).glob("*") if not STOCK_LIBRARY.match(entry.name)}
     return any(name in sys.modules and name != "__main__" and is_in(folder, name) for name in names)
 
 

@@ -5,7 +5,7 @@ import gzip
 import io
 import re
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -27,6 +27,8 @@ _EMPTY = {"", "na", "n/a", "#n/a", "nan", "null"}
 _NAMES_FIRST = "The first line must name every column: remove any title or second header."
 # Leading zeros and very long integers mark an identifier, which stays text.
 _NUMBER = re.compile(r"[+-]?(?!0\d|\d{16,}$)((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?)", re.IGNORECASE | re.ASCII)
+
+Cells = Callable[[Column], list[str]]
 
 
 @dataclass(frozen=True)
@@ -91,17 +93,17 @@ def require_readable_amounts(table: Table, aim: Aim, path: Path) -> None:
             )
 
 
-def write_table(path: Path, table: Table, layout: Layout | None = None) -> None:
+def write_table(path: Path, table: Table, layout: Layout | None = None, cells_of: Cells = cells) -> None:
     """In the format that the path's suffix names."""
     layout, suffix = layout or Layout(), Path(path.name.lower().removesuffix(".gz")).suffix
     if layout.phenotype and may_be_prefix(path):
         return write_fileset(path.with_name(path.name.removesuffix(".bed")), table, layout.phenotype)
     if suffix == ".parquet":
-        return _write_parquet(path, table, layout)
+        return _write_parquet(path, table, layout, cells_of)
     if suffix == ".xlsx":
         return write_workbook(path, table, layout.types, layout.sheet, layout.title_rows)
     layout = layout.suited_to(suffix)
-    text = json_lines(table, layout.types) if suffix in (".jsonl", ".ndjson") else _text(table, layout)
+    text = json_lines(table, layout.types) if suffix in (".jsonl", ".ndjson") else _text(table, layout, cells_of)
     content = text.encode(layout.encoding, "replace")
     path.write_bytes(gzip.compress(content, 1, mtime=0) if path.suffix.lower() == ".gz" else content)
     return None
@@ -166,15 +168,14 @@ def _keys(column: Column) -> list[float | None]:
     return [value if value == value else None for value in column.tolist()]
 
 
-def _text(table: Table, layout: Layout) -> str:
-    columns = [_spelled(name, column, layout) for name, column in table.items()]
+def _text(table: Table, layout: Layout, cells_of: Cells) -> str:
+    columns = [_spelled(name, column, cells_of(column), layout) for name, column in table.items()]
     titles = [["Miniature", *[""] * (len(table) - 1)]] * layout.title_rows
     lines = [*titles, _quoted(list(table), layout), *zip(*columns, strict=True)]
     return layout.newline.join(map(layout.separator.join, lines)) + layout.newline
 
 
-def _spelled(name: str, column: Column, layout: Layout) -> list[str]:
-    texts = cells(column)
+def _spelled(name: str, column: Column, texts: list[str], layout: Layout) -> list[str]:
     style = layout.styles.get(name, Style(holds_numbers=is_numeric(column)))
     texts = replace(style, holds_numbers=style.holds_numbers or is_numeric(column)).spell(texts, layout.decimal)
     if not is_numeric(column):
@@ -212,13 +213,13 @@ def _read_parquet(path: Path) -> tuple[Table, Layout]:
     return table, replace(layout, types=types)
 
 
-def _write_parquet(path: Path, table: Table, layout: Layout) -> None:
+def _write_parquet(path: Path, table: Table, layout: Layout, cells_of: Cells) -> None:
     import duckdb
 
     known = layout.types
     with tempfile.TemporaryDirectory() as scratch, duckdb.connect() as database:
         as_text = Path(scratch, "table.csv")
-        write_table(as_text, table, Layout(spellings=layout.spellings if known else {}))
+        write_table(as_text, table, Layout(spellings=layout.spellings if known else {}), cells_of)
         texts = database.read_csv(str(as_text), columns=dict.fromkeys(table, "VARCHAR"), header=True, auto_detect=False)
         columns = []
         for position, (name, column) in enumerate(table.items(), 1):

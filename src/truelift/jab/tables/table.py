@@ -119,8 +119,10 @@ def cells(column: Column) -> list[str]:
     has_no_fractions = is_whole(column)
     if has_no_fractions and is_filled(column).all():
         return list(map(str, column.astype(np.int64).tolist()))
-    spell = "{:.0f}".format if has_no_fractions else repr
-    return [spell(value) if value == value else "" for value in (column + 0.0).tolist()]
+    texts = list(map("{:.0f}".format if has_no_fractions else repr, (column + 0.0).tolist()))
+    for row in np.flatnonzero(np.isnan(column)).tolist():
+        texts[row] = ""
+    return texts
 
 
 def differences(before: Table, after: Table) -> dict[str, Any]:

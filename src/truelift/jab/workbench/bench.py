@@ -4,7 +4,7 @@ import os
 import queue
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -13,7 +13,6 @@ from pathlib import Path
 from truelift.errors import listing
 from truelift.files import scratch_folder
 from truelift.jab.folder.skill import Subject
-from truelift.jab.generators import Miniature
 from truelift.jab.runner.launcher import Launcher, Mode
 from truelift.jab.runner.mirror import Inventory, Mirror, remove
 from truelift.jab.runner.processes import Stopped, Supervisor, finished
@@ -21,8 +20,8 @@ from truelift.jab.runner.run import Run, Runner, Stones
 from truelift.jab.runner.short_paths import ShortPaths
 from truelift.jab.runner.warm import Spoiled
 from truelift.jab.stones.throws import land_among
-from truelift.jab.tables.files import Layout, write_table
 from truelift.jab.tables.table import Tables, row_count
+from truelift.jab.workbench.draws import Draw, Draws
 from truelift.jab.workbench.lab import Job, Observation
 
 _FIRST = Job(0)
@@ -55,14 +54,15 @@ class _Worker:
         launcher = Launcher(supervisor, cwd=self.mirror.path, logs=home, temp=self._temp, shorten=ShortPaths(names))
         self.runner = Runner(subject.pipeline, subject.skill_dir, subject.checkers, launcher)
 
-    def run(self, job: Job, miniature: Miniature, mode: Mode, *, check: bool, digest: bool) -> Outcome:
+    def run(self, job: Job, draw: Draw, mode: Mode, *, check: bool, digest: bool) -> Outcome:
+        miniature = draw.miniature
         stones = Stones(job.throws, miniature.aim, job.draw)
         tables, landings = land_among(stones.after(None), miniature.tables, miniature.aim, job.draw)
         run, written = Run(), []
         if not job.throws or len(landings) < len(job.throws) or any(landing.changes for landing in landings):
             self._work.mkdir()
             try:
-                inputs = self._write(tables, miniature.layouts)
+                inputs = self._write(tables, draw)
                 run = self.runner.run(self._work, mode, stones, inputs=inputs, check=check, digest=digest)
             finally:
                 for leftover in (self._work, *self._temp.iterdir()):
@@ -72,12 +72,12 @@ class _Worker:
         rows = row_count(next(iter(tables.values())))
         return Outcome(run, _observation(job, run, miniature.truth, rows), tuple(written))
 
-    def _write(self, tables: Tables, layouts: Mapping[str, Layout]) -> dict[str, Path]:
-        suffixes = {name: layout.suffix for name, layout in layouts.items()}
+    def _write(self, tables: Tables, draw: Draw) -> dict[str, Path]:
+        suffixes = {name: layout.suffix for name, layout in draw.miniature.layouts.items()}
         inputs = self.runner.pipeline.input_files(self._work, suffixes)
         for name, file in inputs.items():
             file.parent.mkdir(parents=True, exist_ok=True)
-            write_table(file, tables[name], layouts.get(name))
+            draw.write(file, name, tables[name])
         return inputs
 
 
@@ -89,7 +89,7 @@ class Bench:
         self.first: Outcome | None = None
         """The first clean run. It is cold and runs alone, so it is the standard for all others."""
         self._subject, self._scratch, self._size, self._stack = subject, scratch, workers, stack
-        self._input_of = subject.pipeline.inputs_for(subject.design.tables)
+        self._draws = Draws(subject.design, subject.pipeline.inputs_for(subject.design.tables))
         self._inventory = Inventory.of(subject.pipeline.folder, scratch)
         self._supervisor = Supervisor()
         self._workers: list[_Worker] = []
@@ -200,10 +200,10 @@ class Bench:
 
     def _run(self, worker: _Worker, job: Job, mode: Mode, size: float, digest: bool) -> Outcome:
         self._supervisor.raise_if_stopped()
-        miniature = self._subject.design.miniature(job.draw, varied=job.varied, size=size).renamed(self._input_of)
+        draw = self._draws.of(job, size)
         started = time.perf_counter()
         try:
-            outcome = worker.run(job, miniature, mode, check=size == 1 and not job.varied, digest=digest)
+            outcome = worker.run(job, draw, mode, check=size == 1 and not job.varied, digest=digest)
         except Spoiled:
             return self._run(worker, job, mode, size, digest)
         except Stopped:

@@ -80,7 +80,7 @@ class Number(Shape):
         if self.levels:
             ends, values = self.steps()
             return values[np.searchsorted(ends, ranks)]
-        negative = self._negative_share()
+        negative = self._negative_share() if self.zeros else 0
         is_zero = (ranks >= negative) & (ranks < negative + self.zeros)
         among_others = np.where(ranks < negative, ranks, ranks - self.zeros) / (1 - self.zeros)
         return self.rounded(np.where(is_zero, 0, _between(self.quantiles, among_others)))

@@ -35,9 +35,11 @@ def refuse_lost_zeros(engine: Engine, exposures: Relation, others: list[Relation
     """`007` is not `7`, but a spreadsheet makes it so. One table would then match only the longer ids."""
     if not others or exposures.columns[Sql("unit")] == "integer":
         return
-    is_padded = _has_padded_ids(engine, exposures)
+    if not engine.is_remote and not _has_ids_of_digits(engine, exposures, padded=False):  # spares a scan of each log
+        return
+    is_padded = _has_ids_of_digits(engine, exposures, padded=True)
     for other in others:
-        if _has_padded_ids(engine, other) != is_padded:
+        if _has_ids_of_digits(engine, other, padded=True) != is_padded:
             padded, bare = (exposures, other) if is_padded else (other, exposures)
             sql = engine.render("lost_zeros", padded=padded.name, bare=bare.name)
             if (unit := engine.first(f"Comparing the ids of {padded.label} and {bare.label}", sql)) is not None:
@@ -47,6 +49,6 @@ def refuse_lost_zeros(engine: Engine, exposures: Relation, others: list[Relation
                 )
 
 
-def _has_padded_ids(engine: Engine, table: Relation) -> bool:
-    sql = engine.render("padded_ids", table=table.name, limit=FIRST_ROWS if engine.is_remote else None)
+def _has_ids_of_digits(engine: Engine, table: Relation, *, padded: bool) -> bool:
+    sql = engine.render("digit_ids", table=table.name, padded=padded, limit=FIRST_ROWS if engine.is_remote else None)
     return engine.first(f"Looking at the ids of {table.label}", sql) is not None

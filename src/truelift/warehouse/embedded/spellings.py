@@ -64,6 +64,9 @@ class Reader:
         if self._column.family not in ("text", "decimal"):
             return self._text
         is_marked = self._holds_any(".,+")
+        is_untidy = "FALSE" if isinstance(self._table, TextTable) else spelled("may_need_trimming", self._as_text)
+        if self.example(Sql(f"{is_marked} OR {is_untidy}")) is None:
+            return self._as_text
         if self.example(is_marked) is None:
             return self._text
         self._refuse_rounded_ids(Sql(rf"regexp_full_match({self._text}, '\d([.,]\d+)?(E\+\d\d|e\+(1[5-9]|[2-9]\d))')"))

@@ -59,4 +59,6 @@
 CASE WHEN MIN({{ y }}) = MAX({{ y }}) THEN MIN({{ y }}) ELSE SUM({{ y }} * (1 - {{ distance }})) END
 {%- endmacro %}
 
-{% macro is_padded() %}unit LIKE '0_%' AND LTRIM(CAST(unit AS VARCHAR), '0123456789') = ''{% endmacro %}
+{% macro is_digits() %}LTRIM(CAST(unit AS VARCHAR), '0123456789') = ''{% endmacro %}
+
+{% macro is_padded() %}unit LIKE '0%' AND unit <> '0' AND {{ is_digits() }}{% endmacro %}

@@ -2,16 +2,25 @@
 
 {% macro clock(source) %}{% if source.table.is_dated %}day{% else %}ts{% endif %}{% endmacro %}
 
-{#- Where each window begins and ends is worked out once a unit, not once an event. #}
+{#- Where each window begins and ends is worked out once a unit, not once an event. DuckDB fetches each such column
+    from its hash table for every event, so there one number stands for them all. #}
 {% macro windows(source, units) -%}
-{% if source.edges %}(SELECT {{ units }}.*{% for offset, name in source.edges.items() %}, {{ clock(source) }}{% if offset %} + {{ offset }}{% endif %} AS {{ name }}{% endfor %} FROM {{ units }}){% else %}{{ units }}{% endif %}
+{% if not source.edges %}{{ units }}
+{%- elif dialect == "duckdb" %}(SELECT *, EPOCH_US({{ clock(source) }}) AS origin FROM {{ units }})
+{%- else %}(SELECT {{ units }}.*{% for offset, name in source.edges.items() %}, {{ clock(source) }}{% if offset %} + {{ offset }}{% endif %} AS {{ name }}{% endfor %} FROM {{ units }}){% endif %}
+{%- endmacro %}
+
+{#- The event's time, compared with the edge that lies `offset` after its unit's exposure. #}
+{% macro against(source, comparison, offset) -%}
+{% if dialect == "duckdb" %}EPOCH_US(e.{{ clock(source) }}) - u.origin {{ sql(comparison) }} {{ (offset.total_seconds() * 1e6) | round | int }}
+{%- else %}e.{{ clock(source) }} {{ sql(comparison) }} u.{{ source.edges[offset] }}{% endif %}
 {%- endmacro %}
 
 {#- `known` is a span that the event is already known to lie in. #}
 {% macro within(source, span, known=none) -%}
 {% if source.edges %}
-{% set begun %}{% if not known or span.begins != known.begins %}e.{{ clock(source) }} >= u.{{ source.edges[span.begins] }}{% endif %}{% endset %}
-{% set not_ended %}{% if span.ends is not none and (not known or span.ends != known.ends) %}e.{{ clock(source) }} < u.{{ source.edges[span.ends] }}{% endif %}{% endset %}
+{% set begun %}{% if not known or span.begins != known.begins %}{{ against(source, ">=", span.begins) }}{% endif %}{% endset %}
+{% set not_ended %}{% if span.ends is not none and (not known or span.ends != known.ends) %}{{ against(source, "<", span.ends) }}{% endif %}{% endset %}
 {{ all_of(begun, not_ended) }}
 {%- endif %}
 {%- endmacro %}

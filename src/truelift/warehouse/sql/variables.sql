@@ -49,7 +49,7 @@ totals_{{ source.table.name }} AS (
     COUNT(CASE WHEN {{ all_of(sql("e.copy_number > 1"), events.within(source, source.span, source.reach)) }} THEN 1 END) AS repeats,
     {% endif %}
     {% if source.is_clocked %}
-    MIN({{ only_if(sql("e.ts >= u.") ~ source.edges[source.nearby.begins] if source.reach.begins != source.nearby.begins else none, sql("e.ts")) }}) AS first_nearby,
+    MIN({{ only_if(events.against(source, ">=", source.nearby.begins) if source.reach.begins != source.nearby.begins else none, sql("e.ts")) }}) AS first_nearby,
     {% endif %}
     u.unit
   {{ events.joined(source, sql("units"), source.reach) }}

@@ -21,6 +21,8 @@ BLANKS = ("", "NA", "N/A", "#N/A", "<NA>", "NAN", "NAT", "NULL", "\\N")
 # In lower case, and with the words that Excel saves in other languages.
 YES = ("true", "t", "yes", "y", "1", "1.0", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar")
 NO = ("false", "f", "no", "n", "0", "0.0", "falsch", "faux", "falso", "onwaar")
+EPOCH_SECONDS = (6e8, 4.1e9)  # about 1990 to 2100, so that no unit of time can be mistaken for another
+EXACT_IN_A_DOUBLE = 2**53  # whole numbers up to this
 
 
 def identifier(name: str) -> Sql:
@@ -120,4 +122,5 @@ def _environment(dialect: str, *, native: bool = False) -> Environment:
     )
     environment.globals.update(dialect=dialect, sql=Sql, all_of=_all_of, any_of=_any_of, only_if=_only_if)
     environment.globals.update(BLANKS=BLANKS, YES=YES, NO=NO)
+    environment.globals.update(EPOCH_SECONDS=EPOCH_SECONDS, EXACT_IN_A_DOUBLE=EXACT_IN_A_DOUBLE)
     return environment

@@ -58,7 +58,7 @@ def test_a_ulimit_bounds_the_memory_and_the_threads(limit):
     command = [sys.executable, "-c", REPORT_THE_SETTINGS]
     output = subprocess.check_output(command, preexec_fn=lambda: resource.setrlimit(limit, (2 * GIGABYTE,) * 2))
     allowed, threads = map(int, output.split())
-    assert 0.5 * GIGABYTE < allowed < 1.2 * GIGABYTE
+    assert 0.3 * GIGABYTE < allowed < GIGABYTE
     assert 0 < threads <= 2
 
 

@@ -13,6 +13,7 @@ _MEGABYTE = 10**6
 _DUCKDBS_OWN_SHARE = 0.8  # of the machine's, the container's or the Slurm job's memory
 _FOR_PYTHON = 250 * _MEGABYTE  # with the libraries that are loaded while a query runs
 _SHARE = 0.6  # of the rest, since DuckDB does not count all that it allocates
+_UNDER_A_ULIMIT = 0.7  # of its room, since that also counts freed memory, which keeps its addresses
 _FOR_A_THREAD = 400 * _MEGABYTE  # with less, the buffers that a large join cannot spill may not fit
 _LEAST = 100 * _MEGABYTE
 
@@ -56,7 +57,7 @@ def _threads_for(room: float) -> int:
     return max(_limit_for(room) // _FOR_A_THREAD, 1)
 
 
-def _room_under_ulimits() -> list[int]:
+def _room_under_ulimits() -> list[float]:
     """DuckDB does not see `ulimit -v` and `ulimit -d`, which only Linux enforces."""
     if sys.platform != "linux":
         return []
@@ -68,4 +69,4 @@ def _room_under_ulimits() -> list[int]:
     import psutil
 
     used = psutil.Process().memory_info()
-    return [limit - getattr(used, kind) for kind, limit in limits.items()]
+    return [_UNDER_A_ULIMIT * (limit - getattr(used, kind)) for kind, limit in limits.items()]

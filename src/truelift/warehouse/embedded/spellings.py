@@ -9,7 +9,7 @@ from truelift.errors import TrueliftError, quoted
 from truelift.warehouse.embedded.tables import TextTable
 from truelift.warehouse.engine import Engine
 from truelift.warehouse.relations import Column, OpenTable
-from truelift.warehouse.templates import Sql, fragment, literal, render
+from truelift.warehouse.templates import EXACT_IN_A_DOUBLE, Sql, fragment, literal, render
 
 _WITH_POINT = ("plain_number", "yes_or_no", "decimal_point", "percent_point")
 _WITH_COMMA = ("decimal_comma", "percent_comma")
@@ -52,12 +52,12 @@ class Reader:
 
     def label(self) -> Sql:
         if self._column.family == "float":
-            return spelled("whole_float_as_text", self._value)
+            return spelled("float_as_text", self._value)
         return spelled("composed" if isinstance(self._table, TextTable) else "trimmed", self._value)
 
     def text_id(self) -> Sql:
         if self._column.family == "float":
-            self._refuse_rounded_ids(Sql(f"ISFINITE({self._value}) AND ABS({self._value}) > 9007199254740992"))
+            self._refuse_rounded_ids(Sql(f"ISFINITE({self._value}) AND ABS({self._value}) > {EXACT_IN_A_DOUBLE}"))
             return self.label()
         if self._column.family == "integer":
             return self._as_text

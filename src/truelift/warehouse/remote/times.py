@@ -8,9 +8,8 @@ from datetime import UTC, date, datetime, time, timedelta
 from truelift.errors import TrueliftError, quoted
 from truelift.warehouse.engine import Engine
 from truelift.warehouse.relations import Column, OpenTable
-from truelift.warehouse.templates import Sql, fragment, literal
+from truelift.warehouse.templates import EPOCH_SECONDS, Sql, fragment, literal
 
-_EPOCH_SECONDS = (6e8, 4.1e9)  # about 1990 to 2100, so no unit can be mistaken for another
 _DAY = timedelta(days=1)
 
 
@@ -60,7 +59,7 @@ def clock_of(engine: Engine, table: OpenTable, column: Column) -> Clock:
         local = native("unless", misfit, column.name, value, native("digits", value, length))
         clock = from_local(local, lambda day: as_held(f"{day:%Y%m%d}".ljust(length, "0")), is_date=length == 8)
     elif column.is_number and (per_second := _epoch_unit(sample)):
-        misfit = native("is_outside", value, *(int(end) * per_second for end in _EPOCH_SECONDS))
+        misfit = native("is_outside", value, *(int(end) * per_second for end in EPOCH_SECONDS))
         utc = native("unless", misfit, column.name, value, native("epoch", value, per_second))
         clock = from_utc(utc, lambda day: _epoch(day) * per_second)
     elif column.family == "text" and (not sample or re.match(r"\d{4}-\d\d-\d\d", sample)):
@@ -89,7 +88,7 @@ def _sample(engine: Engine, table: OpenTable, column: Column) -> str:
 def _epoch_unit(sample: str) -> int | None:
     if not re.fullmatch(r"\d+(\.\d*)?", sample):
         return None
-    low, high = _EPOCH_SECONDS
+    low, high = EPOCH_SECONDS
     return next((unit for unit in (1, 10**3, 10**6, 10**9) if low <= float(sample) / unit <= high), None)
 
 

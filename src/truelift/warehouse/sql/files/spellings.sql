@@ -1,20 +1,13 @@
 {#- Each macro reads one way of spelling a value, and gives NULL for text that is not spelled that way. #}
-
-{% macro as_text(v) %}CAST({{ v }} AS VARCHAR){% endmacro %}
-
-{% macro trimmed(v) %}TRIM({{ as_text(v) }}){% endmacro %}
+{% import "values.sql" as values %}
+{% set as_text, trimmed, double, is_gap, yes_or_no = values.as_text, values.trimmed, values.double, values.is_gap, values.yes_or_no %}
 
 {#- True of all text that is empty or has a space at an end, at a tenth of the cost of trimming it. #}
 {% macro may_need_trimming(v) %}({{ v }} < '!' OR strlen({{ v }}) <> LENGTH({{ v }}) OR suffix({{ v }}, ' ') OR suffix({{ v }}, chr(9))){% endmacro %}
 
 {% macro filled(v) %}NULLIF({{ trimmed(v) }}, ''){% endmacro %}
 
-{#- Python's None is a gap among numbers or times, but may well be the name of an arm. #}
-{% macro is_gap(v) %}({{ v }} IS NULL OR UPPER({{ v }}) IN ({{ BLANKS }}, 'NONE')){% endmacro %}
-
-{% macro whole_float_as_text(v) -%}
-CASE WHEN ISNAN({{ v }}) THEN NULL WHEN {{ v }} = FLOOR({{ v }}) AND ABS({{ v }}) < 1e18 THEN CAST(CAST({{ v }} AS BIGINT) AS VARCHAR) ELSE CAST({{ v }} AS VARCHAR) END
-{%- endmacro %}
+{% macro float_as_text(v) %}CASE WHEN NOT ISNAN({{ v }}) THEN {{ values.whole_as_text(v, as_text(v)) }} END{% endmacro %}
 
 {% macro composed(v) %}nfc_normalize({{ v }}){% endmacro %}
 
@@ -26,8 +19,6 @@ CASE WHEN regexp_full_match({{ v }}, '-?\d+([.,]00?|\.0{4,})?') THEN regexp_repl
 {%- endmacro %}
 
 {#- Numbers #}
-
-{% macro double(v) %}CAST({{ v }} AS DOUBLE){% endmacro %}
 
 {% macro finite(v, message) -%}
 CASE WHEN ISFINITE({{ v }}) THEN CAST({{ v }} AS DOUBLE) WHEN ISINF({{ v }}) THEN ERROR({{ message }}) END
@@ -41,10 +32,6 @@ CASE WHEN ISFINITE(TRY_CAST({{ v }} AS DOUBLE)) AND NOT CONTAINS({{ v }}, '_') T
 {% macro known_plain_number(v) %}NULLIF(TRY_CAST({{ v }} AS DOUBLE), CAST('NaN' AS DOUBLE)){% endmacro %}
 
 {% macro whole_number(v) %}CASE WHEN regexp_full_match({{ v }}, '-?\d+') THEN TRY_CAST({{ v }} AS HUGEINT) END{% endmacro %}
-
-{% macro yes_or_no(v) -%}
-CASE WHEN LOWER({{ v }}) IN ({{ YES }}) THEN 1e0 WHEN LOWER({{ v }}) IN ({{ NO }}) THEN 0e0 END
-{%- endmacro %}
 
 {% macro currency(v) %}NULLIF(regexp_extract({{ v }}, '[A-Z]{0,2}\p{Sc}'), ''){% endmacro %}
 
@@ -123,8 +110,7 @@ strftime(try_strptime(regexp_replace(regexp_replace({{ v }}, ',? +\d\d?:.*', '')
 
 {% macro yyyymmddhh(v) %}try_strptime(CAST(CAST({{ _between(v, 2000010100, 2099123123) }} AS BIGINT) AS VARCHAR), '%Y%m%d%H'){% endmacro %}
 
-{#- Each range is about 1990 to 2100, so the four cannot be mistaken for each other. #}
-{% macro _epoch(v, per_second) %}make_timestamp(CAST({{ _between(v, 6e8 * per_second, 4.1e9 * per_second) }} * {{ 1e6 / per_second }} AS BIGINT)){% endmacro %}
+{% macro _epoch(v, per_second) %}make_timestamp(CAST({{ _between(v, EPOCH_SECONDS[0] * per_second, EPOCH_SECONDS[1] * per_second) }} * {{ 1e6 / per_second }} AS BIGINT)){% endmacro %}
 {% macro epoch_seconds(v) %}{{ _epoch(v, 1) }}{% endmacro %}
 {% macro epoch_milliseconds(v) %}{{ _epoch(v, 1000) }}{% endmacro %}
 {% macro epoch_microseconds(v) %}{{ _epoch(v, 1000000) }}{% endmacro %}

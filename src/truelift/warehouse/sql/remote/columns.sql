@@ -1,14 +1,11 @@
 {#- Reading a column is where the engines differ most, so these are in each one's own dialect and not converted. #}
+{% from "values.sql" import double, is_gap, trimmed, whole_as_text, yes_or_no %}
 
 {% macro equals(v, value) %}{{ v }} = {{ value }}{% endmacro %}
-
-{% macro double(v) %}CAST({{ v }} AS DOUBLE{% if dialect != "trino" %} PRECISION{% endif %}){% endmacro %}
 
 {% macro not_nan(v) -%}
 {% if dialect == "trino" %}IF(is_nan({{ v }}), NULL, {{ v }}){% else %}NULLIF({{ v }}, {{ double("NaN") }}){% endif %}
 {%- endmacro %}
-
-{% macro trimmed(v) %}TRIM(CAST({{ v }} AS VARCHAR)){% endmacro %}
 
 {% macro without_trailing(characters, v) %}RTRIM(CAST({{ v }} AS VARCHAR), {{ characters }}){% endmacro %}
 
@@ -19,8 +16,7 @@
 
 {#- Trino would spell 1.5 as 1.5E0, and PostgreSQL's decimal keeps only 15 digits of a double. #}
 {% macro float_as_text(v) -%}
-CASE WHEN {{ v }} = FLOOR({{ v }}) AND ABS({{ v }}) < 1e18 THEN CAST(CAST({{ v }} AS BIGINT) AS VARCHAR)
-    ELSE {{ decimal_as_text(sql("CAST(") ~ not_nan(v) ~ sql(" AS DECIMAL(38, 9))")) }} END
+{{ whole_as_text(v, decimal_as_text(sql("CAST(") ~ not_nan(v) ~ sql(" AS DECIMAL(38, 9))"))) }}
 {%- endmacro %}
 
 {#- PostgreSQL would otherwise sort and compare text by the server's language. #}
@@ -31,24 +27,22 @@ CASE WHEN {{ v }} = FLOOR({{ v }}) AND ABS({{ v }}) < 1e18 THEN CAST(CAST({{ v }
 {#- 12.0 is the id 12, after a trip through a column of floats. #}
 {% macro text_id(v, family, name) -%}
 {% set text = trimmed(v) %}
-{% if family == "float" %}CASE WHEN ABS({{ not_nan(v) }}) > 9007199254740992 THEN CAST({{ double(complaint("a rounded id", name, v)) }} AS VARCHAR) ELSE {{ float_as_text(v) }} END
+{% if family == "float" %}CASE WHEN ABS({{ not_nan(v) }}) > {{ EXACT_IN_A_DOUBLE }} THEN CAST({{ double(complaint("a rounded id", name, v)) }} AS VARCHAR) ELSE {{ float_as_text(v) }} END
 {%- elif family in ("text", "decimal") %}CASE WHEN {{ text }} LIKE '%.0%' AND {{ without_trailing("0", text) }} LIKE '%.' AND {{ without_trailing("0123456789", decimal_as_text(text)) }} = '' THEN {{ decimal_as_text(text) }} ELSE NULLIF({{ text }}, '') END
 {%- else %}NULLIF({{ text }}, ''){% endif %}{{ _bytewise() }}
 {%- endmacro %}
 
-{% macro is_gap(v) %}UPPER({{ trimmed(v) }}) IN ({{ BLANKS }}, 'NONE'){% endmacro %}
-
 {#- 1 for text that is a plain number or a flag, and 0 for a word, a date or a code such as 007. #}
 {% macro looks_numeric(v) -%}
 {% set text = trimmed(v) %}
-CASE WHEN {{ v }} IS NULL OR {{ is_gap(v) }} THEN NULL WHEN LOWER({{ text }}) IN ({{ YES }}, {{ NO }}) THEN 1
+CASE WHEN {{ is_gap(text) }} THEN NULL WHEN {{ yes_or_no(text) }} IS NOT NULL THEN 1
     WHEN {{ without_trailing("0123456789.", text) }} IN ('', '-') AND ({{ text }} NOT LIKE '0%' OR {{ text }} LIKE '0.%') THEN 1 ELSE 0 END
 {%- endmacro %}
 
 {% macro number(v, family, name) -%}
 {% if family == "boolean" %}{{ double(sql("CASE WHEN ") ~ v ~ sql(" THEN 1 WHEN NOT ") ~ v ~ sql(" THEN 0 END")) }}
 {%- elif family == "integer" %}{{ double(v) }}
-{%- elif family == "text" %}CASE WHEN {{ is_gap(v) }} THEN NULL WHEN LOWER({{ trimmed(v) }}) IN ({{ YES }}) THEN 1 WHEN LOWER({{ trimmed(v) }}) IN ({{ NO }}) THEN 0
+{%- elif family == "text" %}CASE WHEN {{ is_gap(trimmed(v)) }} THEN NULL WHEN LOWER({{ trimmed(v) }}) IN ({{ YES }}, {{ NO }}) THEN {{ yes_or_no(trimmed(v)) }}
     WHEN {{ without_trailing("0123456789.+-eE", trimmed(v)) }} = '' THEN {{ double(trimmed(v)) }}
     ELSE {{ double(complaint("not a number", name, v)) }} END
 {%- elif family == "float" %}CASE WHEN ABS({{ v }}) = {{ double("inf" if dialect == "snowflake" else "Infinity") }} THEN {{ double(complaint("an infinite value", name, v)) }} ELSE {{ not_nan(double(v)) }} END
@@ -94,7 +88,7 @@ CASE WHEN {{ misfit }} THEN {{ timestamp(complaint("a time unlike the others", n
 {% macro iso_text(v, zone, name) -%}
 {% set text = trimmed(v) %}
 {% set spaced %}SUBSTR({{ text }}, 1, 10) || REPLACE(SUBSTR({{ text }}, 11, 1), 'T', ' ') || SUBSTR({{ text }}, 12){% endset %}
-CASE WHEN {{ is_gap(v) }} THEN NULL
+CASE WHEN {{ is_gap(text) }} THEN NULL
     WHEN {{ is_not_iso(text) }} THEN {{ timestamp(complaint("not an ISO time", name, v)) }}
     WHEN {{ without_trailing("0123456789:.", sql("SUBSTR(") ~ text ~ sql(", 12)")) }} = '' THEN {{ local_to_utc(timestamp(spaced), zone) }}
     ELSE {{ in_utc(instant(spaced)) }} END

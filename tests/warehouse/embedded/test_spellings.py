@@ -171,9 +171,15 @@ def test_ids_of_different_types_meet(tmp_path, kind):
     assert revenue_by_arm(tmp_path, [7, 100], pa.array([7, 100], pa.int32()).cast(kind)) == (3, 5)
 
 
+@pytest.mark.parametrize("padded", [" b", "b ", "b\u00a0"])
+def test_one_padded_id_in_a_typed_table_is_trimmed(tmp_path, padded):
+    assert revenue_by_arm(tmp_path, ["a", "b"], ["a", padded]) == (3, 5)
+
+
 def test_ids_that_lost_their_zeros_in_one_table_are_refused(tmp_path):
     assert revenue_by_arm(tmp_path, ["007", "100"], ["007", "100"]) == (3, 5)
     assert "leading zeros" in refusal(revenue_by_arm, tmp_path, ["007", "100"], [7, 100])
+    assert "leading zeros" in refusal(revenue_by_arm, tmp_path, ["a", "7"], ["a", "007"])
 
 
 def test_which_columns_become_metrics(tmp_path):

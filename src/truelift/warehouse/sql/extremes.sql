@@ -7,8 +7,10 @@ observed AS (
   FROM variables{{ copies(means | length, metric) }}
   WHERE {{ analyzed(plan) }}
 ),
+{# Given one key to order by, DuckDB keeps the few first rows and sorts nothing. #}
+{% set order %}-ABS(y - centre), y, arm{% endset %}
 ranked AS (
-  SELECT metric, arm, y, ROW_NUMBER() OVER (PARTITION BY metric ORDER BY ABS(y - centre) DESC, y, arm) AS place
+  SELECT metric, arm, y, ROW_NUMBER() OVER (PARTITION BY metric ORDER BY {% if dialect == "duckdb" %}({{ order }}){% else %}{{ order }}{% endif %}) AS place
   FROM observed
   WHERE y IS NOT NULL
 )

@@ -98,7 +98,7 @@ def _graded(reading: Reading, said: Said, evidence: Evidence) -> Grade:
         unfiltered = judge(statement, subject._replace(keeps_spammers=True), evidence)
         if unfiltered.is_verified:
             return unfiltered
-    is_excused = may_mean_something_else(Mismatch(reading, statement, subject, grade, evidence.results))
+    is_excused = may_mean_something_else(Mismatch(reading, statement, subject, grade, evidence))
     return grade if not is_excused and _is_sure(reading, said, evidence) else NO_FIGURE
 
 

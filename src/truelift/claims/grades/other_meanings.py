@@ -4,6 +4,8 @@ import math
 import re
 from typing import NamedTuple
 
+from truelift.claims.grades.best_match import judge
+from truelift.claims.grades.evidence import Evidence
 from truelift.claims.grades.grade import Grade
 from truelift.claims.quantities import A_DAY, SECONDS
 from truelift.claims.reading import Reading
@@ -42,7 +44,11 @@ class Mismatch(NamedTuple):
     statement: Statement
     subject: Subject
     grade: Grade
-    results: Results
+    evidence: Evidence
+
+    @property
+    def results(self) -> Results:
+        return self.evidence.results
 
 
 def may_mean_something_else(case: Mismatch) -> bool:
@@ -93,6 +99,13 @@ def _is_of_an_earlier_look(case: Mismatch) -> bool:
         return False
     days = (time.value + time.precision) * SECONDS[time.time_unit or "day"] / SECONDS["day"]
     return days <= (dates.last_exposure - dates.first_exposure).days + 1
+
+
+def _is_of_a_later_day(case: Mismatch) -> bool:
+    """As in `40% came back the next day, and 19% after a week`, where another metric has that value."""
+    statement, anywhere = case.statement, case.subject._replace(metrics=tuple(case.results.metrics))
+    is_later = statement.kind in VALUES and case.reading.sentence[statement.first.at + 1].text == "after"
+    return is_later and judge(statement, anywhere, case.evidence).is_verified
 
 
 def _is_of_a_threshold(case: Mismatch) -> bool:
@@ -154,6 +167,7 @@ _RULES = (
     _is_of_two_metrics,
     _is_of_performance,
     _is_of_an_earlier_look,
+    _is_of_a_later_day,
     _is_of_a_threshold,
     _is_of_a_phase,
     _is_a_median,

@@ -3,6 +3,7 @@
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -186,3 +187,22 @@ def test_a_stone_lands_after_a_stage_once_its_checkers_have_looked(tmp_path):
     done = perform(skill, [early, late])[1]
     assert [done[job].checks[0].fired for job in (early, late)] == [True, False]
     assert "code 7" in done[late].failure.reason
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
+def test_the_r_example_fits_what_numpy_does_and_its_checker_fires_when_warm(tmp_path):
+    example = Path(__file__).parents[3] / "examples/r_regression"
+    files = {file.name: file.read_text() for file in example.iterdir()}
+    files["pipeline.yaml"] = files["pipeline.yaml"].replace("out: clean.csv", "out: clean.csv\n    checks: leak.R")
+    files["leak.R"] = (
+        'main <- function() quit(status = "x_score" %in% names(read.csv(commandArgs(TRUE)[1])))\n'
+        "if (sys.nframe() == 0) main()"
+    )
+    skill = project(tmp_path, files=files)
+    leak = Job(1, (skill.design.catalogue.throw("target_leakage", 1),))
+    bench, done = perform(skill, [Job(1), leak])
+    table = skill.design.miniature(1).table
+    design = np.column_stack([*(table[f"x{number}"] for number in range(1, 5)), np.ones(len(table["y"]))])
+    assert list(done[Job(1)].answer.estimates.values()) == pytest.approx(np.linalg.lstsq(design, table["y"])[0][:4])
+    assert [done[job].checks[0].gist for job in (Job(1), leak)] == [(False, True), (True, True)]
+    assert (bench.warm_steps, bench.notes) == (["clean", "fit", "leak.R"], [])

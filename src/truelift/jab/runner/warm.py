@@ -47,16 +47,16 @@ class WarmServer:
 
     def run(self, call: Call, seconds: float, *, patience: float) -> Exit | None:
         """Run a script, or return None if this server cannot. It may take `patience` seconds to be ready."""
-        try:
-            child = self._start([call.script, *call.arguments], patience)
-        except (OSError, ValueError):  # the server died
-            self.close()
+        words = [call.script, *call.arguments]
+        if self._process is None or any("\n" in word or "\r" in word for word in words):
             return None
-        if not child:
-            return None
-        started, code = time.perf_counter(), None
-        with self._supervisor.watch(child, seconds) as timed_out, suppress(ValueError):
-            code = self._reply()
+        # The server is watched throughout, since R leaves its forks in the server's process group.
+        with self._supervisor.watch(self._process.pid, patience + seconds, outlives_block=True):
+            if not (child := self._start(words)):
+                return None
+            started, code = time.perf_counter(), None
+            with self._supervisor.watch(child, seconds) as timed_out, suppress(ValueError):
+                code = self._reply()
         if code is None or timed_out.is_set():
             raise Spoiled
         return Exit(code, time.perf_counter() - started, timed_out=False)
@@ -70,16 +70,17 @@ class WarmServer:
             with suppress(OSError):
                 pipe.close()
 
-    def _start(self, words: Sequence[str], patience: float) -> int | None:
-        if self._process is None or any("\n" in word or "\r" in word for word in words):
-            return None
-        with self._supervisor.watch(self._process.pid, patience, outlives_block=True):
+    def _start(self, words: Sequence[str]) -> int | None:
+        try:
             self._reply()
             for log in (self.place.stdout, self.place.stderr):
                 os.truncate(log, 0)
             self._requests.write(os.fsencode("".join(f"{line}\n" for line in (len(words), *words))))
             self._requests.flush()
             return self._reply()
+        except (OSError, ValueError):  # the server died
+            self.close()
+            return None
 
     def _reply(self) -> int | None:
         reply: int | None = json.loads(self._replies.readline())

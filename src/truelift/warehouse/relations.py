@@ -123,7 +123,8 @@ class RowFilter:
         if table.declared.where:
             from truelift.warehouse import user_sql
 
-            self.condition = user_sql.Condition(table.declared.where, dialect, folder, table.label)
+            of_text = [column.name for column in table.columns if column.family == "text"]
+            self.condition = user_sql.Condition(table.declared.where, dialect, folder, table.label, of_text)
             role = "in `where`; text there goes in 'single' quotes"
             self.named = {name: table.require(name, role) for name in self.condition.columns}
 

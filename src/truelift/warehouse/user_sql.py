@@ -1,6 +1,7 @@
 """The SQL that users write: `where:`, `sql:` and a table's name. It is parsed, and only ever one read-only query."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import sqlglot
@@ -10,6 +11,7 @@ from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 from truelift.errors import TrueliftError, quoted
 from truelift.files import expanded, read_text
 from truelift.spec import Table
+from truelift.warehouse.names import matches
 from truelift.warehouse.templates import Sql
 
 _WRITES = (exp.DML, exp.DDL, exp.Command, exp.Into, exp.Drop, exp.Alter, exp.Lock, exp.NextValueFor)
@@ -20,11 +22,19 @@ _FILE_SUFFIX = re.compile(r"\.(csv|tsv|parquet|jsonl|ndjson)(\.gz)?$", re.IGNORE
 class Condition:
     """A `where:`."""
 
-    def __init__(self, text: str, dialect: str, folder: Path, place: str) -> None:
+    def __init__(self, text: str, dialect: str, folder: Path, place: str, of_text: Sequence[str] = ()) -> None:
+        """A dot after one of the columns `of_text` names a key in its JSON."""
         tree, self.sql = _one_statement(text, dialect, folder, f"`where` of {place}")
         if not isinstance(tree, exp.Condition | exp.Subquery) or isinstance(tree, exp.Select):
             raise TrueliftError(f"`where` of {place} should be one condition, like env = 'prod'.")
         columns = [column for column in tree.find_all(exp.Column) if not column.find_ancestor(exp.Select, exp.Lambda)]
+        if dialect == "duckdb":
+            for column in columns:
+                if len(column.parts) > 1 and matches(column.parts[0].name, of_text):
+                    name = exp.to_identifier(".".join(part.name for part in column.parts), quoted=True)
+                    column.args = {}
+                    column.set("this", name)
+            self.sql = Sql(tree.sql(dialect, comments=False))
         self.columns = list(dict.fromkeys(column.parts[0].name for column in columns))
         self.compared_with_text = {column.parts[0].name for column in columns if _beside_text(column)}
 

@@ -38,9 +38,10 @@ def test_a_dotted_name_reaches_a_key(form, tmp_path):
     assert means(saved(form, tmp_path), "p.paid", "p.a/b.n", "p.is_new") == [(2, 15), (3, 16), (1, 1)]
 
 
-def test_where_compares_a_key_as_the_number_that_it_spells(tmp_path):
+@pytest.mark.parametrize("where", ['"p.paid" > 2', "p.paid > 2 AND p.note = 'it''s'"])
+def test_where_compares_a_key_as_what_it_spells(tmp_path, where):
     saved("jsonl", tmp_path)
-    exposures = {"table": "t.jsonl", "variant": "ab.arm", "where": '"p.paid" > 2'}
+    exposures = {"table": "t.jsonl", "variant": "ab.arm", "where": where}
     spec = {"exposures": exposures, "control": "old", "metrics": {"paid": {"value": "p.paid"}}}
     (tmp_path / "spec.yaml").write_text(json.dumps(spec))
     assert truelift.analyze(tmp_path / "spec.yaml").arms == {"old": 1, "new": 2}

@@ -218,7 +218,8 @@ def aligned(rows: list[dict[str, str]]) -> list[str]:
     from rich.console import Console
     from rich.table import Column, Table
 
-    columns = [Column(heading, justify="left" if heading in WORD_COLUMNS else "right") for heading in rows[0]]
+    headings = rows[0] if rows else ()
+    columns = [Column(heading, justify="left" if heading in WORD_COLUMNS else "right") for heading in headings]
     table = Table(*columns, box=None, pad_edge=False)
     for row in rows:
         table.add_row(*map(one_line, row.values()))

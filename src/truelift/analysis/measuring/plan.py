@@ -3,6 +3,7 @@
 from copy import copy
 from dataclasses import replace
 from itertools import combinations_with_replacement, islice
+from math import prod
 from typing import TYPE_CHECKING, ClassVar
 
 from truelift.analysis.measuring.metric_plans import MetricPlanner
@@ -105,6 +106,13 @@ class Plan:
         plan.open_tallies, plan.zero_tallies, plan.remainders = {}, {}, {}
         return plan
 
+    @property
+    def as_read(self) -> dict[Sql, Measure]:
+        """The variables that are a measure as it is, for every unit."""
+        if self.spammers == "exclude":
+            return {}
+        return {name: v.measure for v, name in self.variables.items() if v.measure and v == Variable(Gate(), v.measure)}
+
     def careful(self) -> "Plan":
         plan = copy(self)
         plan.sums_products = False
@@ -142,16 +150,15 @@ class Plan:
             return [list(sizes)]
         if self.clustered:  # a cluster may span segments, so its cells cannot be merged afterwards
             return [[DAY_NUMBER] if self.days else [], *([segment.name] for segment in self.segments)]
-        sets: list[list[Sql]] = [[]]
-        cells = base = len(self.arms) * (len(self.changes) + 1)
         most = min(max(self._rows // _UNITS_A_CELL, _FEWEST_CELLS), _MOST_CELLS)
+        room = most / (len(self.arms) * (len(self.changes) + 1))
+        sets: list[list[Sql]] = []
         for name, size in sizes.items():
-            if sets[-1] and cells * size > most:
-                sets.append([])
-                cells = base
-            sets[-1].append(name)
-            cells *= size
-        return sets
+            if home := next((names for names in sets if size * prod(map(sizes.__getitem__, names)) <= room), None):
+                home.append(name)
+            else:
+                sets.append([name])
+        return sets or [[]]
 
     @property
     def _variable_groups(self) -> list[tuple[Sql, ...]]:
@@ -165,9 +172,7 @@ class Plan:
 
     def _plainly_averaged(self) -> set[Sql | None]:
         """The columns of which every value goes into a mean as it is, so that a NaN would show there."""
-        if self.merges_repeats or self.spammers == "exclude":
-            return set()
-        return {v.measure.column for v in self.variables if v.measure and v == Variable(Gate(), v.measure)}
+        return set() if self.merges_repeats else {measure.column for measure in self.as_read.values()}
 
     def _is_large_and_even(self, arms: Arms) -> bool:
         rows, spec = [arms.rows[name] for name in arms.names], self.spec

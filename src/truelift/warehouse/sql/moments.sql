@@ -1,6 +1,9 @@
 {#- One pass gives every metric's moments in every cell. #}
 {% macro centred(name) %}{% if name in shifts %}({{ name }} - {{ shifts[name] }}){% else %}{{ name }}{% endif %}{% endmacro %}
-{% macro mean(value, counted) %}{% if plan.sums_products %}SUM({{ value }}) / COUNT({{ counted }}){% else %}AVG({{ value }}){% endif %}{% endmacro %}
+{% set as_read = plan.as_read if plan.sums_products else {} %}
+{# Counting the measure shares the work with the search for gaps. #}
+{% macro count(name) %}COUNT({{ plan.measures[as_read[name]] if name in as_read else name }}){% endmacro %}
+{% macro mean(value, counted) %}{% if plan.sums_products %}SUM({{ value }}) / {{ count(counted) }}{% else %}AVG({{ value }}){% endif %}{% endmacro %}
 {% macro covariance(a, b, counted) -%}
 {% if plan.sums_products %}{{ mean(a ~ sql(" * (") ~ b ~ sql(")"), counted) }} - ({{ mean(a, counted) }}) * ({{ mean(b, counted) }})
 {%- elif a == b %}VAR_POP({{ a }}){% else %}COVAR_POP({{ a }}, {{ b }}){% endif %}
@@ -45,7 +48,7 @@ SELECT
   MAX(cap_{{ plan.variables[variable] }}) AS cap_{{ plan.variables[variable] }},
   {% endfor %}
   {% for name in plan.outcomes %}
-  COUNT({{ name }}) AS n_{{ name }},
+  {{ count(name) }} AS n_{{ name }},
   {% if plan.clustered %}
   MIN(min_{{ name }}) AS min_{{ name }}, MAX(max_{{ name }}) AS max_{{ name }}, SUM(fractional_{{ name }}) AS fractional_{{ name }},
   {% elif name not in binary %}

@@ -79,3 +79,14 @@ def test_too_many_comparisons_are_refused():
     rows = pd.DataFrame({"arm": np.arange(50), "city": np.arange(50)} | {f"y{i}": np.ones(50) for i in range(121)})
     with pytest.raises(truelift.TrueliftError, match="make 302,379 comparisons, past the limit of 300,000"):
         truelift.analyze(rows, variant="arm", control="0", segments=["city"])
+
+
+def test_many_segment_columns_give_what_each_gives_alone():
+    random, sizes = np.random.default_rng(0), {"arm": 2, "a": 30, "b": 20, "c": 3}
+    rows = pd.DataFrame({name: random.integers(0, size, 3000) for name, size in sizes.items()})
+    rows = rows.assign(b=rows.b.mask(rows.b == 0), y=random.normal(size=3000))
+    together = truelift.analyze(rows, variant="arm", control="0", segments=["a", "b", "c"])
+    assert "GROUPING SETS" in together.sql[-1].sql
+    for column in "abc":
+        expected = rows[rows.arm == 0].groupby(column, dropna=False).y.mean()
+        assert [row.control.value for row in together.in_segments("y", column)] == pytest.approx(expected.tolist())

@@ -5,10 +5,11 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup, escape
 
 from truelift import display, wording
+from truelift.templating import environment_for
 from truelift.version import __version__
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -25,13 +26,7 @@ def fragment(template: str, **values: object) -> Markup:
 
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(TEMPLATES),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = environment_for(TEMPLATES, "pages")
     environment.globals.update(display=display, wording=wording)
     environment.filters["with_code"] = _with_code
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}

@@ -1,17 +1,15 @@
 """Fill the `.sql` templates. Every value becomes a quoted literal unless it is already `Sql`."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
-from jinja2.bccache import Bucket
+from jinja2 import Environment
 from markupsafe import Markup
 
 from truelift.errors import TrueliftError, quoted
-from truelift.version import __version__
+from truelift.templating import environment_for
 
 # Jinja marks what its macros return as Markup, so that type is the one that may pass unquoted.
 Sql = Markup
@@ -96,27 +94,15 @@ def _snowflake_literal(value: object) -> Sql:
     return literal(value) if isinstance(value, Sql) else Sql(literal(value).replace("\\", "\\\\"))
 
 
-class _Cache(FileSystemBytecodeCache):
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError):  # a full disk only costs the next run some time
-            super().dump_bytecode(bucket)
-
-
 @cache
 def _environment(dialect: str, *, native: bool = False) -> Environment:
     """Statements are filled in DuckDB's dialect and converted afterwards; `native` fragments are not."""
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("sql")),
+    environment = environment_for(
+        Path(__file__).with_name("sql"),
+        f"{dialect}-{native}",
         extensions=["jinja2.ext.do"],
-        autoescape=True,
         finalize=_snowflake_literal if native and dialect == "snowflake" else literal,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
         optimized=False,
-        # Compiling the templates takes longer than most queries on a file.
-        bytecode_cache=_Cache(pattern=f"truelift-{__version__}-{dialect}-{native}-%s.cache"),
     )
     environment.globals.update(dialect=dialect, sql=Sql, all_of=_all_of, any_of=_any_of, only_if=_only_if)
     environment.globals.update(BLANKS=BLANKS, YES=YES, NO=NO)

@@ -22,6 +22,7 @@ DAY_NUMBER, PERIOD, BUCKET = Sql("day_number"), Sql("period"), Sql("bucket")
 # Another grouping set sums every unit again, and another cell costs as much to fetch as so many units do to sum.
 _UNITS_A_CELL = 200
 _FEWEST_CELLS, _MOST_CELLS = 1000, 10_000  # that a set may hold
+_CACHED = 200_000  # cells times variables; the sums of more do not stay in a processor's cache
 _HALVED = 5  # primary metrics whose windows are also measured in two parts
 # In large arms of nearly one size the skew correction is nil, and its third moments are not worth reading.
 _LARGE, _NEARLY_EQUAL = 200_000, 1.05
@@ -150,7 +151,7 @@ class Plan:
             return [list(sizes)]
         if self.clustered:  # a cluster may span segments, so its cells cannot be merged afterwards
             return [[DAY_NUMBER] if self.days else [], *([segment.name] for segment in self.segments)]
-        most = min(max(self._rows // _UNITS_A_CELL, _FEWEST_CELLS), _MOST_CELLS)
+        most = max(min(self._rows // _UNITS_A_CELL, _CACHED // len(self.variables), _MOST_CELLS), _FEWEST_CELLS)
         room = most / (len(self.arms) * (len(self.changes) + 1))
         sets: list[list[Sql]] = []
         for name, size in sizes.items():

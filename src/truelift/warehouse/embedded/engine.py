@@ -7,10 +7,12 @@ from datetime import date
 from pathlib import Path
 
 import duckdb
+import numpy as np
 
 from truelift.errors import TrueliftError
 from truelift.files import scratch_folder
 from truelift.spec import Spec, Table
+from truelift.stats.arrays import Floats
 from truelift.warehouse.embedded import frames, memory, tables
 from truelift.warehouse.embedded.properties import with_properties
 from truelift.warehouse.embedded.rows import EmbeddedRows
@@ -38,6 +40,7 @@ class Embedded(Engine):
             }
         )
         self._connection.execute(f"SET enable_progress_bar = false; SET TimeZone = {literal(spec.timezone)}")
+        self._connection.execute("SET parquet_metadata_cache = true")  # a wide file's is slow to read for each query
         if database:
             self._attach(database)
 
@@ -71,6 +74,12 @@ class Embedded(Engine):
     def refuse_unknown_experiment(self, table: Relation) -> None:
         """That was done on reading it."""
 
+    def numbers(self, purpose: str, sql: Sql) -> dict[str, Floats]:
+        """With no Python object for each value, of which a wide table's cells have millions."""
+        columns = self._attend(purpose, lambda: self._fetch_numbers(sql))
+        self.statements.append((purpose, self._shown(sql)))
+        return columns
+
     def versions(self) -> dict[str, str]:
         return {"duckdb": duckdb.__version__}
 
@@ -99,6 +108,10 @@ class Embedded(Engine):
             if shortage := memory.shortage(error):  # not a QueryError, on which callers try another way
                 raise shortage from error
             raise
+
+    def _fetch_numbers(self, sql: Sql) -> dict[str, Floats]:
+        columns = self._connection.execute(sql).fetchnumpy()
+        return {name: np.ma.filled(values.astype(float), np.nan) for name, values in columns.items()}
 
     def _cancel(self) -> None:
         self._connection.interrupt()

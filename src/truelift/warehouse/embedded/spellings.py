@@ -9,7 +9,7 @@ from truelift.errors import TrueliftError, quoted
 from truelift.warehouse.embedded.tables import TextTable
 from truelift.warehouse.engine import Engine
 from truelift.warehouse.relations import Column, OpenTable
-from truelift.warehouse.templates import Sql, fragment, literal, render
+from truelift.warehouse.templates import EXACT_IN_A_DOUBLE, Sql, fragment, literal, render
 
 _WITH_POINT = ("plain_number", "yes_or_no", "decimal_point", "percent_point")
 _WITH_COMMA = ("decimal_comma", "percent_comma")
@@ -52,18 +52,21 @@ class Reader:
 
     def label(self) -> Sql:
         if self._column.family == "float":
-            return spelled("whole_float_as_text", self._value)
+            return spelled("float_as_text", self._value)
         return spelled("composed" if isinstance(self._table, TextTable) else "trimmed", self._value)
 
     def text_id(self) -> Sql:
         if self._column.family == "float":
-            self._refuse_rounded_ids(Sql(f"ISFINITE({self._value}) AND ABS({self._value}) > 9007199254740992"))
+            self._refuse_rounded_ids(Sql(f"ISFINITE({self._value}) AND ABS({self._value}) > {EXACT_IN_A_DOUBLE}"))
             return self.label()
         if self._column.family == "integer":
             return self._as_text
         if self._column.family not in ("text", "decimal"):
             return self._text
         is_marked = self._holds_any(".,+")
+        is_untidy = "FALSE" if isinstance(self._table, TextTable) else spelled("may_need_trimming", self._as_text)
+        if self.example(Sql(f"{is_marked} OR {is_untidy}")) is None:
+            return self._as_text
         if self.example(is_marked) is None:
             return self._text
         self._refuse_rounded_ids(Sql(rf"regexp_full_match({self._text}, '\d([.,]\d+)?(E\+\d\d|e\+(1[5-9]|[2-9]\d))')"))

@@ -55,7 +55,7 @@ class OpenTable:
     inside: Callable[[Column], list[Column]] = field(default=lambda _: [], kw_only=True)  # a column's keys
 
     def find(self, name: str) -> Column | None:
-        columns = self._candidates(name)
+        columns = self.candidates(name)
         found = matches(name, [column.name for column in columns])
         if len(found) > 1:
             raise TrueliftError(f"{self.label} has {len(found)} columns named {quoted(name)}. Rename all but one.")
@@ -64,10 +64,10 @@ class OpenTable:
     def require(self, name: str, role: str) -> Column:
         if column := self.find(name):
             return column
-        choices = suggestion(name, [column.name for column in self._candidates(name) if column.name])
+        choices = suggestion(name, [column.name for column in self.candidates(name) if column.name])
         raise TrueliftError(f"{self.label} has no column {quoted(name)} ({role}). {choices}")
 
-    def _candidates(self, name: str) -> list[Column]:
+    def candidates(self, name: str) -> list[Column]:
         """The table's columns or, for a name that goes on past one of them with a dot, the keys in that."""
         columns = self.columns
         while "." in name and not matches(name, [column.name for column in columns]):

@@ -186,7 +186,7 @@ class _Reading:
         requests = [self._exposures, *filter(None, [self._units])]
         if holders := [request for request in requests if request.table.find(column)]:
             return holders
-        known = dict.fromkeys(c.name for request in requests for c in request.table.columns if c.name)
+        known = dict.fromkeys(c.name for request in requests for c in request.table.candidates(column) if c.name)
         tables = " or ".join(request.table.label for request in requests)
         raise TrueliftError(f"There is no column {quoted(column)} ({role}) in {tables}. {suggestion(column, known)}")
 

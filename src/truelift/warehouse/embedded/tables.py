@@ -76,6 +76,8 @@ class TextTable(OpenTable):
         declared = self.declared
         if not isinstance(declared, Exposures) or declared.where or len(self.files) != 1:
             return None
+        if not matches(declared.variant, [column.name for column in self.columns]):  # a key is found by loading
+            return None
         arm = self.find(declared.variant)
         return None if arm == self.columns[0] else arm
 

@@ -7,6 +7,7 @@ import sys
 from typing import Annotated
 
 import typer
+from typer.models import TyperInfo
 
 from truelift.cancelling import Terminated
 from truelift.cli import analyze, calibrate, check, init, jab, mcp, power, review
@@ -71,7 +72,15 @@ def _only_for(words: list[str], group: typer.Typer) -> typer.Typer:
         inner.typer_instance = inner.typer_instance and _only_for(words[1:], inner.typer_instance)
     if commands or groups:
         narrowed.registered_commands, narrowed.registered_groups = commands, groups
+    elif words in ([], ["--help"], ["-h"], ["--version"]):  # of a named group, only its line of help is shown
+        narrowed.registered_groups = [
+            _emptied(one) if isinstance(one.name, str) else one for one in narrowed.registered_groups
+        ]
     return narrowed
+
+
+def _emptied(group: TyperInfo) -> TyperInfo:
+    return TyperInfo(typer.Typer(help=group.typer_instance and group.typer_instance.info.help), name=group.name)
 
 
 def main() -> None:

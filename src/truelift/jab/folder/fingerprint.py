@@ -48,18 +48,18 @@ def pipeline_files(declaration: Path, outputs: Collection[str]) -> set[Path]:
 
 def script_files(script: Path) -> set[Path]:
     """A script, the modules and packages beside it that it imports, and the files that it names."""
-    found, unread = {script}, [script]
-    looked_for: dict[Path, set[str]] = {}
+    found, unread = {script}, {script}
     while unread:
-        file = unread.pop()
-        modules = _imports(_sample(file))
-        names, added = {*_mentions(_sample(file)), *(f"{name}.py" for name in modules)}, set[Path]()
-        for folder in {script.parent, file.parent}:
-            added |= _named_files(names - looked_for.setdefault(folder, set()), [folder])
-            looked_for[folder] |= names
-        for package in _existing(modules, script.parent):
-            added |= {module for module in files_under(Path(package)) if module.suffix == ".py"}
-        unread += filter(is_source, added - found)
+        contents = [(file.parent, _sample(file)) for file in unread]
+        modules = {name for _, content in contents for name in _imports(content)}
+        added: set[Path] = set()
+        for folder in {folder for folder, _ in contents}:
+            texts = [content for home, content in contents if home == folder]
+            names = {f"{name}.py" for name in set().union(*map(_imports, texts))}.union(*map(_mentions, texts))
+            added |= _named_files(names, {script.parent, folder})
+        packages = filter(os.path.isdir, _candidates(modules, script.parent))
+        added |= {module for package in packages for module in files_under(package) if module.suffix == ".py"}
+        unread = set(filter(is_source, added - found))
         found |= added
     return found
 
@@ -114,11 +114,12 @@ def _mentions(content: bytes) -> frozenset[str]:
 def _named_files(names: Iterable[str], folders: Collection[Path]) -> set[Path]:
     # By absolute path, only source counts: the rest is the system's, or scratch.
     wanted = [name for name in names if not name.startswith("/") or _SOURCE_SUFFIX.fullmatch(Path(name).suffix)]
-    return {Path(path) for folder in folders for path in _existing(wanted, folder) if os.path.isfile(path)}  # noqa: PTH113
+    return {path for folder in folders for path in _candidates(wanted, folder) if os.path.isfile(path)}  # noqa: PTH113
 
 
-def _existing(names: Iterable[str], folder: Path) -> Iterator[str]:
-    """As text, since there are thousands of names and nearly none is a file's."""
-    start = f"{folder}/"
-    paths = (os.path.normpath(name if name.startswith("/") else start + name) for name in names)
-    return (path for path in paths if os.access(path, os.F_OK))
+def _candidates(names: Iterable[str], folder: Path) -> Iterator[Path]:
+    """The paths that may exist. There are thousands of names, and nearly none is a file's."""
+    starts = {"", ".", *(entry.name.lower() for entry in folder.glob("*"))}
+    # A file system may ignore case, and spell an accent in its own way.
+    likely = (name for name in names if name.partition("/")[0].lower() in starts or ".." in name or not name.isascii())
+    return (Path(os.path.normpath(folder / name)) for name in likely)

@@ -3,6 +3,7 @@
 python -m benchmarks.start
 """
 
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -14,6 +15,11 @@ from truelift.simulate.tables import Labels, write_table
 
 EXAMPLE = Path(__file__).parents[1] / "examples/naive_regression"
 UNITS = 90_000
+WORKS = {
+    "--help": "`truelift --help`",
+    "jab status": "`truelift jab status`",
+    "improved": "The same after `improve`, with its stock checkers",
+}
 
 
 def write_game(path):
@@ -35,6 +41,8 @@ def main():
         write_game(table)
         pipeline = ["--pipeline", EXAMPLE / "pipeline.yaml", "--spec", EXAMPLE / "spec.yaml"]
         run([TRUELIFT, "jab", "init", "--name", "naive", *pipeline, "--skill-dir", skill])
+        improved = shutil.copytree(skill, Path(scratch, "improved"))
+        run([TRUELIFT, "jab", "improve", "--skill", improved])
         analyze = [TRUELIFT, "analyze", table, "--variant", "version", "--control", "old", "--unit", "userid"]
         commands = {
             "python": [sys.executable, "-c", "pass"],
@@ -42,8 +50,11 @@ def main():
             "analyze": [*analyze, "--out", Path(scratch, "out")],
             "--help": [TRUELIFT, "--help"],
             "jab status": [TRUELIFT, "jab", "status", "--skill", skill],
+            "improved": [TRUELIFT, "jab", "status", "--skill", improved],
         }
-        seconds = {name: cost.seconds for name, cost in side_by_side(commands, 9, {"jab status": 1}).items()}
+        seconds = {
+            name: cost.seconds for name, cost in side_by_side(commands, 9, {"jab status": 1, "improved": 1}).items()
+        }
     print_row("Work", "truelift", "Beside", "Gap")
     print_row(*["---"] * 4)
     print_row(
@@ -52,11 +63,9 @@ def main():
         f"Importing pandas and `scipy.stats`: {seconds['imports']:.2f} s",
         f"{seconds['analyze'] / seconds['imports']:.2f}x its time",
     )
-    for name in ("--help", "jab status"):
+    for name, work in WORKS.items():
         bare = f"Bare Python: {seconds['python']:.2f} s"
-        print_row(
-            f"`truelift {name}`", f"{seconds[name]:.2f} s", bare, f"{seconds[name] - seconds['python']:.2f} s more"
-        )
+        print_row(work, f"{seconds[name]:.2f} s", bare, f"{seconds[name] - seconds['python']:.2f} s more")
 
 
 if __name__ == "__main__":

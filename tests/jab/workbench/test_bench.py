@@ -91,6 +91,7 @@ def test_an_earlier_output_never_counts(tmp_path):
     done = perform(skill)[1]
     assert done[Job(0)].is_sound
     assert "did not write its output" in str(done[Job(5)].failure)
+    assert "the path that {out} stands for" in str(done[Job(5)].failure)
 
 
 @pytest.mark.parametrize(

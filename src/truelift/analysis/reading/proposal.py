@@ -145,7 +145,7 @@ def numbers(table: Survey, taken: Iterable[Facts]) -> list[Facts]:
 
 def segments(table: Survey, taken: Iterable[Facts]) -> list[Facts]:
     used = [*taken, *bot_flags(table)]
-    spare = [c for c in table.columns if c not in used and not is_id(c) and not _is_time(c)]
+    spare = [c for c in table.columns if not (c in used or is_id(c) or _is_time(c) or c.objects)]
     return [c for c in spare if 1 < c.distinct <= MAX_SEGMENT_VALUES and (not c.holds_numbers or describes(c))]
 
 

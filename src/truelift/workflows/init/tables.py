@@ -168,7 +168,7 @@ class Arrangement:
         if len(marked) != 1 or len(groups) == 1:
             return []
         exposures.exposure_event = marked[0]
-        shared = {key: columns[key] for key in ("unit", "time") if key in columns}
+        shared: dict[str, Facts] = {key: columns[key] for key in ("unit", "time") if key in columns}
         events = replace(exposures, role="events", columns=shared)
         for column in self._event_ids(events):
             events.columns["id"] = column

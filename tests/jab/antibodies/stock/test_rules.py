@@ -100,6 +100,14 @@ def test_a_copy_of_a_feature_is_no_leak(saved):
     assert not finding(RECIPES["target_leakage"].rungs[0], saved(table | {"twin": table["x1"]}))
 
 
+def test_gaps_that_go_with_a_label_are_not_called_higher_or_lower(saved):
+    groups = np.array(["a", "b"] * 500)
+    table = DESIGN.miniature(size=10).table
+    table = {name: values[:1000] for name, values in table.items()} | {"x2": groups}
+    table["y"] = np.where((groups == "b") & (np.arange(1000) < 600), np.nan, table["y"])
+    assert "another mix of 'x2'" in finding(RECIPES["mnar_missing"].rungs[0], saved(table))
+
+
 def test_a_stricter_setting_also_minds_random_gaps(saved):
     file = saved(healthy.missing_at_random(np.random.default_rng(0), 1_000))
     assert [bool(finding(rung, file)) for rung in RECIPES["mnar_missing"].rungs] == [False, True, True]

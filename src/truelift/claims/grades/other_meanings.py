@@ -9,6 +9,7 @@ from truelift.claims.grades.evidence import Evidence
 from truelift.claims.grades.grade import Grade
 from truelift.claims.quantities import A_DAY, SECONDS
 from truelift.claims.reading import Reading
+from truelift.claims.sentences.tokens import any_says
 from truelift.claims.statements.statement import MEASURES, VALUES, Statement
 from truelift.claims.subjects.subject import Subject
 from truelift.results import Results
@@ -118,9 +119,10 @@ def _is_of_a_threshold(case: Mismatch) -> bool:
 
 def _is_of_a_phase(case: Mismatch) -> bool:
     """As in `the ramp lasted 7 days`."""
-    first = case.statement.first
-    lead = case.reading.sentence.clauses[first.clause][:3]
-    return case.statement.kind == "duration" and any(t.text in _PARTS_OF_A_RUN and t.at < first.at for t in lead)
+    sentence = case.reading.sentence
+    leads = [sentence[verb.at - back] for verb in sentence.beside(case.statement.first, "ran") for back in (1, 2)]
+    is_of_the_test = any_says(leads, ("test", "experiment", "it", "we"))
+    return case.statement.kind == "duration" and any_says(leads, _PARTS_OF_A_RUN) and not is_of_the_test
 
 
 def _is_a_median(case: Mismatch) -> bool:

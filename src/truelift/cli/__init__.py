@@ -80,7 +80,9 @@ def _only_for(words: list[str], group: typer.Typer) -> typer.Typer:
 
 
 def _emptied(group: TyperInfo) -> TyperInfo:
-    return TyperInfo(typer.Typer(help=group.typer_instance and group.typer_instance.info.help), name=group.name)
+    return TyperInfo(
+        typer.Typer(help=group.typer_instance.info.help if group.typer_instance else None), name=group.name
+    )
 
 
 def main() -> None:

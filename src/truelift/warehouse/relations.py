@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from truelift.warehouse.engine import Engine
     from truelift.warehouse.user_sql import Condition
 
-Kind = Literal["id", "text_id", "label", "number", "time", "constant"]
+Kind = Literal["id", "text_id", "label", "number", "mark", "time", "constant"]
 # What the types of every engine come down to.
 Family = Literal["integer", "decimal", "float", "boolean", "text", "date", "timestamp", "instant", "other"]
 
@@ -83,6 +83,7 @@ class Wanted:
     """A column and how to read it. A `time` gives both `ts`, in UTC, and `day`, in the spec's zone.
 
     A `label` is trimmed text, and may be the empty string. A `constant` is in no table, and is its `sql`.
+    A `mark` only tells, by NULL, where a local column of a number type is empty.
     """
 
     name: Sql

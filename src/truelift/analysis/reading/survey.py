@@ -26,6 +26,7 @@ class Facts:
     name: str
     key: str  # `revenue` for `properties.revenue`
     sql: Sql
+    mark: Sql | None  # quicker to count than its text
     family: Family
     holds_numbers: bool
     filled: int
@@ -70,9 +71,9 @@ class Survey:
     def groups(self, by: Facts, others: Sequence[Facts] = (), *, limit: int, whole: bool = True) -> list[Group]:
         """The largest first. Unless `whole`, only the first rows of a warehouse's table are read."""
         sample = FIRST_ROWS if self.engine.is_remote and not whole else None
-        names = [other.sql for other in others]
+        names, marks = [other.mark or other.sql for other in others], {other.mark for other in others}
         sql = self.engine.render(
-            "tally", relation=self.table.name, name=by.sql, others=names, sample=sample, limit=limit
+            "tally", relation=self.table.name, name=by.sql, others=names, marks=marks, sample=sample, limit=limit
         )
         return [
             Group(label, int(rows), {other.name: int(n) for other, n in zip(others, filled, strict=True)})
@@ -124,7 +125,8 @@ def _survey_of(
     rows = engine.read(table, columns, RowFilter(table, folder, engine.dialect, only))
     numbers = [column for column in columns if rows.holds_numbers(column)]
     wanted = [Wanted(alias("column", index), column, "label") for index, column in enumerate(columns)]
-    engine.bound(rows.relation(wanted), *days)
+    marks = {c: alias("mark", index) for index, c in enumerate(columns) if c.is_number and not engine.is_remote}
+    engine.bound(rows.relation([*wanted, *(Wanted(name, c, "mark") for c, name in marks.items())]), *days)
     counts: dict[str, int] = {}
     for first in range(0, len(wanted), _COLUMNS_A_QUERY):
         names = [want.name for want in wanted[first : first + _COLUMNS_A_QUERY]]
@@ -133,7 +135,7 @@ def _survey_of(
     if not counts["n"]:
         raise TrueliftError(f"{table.label} has no rows to look at{' between --start and --end' if any(days) else ''}.")
     facts = [
-        Facts(c.name, c.key, w.name, c.family, c in numbers, *(counts[f"{shape}_{w.name}"] for shape in _SHAPES))
+        Facts(c.name, c.key, w.name, marks.get(c), c.family, c in numbers, *(counts[f"{s}_{w.name}"] for s in _SHAPES))
         for c, w in zip(columns, wanted, strict=True)
     ]
     return Survey(engine, table, facts, counts["n"])

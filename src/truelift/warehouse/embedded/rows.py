@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from truelift.errors import TrueliftError, quoted
@@ -36,7 +38,18 @@ class EmbeddedRows:
 
     def holds_numbers(self, column: Column) -> bool:
         reader = self._reader(column)
-        return reader.mostly_numbers() and not (column == self._table.columns[0] and reader.numbers_the_rows())
+        has_numbers = column in self._plainly_numbers or reader.mostly_numbers()
+        return has_numbers and not (column == self._table.columns[0] and reader.numbers_the_rows())
+
+    @cached_property
+    def _plainly_numbers(self) -> set[Column]:
+        """By their type and first rows. One look serves them all, since any query is slow on a wide table."""
+        if not (typed := [column for column in self._values if column.is_number]):
+            return set()
+        marks = [self._reader(column).mark() for column in typed]
+        sql = render("files/marked", relation=self._relation, marks=marks, limit=_ROWS_GLANCED_AT)
+        counts = self._engine.rows(f"Looking for numbers in {self._table.label}", sql)[0]
+        return set(compress(typed, counts))
 
     def relation(self, wanted: Sequence[Wanted]) -> Relation:
         expressions: dict[Sql, Sql] = {}
@@ -88,6 +101,8 @@ class EmbeddedRows:
             return self._values[want.column]
         if want.kind in ("id", "text_id"):
             return reader.text_id()
+        if want.kind == "mark":
+            return reader.mark()
         return reader.number() if want.kind == "number" else reader.label()
 
     def _keep_experiment(self, column: Column, experiment: str) -> None:

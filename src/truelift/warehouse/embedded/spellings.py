@@ -55,6 +55,10 @@ class Reader:
             return spelled("float_as_text", self._value)
         return spelled("composed" if isinstance(self._table, TextTable) else "trimmed", self._value)
 
+    def mark(self) -> Sql:
+        """For a column of a number type: NULL where it is empty."""
+        return spelled("not_nan", self._value) if self._column.family == "float" else self._value
+
     def text_id(self) -> Sql:
         if self._column.family == "float":
             self._refuse_rounded_ids(Sql(f"ISFINITE({self._value}) AND ABS({self._value}) > {EXACT_IN_A_DOUBLE}"))
@@ -127,7 +131,7 @@ class Reader:
     def mostly_numbers(self) -> bool:
         """Whether the first values are numbers, so that a stray word is an error, not a reason to skip."""
         if self._column.is_number:
-            return self.example(Sql(f"{self.label()} IS NOT NULL")) is not None
+            return self.example(Sql(f"{self.mark()} IS NOT NULL")) is not None
         if self._column.family != "text":
             return False
         any_number = ", ".join(spelled(name, Sql("text")) for name in NUMBER_SPELLINGS)

@@ -2,7 +2,7 @@
 SELECT
   {{ name }},
   {% for other in others %}
-  COUNT(CASE WHEN UPPER({{ other }}) NOT IN ({{ BLANKS }}, 'NONE') THEN 1 END) AS filled_{{ loop.index0 }},
+  COUNT({% if other in marks %}{{ other }}{% else %}CASE WHEN UPPER({{ other }}) NOT IN ({{ BLANKS }}, 'NONE') THEN 1 END{% endif %}) AS filled_{{ loop.index0 }},
   {% endfor %}
   COUNT(*) AS n
 FROM (SELECT {{ ([name] + others) | unique | list }} FROM {{ relation }}{% if sample %} LIMIT {{ sample }}{% endif %}) AS counted_rows

@@ -9,6 +9,8 @@
 
 {% macro float_as_text(v) %}CASE WHEN NOT ISNAN({{ v }}) THEN {{ values.whole_as_text(v, as_text(v)) }} END{% endmacro %}
 
+{% macro not_nan(v) %}CASE WHEN NOT ISNAN({{ v }}) THEN 1 END{% endmacro %}
+
 {% macro composed(v) %}nfc_normalize({{ v }}){% endmacro %}
 
 {#- Whole-number ids that a program formatted: 12.0 by pandas, 1e+05 by R, 1,234 by a spreadsheet. #}

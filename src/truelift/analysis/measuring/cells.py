@@ -134,7 +134,7 @@ class Cells:
                     for i, j, m in permutations(ordered):
                         third[:, i, j, m] = central
         if self.plan.sums_products:  # they leave rounding noise where nothing varies
-            varies = 1.0 - np.stack([self._is_constant(name) for name in names], -1)
+            varies = np.stack([~self._is_constant(name) for name in names], -1).astype(np.float64)
             covariance = covariance * outer(varies)
             third = None if third is None else third * outer(varies)[..., None] * varies[:, None, None]
         mean = mean + [self._shifts.get(name, 0.0) for name in names]

@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from truelift.claims.grades.best_match import judge
@@ -9,7 +10,7 @@ from truelift.claims.grades.evidence import Evidence
 from truelift.claims.grades.grade import Grade
 from truelift.claims.quantities import A_DAY, SECONDS
 from truelift.claims.reading import Reading
-from truelift.claims.sentences.tokens import any_says
+from truelift.claims.sentences.tokens import DIRECTIONS, any_has, any_says
 from truelift.claims.statements.statement import MEASURES, VALUES, Statement
 from truelift.claims.subjects.subject import Subject
 from truelift.results import Results
@@ -109,6 +110,15 @@ def _is_of_a_later_day(case: Mismatch) -> bool:
     return is_later and judge(statement, anywhere, case.evidence).is_verified
 
 
+def _is_a_value_against_another(case: Mismatch) -> bool:
+    """As in `no increase: 2.3% against 2.2%`, which reads as a change but gives the treatment's value."""
+    statement, sentence = case.statement, case.reading.sentence
+    link = sentence.after(statement.first, *DIRECTIONS)
+    is_compared = statement.kind == "change" and link.has("versus") and any_has(sentence.tokens[link.at :], "number")
+    as_value = replace(statement, kind="level", side="treatment")
+    return is_compared and judge(as_value, case.subject, case.evidence).is_verified
+
+
 def _is_of_a_threshold(case: Mismatch) -> bool:
     """As in `a 77% chance that it rose by at least 10%`."""
     first = case.statement.first
@@ -170,6 +180,7 @@ _RULES = (
     _is_of_performance,
     _is_of_an_earlier_look,
     _is_of_a_later_day,
+    _is_a_value_against_another,
     _is_of_a_threshold,
     _is_of_a_phase,
     _is_a_median,

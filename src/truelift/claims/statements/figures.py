@@ -148,7 +148,7 @@ def _is_of_something_else(number: Numeral, statement: Statement) -> bool:
 def _multiplies_something_else(number: Numeral) -> bool:
     """As in `we doubled it`, `twice as wide`, `twice the lift on desktop` and `2x our usual win`."""
     following = number.next
-    if number.previous.text in ("i", "we") and not number.beside("metric"):
+    if number.previous.text in ("i", "we", "i've", "we've") and not number.beside("metric"):
         return True
     if following.text == "as":
         return number.sentence[following.at + 1].text not in _DEGREES

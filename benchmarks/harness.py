@@ -1,5 +1,6 @@
 """Time whole processes side by side, so that what is reported is a ratio from one run."""
 
+import argparse
 import gc
 import os
 import subprocess
@@ -11,6 +12,7 @@ from pathlib import Path
 from statistics import median
 from timeit import timeit
 
+ROOT = Path(__file__).parents[1]
 TRUELIFT = str(Path(sys.executable).with_name("truelift"))
 
 
@@ -55,6 +57,10 @@ def run(command: Sequence[object], exit_code: int = 0) -> Cost:
     if os.waitstatus_to_exitcode(status) != exit_code:
         sys.exit(f"failed: {command}")
     return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024, output)
+
+
+def parser_of(docstring: str) -> argparse.ArgumentParser:
+    return argparse.ArgumentParser(description=docstring, formatter_class=argparse.RawDescriptionHelpFormatter)
 
 
 def print_header(*titles: str) -> None:

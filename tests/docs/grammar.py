@@ -45,7 +45,7 @@ def require_parsed(words):
     if program == "truelift":
         command, arguments = descend(CLI, words[1:])
         command.make_context(command.name, arguments)
-    elif script := re.match(r"python (?:-m )?((?:benchmarks|tests)[./][\w.]+?)(?:\.py)?(?: |$)", line):
+    elif script := re.match(r"python -m ((?:benchmarks|tests)\.[\w.]+)", line):
         source = (ROOT / f"{script[1].replace('.', '/')}.py").read_text(encoding="utf-8")
         assert flags_in(line) <= flags_in(source), line
     for word in words:

@@ -31,7 +31,7 @@ ON_OWN_FILES = ("README.md", "docs/services.md")
 NOT_RUN = {
     r".*: (python3 -m venv|\.venv/bin/|uv tool install)": "Installs, or runs the demo or the tests: .ci/ does that",
     r".*: (claude |export CLAUDE)": "Needs Claude Code: tests/plugin drives it",
-    r".*: python (-m )?benchmarks[./]": "A benchmark takes minutes",
+    r".*: python -m benchmarks": "A benchmark takes minutes",
     r".*: python -m tests\.servers": "Starts Trino and PostgreSQL: .ci/run does that",
     r".*: truelift jab improve": "Takes a minute: tests/workflows/test_improve.py runs it",
     r"README\.md: truelift jab": "Needs a pipeline of the reader: docs/jab.md runs the same steps on the sample",

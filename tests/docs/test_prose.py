@@ -20,8 +20,8 @@ OTHERS_FLAGS = {"--bare", "--vanilla"}  # of claude and Rscript
 
 def scripts_of(page):
     """The benchmarks that a page names, whose flags it may name too."""
-    names = re.findall(r"python (?:-m )?benchmarks[./](\w+)", page.text)
-    return "".join((ROOT / f"benchmarks/{name}.py").read_text(encoding="utf-8") for name in names)
+    names = re.findall(r"python (?:-m )?benchmarks\.(\w+)\.(\w+)", page.text)
+    return "".join((ROOT / f"benchmarks/{group}/{name}.py").read_text(encoding="utf-8") for group, name in names)
 
 
 @pytest.mark.parametrize("name", PAGES)

@@ -1,4 +1,4 @@
-"""A short run of benchmarks/calibration.py. Each limit allows for the error of so few trials."""
+"""A short run of benchmarks/accuracy/calibration.py. Each limit allows for the error of so few trials."""
 
 from dataclasses import replace
 
@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks import calibration
-from benchmarks import calibration_scenarios as scenarios
-from benchmarks import calibration_suite as suite
-from benchmarks.calibration import SEED
+from benchmarks.accuracy import calibration
+from benchmarks.accuracy import calibration_scenarios as scenarios
+from benchmarks.accuracy import calibration_suite as suite
+from benchmarks.accuracy.calibration import SEED
 from tests.stats.samples import binomial_effect
 from truelift.analysis.judging.comparisons import Rules
 from truelift.stats.counts import sample_ratio_p, sequential_sample_ratio_p

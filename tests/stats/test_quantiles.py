@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.calibration_metrics import order_statistics
+from benchmarks.accuracy.calibration_metrics import order_statistics
 from truelift.stats.effects import combine
 from truelift.stats.frequentist import infer
 from truelift.stats.quantiles import OrderStatistics, quantile_contrast

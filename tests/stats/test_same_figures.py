@@ -8,10 +8,10 @@ import pytest
 import yaml
 
 import truelift
-from benchmarks import calibration_scenarios as scenarios
-from benchmarks import calibration_suite as suite
-from benchmarks.calibration_metrics import Quantile
-from benchmarks.calibration_scenarios import Scenario
+from benchmarks.accuracy import calibration_scenarios as scenarios
+from benchmarks.accuracy import calibration_suite as suite
+from benchmarks.accuracy.calibration_metrics import Quantile
+from benchmarks.accuracy.calibration_scenarios import Scenario
 from truelift.stats.multiple import adjust
 
 START = date(2026, 3, 1)

@@ -13,7 +13,7 @@ import numpy as np
 
 from truelift.stats.arrays import Floats, quietly
 
-# Past these the expansions overshoot (benchmarks/calibration.py).
+# Past these the expansions overshoot (benchmarks/accuracy/calibration.py).
 _MAX_HALL_SKEW, _MAX_GAMMA_SKEW = 0.75, 1.0
 # At first order this is 1, which leaves the long end of an interval a little short (the same benchmark).
 _LONG_BEND = 1.25

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from benchmarks.jab_in_process import design_of
+from benchmarks.accuracy.jab_in_process import design_of
 from truelift.errors import TrueliftError
 from truelift.jab.folder.skill import init_skill
 from truelift.jab.steps.by_hand import run_once, simulate

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from benchmarks.jab_in_process import design_of
+from benchmarks.accuracy.jab_in_process import design_of
 from tests.jab.projects import lay
 from truelift.errors import TrueliftError
 from truelift.jab.design import Design

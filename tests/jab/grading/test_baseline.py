@@ -4,7 +4,7 @@ import math
 import numpy as np
 import pytest
 
-from benchmarks.jab_in_process import altered, design_of, difference_of_rates, lab_of, least_squares, logistic
+from benchmarks.accuracy.jab_in_process import altered, design_of, difference_of_rates, lab_of, least_squares, logistic
 from tests.jab.projects import lay
 from truelift.jab.design import Design
 from truelift.jab.grading.baseline import run_baseline

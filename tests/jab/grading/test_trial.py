@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.jab_in_process import design_of, lab_of, least_squares, without_intervals
+from benchmarks.accuracy.jab_in_process import design_of, lab_of, least_squares, without_intervals
 from truelift.jab.grading.baseline import run_baseline
 from truelift.jab.grading.trial import run_trials
 from truelift.jab.runner.answer import Answer

@@ -8,8 +8,8 @@ import pytest
 import statsmodels.formula.api as smf
 from typer.testing import CliRunner
 
-from benchmarks.jab_in_process import design_of
-from benchmarks.like_cases import CORRECT, WRONG, baseline_of, players
+from benchmarks.accuracy.jab_in_process import design_of
+from benchmarks.accuracy.like_cases import CORRECT, WRONG, baseline_of, players
 from tests.jab.like.likenesses import saved
 from tests.jab.projects import lay
 from truelift.cli.jab import app

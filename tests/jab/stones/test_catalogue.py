@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.jab_in_process import design_of, least_squares
+from benchmarks.accuracy.jab_in_process import design_of, least_squares
 from tests.jab.projects import lay
 from truelift.errors import TrueliftError
 from truelift.jab.design import Design

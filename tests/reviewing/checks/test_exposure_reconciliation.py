@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.reconciliation import DESIGNS, FAULTS, SIZES, statuses
+from benchmarks.accuracy.reconciliation import DESIGNS, FAULTS, SIZES, statuses
 from truelift.reviewing.checks.exposure_reconciliation import judge
 from truelift.reviewing.gathering.counts import from_rows
 from truelift.reviewing.reading.coverage import Count

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.like_cases import clicks, customers, shop
+from benchmarks.accuracy.like_cases import clicks, customers, shop
 from tests.jab.like.likenesses import frames_like, imitated, saved
 from truelift.errors import TrueliftError
 from truelift.jab.like.real import reading

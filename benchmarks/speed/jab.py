@@ -1,12 +1,11 @@
 """truelift jab beside SkillJab, on two-stage pipelines and in one run.
 
-python benchmarks/jab_speed.py --skilljab PATH/TO/skilljab [--repeats 3] [--pipelines pandas R ...]
+python -m benchmarks.speed.jab --skilljab PATH/TO/skilljab [--repeats 3] [--pipelines pandas R ...]
 
 Install SkillJab in an environment of its own, with the libraries that the chosen pipelines use. Both tools run the
 stages with that environment's Python.
 """
 
-import argparse
 import json
 import os
 import sys
@@ -15,9 +14,8 @@ from contextlib import chdir
 from pathlib import Path
 from statistics import median
 
-from harness import TRUELIFT, print_row, run
-from jab_pipelines import PIPELINES
-
+from benchmarks.harness import TRUELIFT, parser_of, print_header, print_row, run
+from benchmarks.speed.jab_pipelines import PIPELINES
 from truelift.jab.stones import BUILT_IN
 
 BASELINE_RUNS = 4
@@ -56,7 +54,7 @@ def measure(skilljab, files):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_of(__doc__)
     parser.add_argument("--skilljab", type=Path, required=True)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--pipelines", nargs="+", choices=PIPELINES, default=["pandas", "R"])
@@ -68,8 +66,7 @@ def main():
         repeats = [measure(skilljab, PIPELINES[name]) for _ in range(arguments.repeats)]
         medians = {measured: median(repeat[measured] for repeat in repeats) for measured in repeats[0]}
         if not ratios:
-            print_row("Pipeline", *medians)
-            print_row(*["---"] * (len(medians) + 1))
+            print_header("Pipeline", *medians)
         print_row(name, *(f"{value:.3g}" for value in medians.values()))
         ratios.append(medians["Ratio to SkillJab's whole test"])
     sys.exit(min(ratios) < LEAST_RATIO)

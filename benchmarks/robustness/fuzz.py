@@ -1,6 +1,6 @@
 """Damage specs, results, bundles and skill folders at random, and repeat pieces of text for each small parser.
 
-    python benchmarks/fuzz.py [CASES] [SEED]
+    python -m benchmarks.robustness.fuzz [CASES] [SEED]
 
 Prints each place where an error other than TrueliftError came out, and each input whose cost grows faster than it does.
 """

@@ -1,16 +1,13 @@
 """Scan a made-up checkout of 100,000 source files, beside `grep -r` for the flag's name alone.
 
-python benchmarks/code_scan.py [--files 100000] [--repeats 3]
+python -m benchmarks.speed.code_scan [--files 100000] [--repeats 3]
 """
 
-import argparse
 import sys
 import tempfile
 from pathlib import Path
 
-from harness import print_row, side_by_side
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
+from benchmarks.harness import parser_of, print_header, print_row, side_by_side
 from tests.reviewing import sample_repo
 
 # Every file has 25 functions. One in 20 reads other flags, and one in 50 uses the words of the flag's constants.
@@ -47,7 +44,7 @@ def write(folder, files):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_of(__doc__)
     parser.add_argument("--files", type=int, default=100_000)
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
@@ -57,7 +54,7 @@ def main():
         scan, grep = side_by_side(commands, arguments.repeats).values()
     if scan.output.split() != sample_repo.marked("checkout_v2"):
         sys.exit(f"The scan found other places: {scan.output}")
-    print_row("Files", "Scan", "grep", "Ratio")
+    print_header("Files", "Scan", "grep", "Ratio")
     print_row(f"{arguments.files:,}", scan, grep, f"{scan.seconds / grep.seconds:.1f}×")
 
 

@@ -1,6 +1,6 @@
 """Kill the writing commands at random moments, run them at once, and fill their disk. No output may be left damaged.
 
-    python benchmarks/interruptions.py [--rounds 20] [--only analyze,review] [--small-disk DIR]
+    python -m benchmarks.robustness.interruptions [--rounds 20] [--only analyze,review] [--small-disk DIR]
 
 Half of the kills come as soon as a draft is seen, since a random moment seldom falls within the writing. DIR is an
 empty file system of about 40 MB, such as a tmpfs, that the script may fill; without it a limit on file size stands in.
@@ -8,7 +8,6 @@ empty file system of about 40 MB, such as a tmpfs, that the script may fill; wit
 After each event the files must be whole and agree, no process may be left, and the next command must work.
 """
 
-import argparse
 import ast
 import json
 import os
@@ -26,10 +25,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
-import skill_folders
 import yaml
-from harness import TRUELIFT, print_row
 
+from benchmarks.harness import TRUELIFT, parser_of, print_row
+from benchmarks.robustness import skill_folders
 from truelift.workflows import demo
 
 
@@ -187,7 +186,7 @@ def trial(name, rounds, small_disk):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_of(__doc__)
     parser.add_argument("--rounds", type=int, default=20)
     parser.add_argument("--only", default=",".join(COMMANDS))
     parser.add_argument("--small-disk")

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from benchmarks.calibration_metrics import Mean, Metric, Quantile
+from benchmarks.accuracy.calibration_metrics import Mean, Metric, Quantile
 from truelift.simulate.shop import Shop, Treatment
 from truelift.simulate.trials import Group, Population
 

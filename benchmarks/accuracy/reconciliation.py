@@ -1,15 +1,15 @@
 """How often the exposure reconciliation flags a sound experiment, and how often it finds a planted fault.
 
-python benchmarks/reconciliation.py [--runs 120] [--seed 1]
+python -m benchmarks.accuracy.reconciliation [--runs 120] [--seed 1]
 """
 
-import argparse
 from collections import Counter
 from datetime import date, timedelta
 from itertools import product
 
 import numpy as np
 
+from benchmarks.harness import parser_of
 from truelift.reviewing.checks.exposure_reconciliation import judge
 from truelift.reviewing.gathering.counts import from_rows
 from truelift.spec.review import Policy
@@ -74,7 +74,7 @@ def statuses(rng, size, fault, runs, designs=DESIGNS):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_of(__doc__)
     parser.add_argument("--runs", type=int, default=120, help="For each cell; four times as many with none.")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()

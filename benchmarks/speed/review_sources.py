@@ -1,6 +1,6 @@
 """A review of wide results from each source alone and from all at once, with services that take 100 ms to answer.
 
-python -m benchmarks.review_sources
+python -m benchmarks.speed.review_sources
 """
 
 import os
@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import yaml
 
-from benchmarks.harness import TRUELIFT, print_row, side_by_side
+from benchmarks.harness import TRUELIFT, print_header, print_row, side_by_side
 from tests.reviewing import sample_repo
 from tests.services import statsig as replies
 from tests.services.notion import Notion, block, paragraph, table
@@ -107,8 +107,7 @@ def main():
         commands = {"analyze --no-report": [TRUELIFT, "analyze", spec, "--no-report", "--out", readout]}
         commands |= {name: [TRUELIFT, "review", *flags, "--out", folder / "review"] for name, flags in reviews.items()}
         costs = side_by_side(commands, 3, dict.fromkeys(reviews, 1))  # the write-up has faults
-    print_row("Command", "Whole process", "Against the analysis")
-    print_row("---", "---", "---")
+    print_header("Command", "Whole process", "Against the analysis")
     for name, cost in costs.items():
         print_row(name, cost, f"{cost.seconds / costs['analyze --no-report'].seconds:.2f}x")
 

@@ -1,11 +1,10 @@
 """How time and memory grow at ten times the size, and logs larger than memory under a 2 GB cap.
 
-    python -m benchmarks.scaling [--data FOLDER] [CASE ...]
+    python -m benchmarks.speed.scaling [--data FOLDER] [CASE ...]
 
 The cap is `ulimit -v`, set with Linux's `prlimit`.
 """
 
-import argparse
 import sys
 import tempfile
 from pathlib import Path
@@ -13,8 +12,8 @@ from pathlib import Path
 import yaml
 
 import truelift
-from benchmarks.data import METRICS, SEGMENTS, prepared
-from benchmarks.harness import TRUELIFT, Cost, print_header, print_row, run
+from benchmarks.harness import TRUELIFT, Cost, parser_of, print_header, print_row, run
+from benchmarks.speed.data import METRICS, SEGMENTS, prepared
 from tests.agreement import differences
 
 CAP = 2 * 10**9
@@ -97,7 +96,7 @@ class Bench:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_of(__doc__)
     parser.add_argument("cases", nargs="*", default=[name for name in vars(Bench) if not name.startswith("_")])
     parser.add_argument("--data", type=Path, help="Keeps the simulated inputs between runs.")
     arguments = parser.parse_args()

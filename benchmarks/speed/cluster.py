@@ -1,10 +1,9 @@
 """truelift beside one hand-written query, on a Trino coordinator with a worker.
 
 python -m tests.servers start --worker
-python -m benchmarks.cluster [--events 20000000]
+python -m benchmarks.speed.cluster [--events 20000000]
 """
 
-import argparse
 import math
 import secrets
 import shutil
@@ -14,7 +13,7 @@ from pathlib import Path
 import pyarrow.parquet
 
 import truelift
-from benchmarks.harness import TRUELIFT, print_row, run, side_by_side
+from benchmarks.harness import TRUELIFT, parser_of, print_row, run, side_by_side
 from tests import servers
 from tests.warehouses import declare_in_hive, trino
 
@@ -37,7 +36,7 @@ ORDER BY node_id
 
 def load(folder: Path, schema: str, events: int) -> int:
     """How many events the tables hold."""
-    run([sys.executable, "-m", "benchmarks.data", folder, "logs", math.ceil(events / 9.9)])
+    run([sys.executable, "-m", "benchmarks.speed.data", folder, "logs", math.ceil(events / 9.9)])
     trino(f"CREATE SCHEMA hive.{schema}")
     for name in ("exposures", "events"):
         (folder / name).mkdir()
@@ -47,7 +46,7 @@ def load(folder: Path, schema: str, events: int) -> int:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_of(__doc__)
     parser.add_argument("--events", type=int, default=20_000_000)
     parser.add_argument("--repeats", type=int, default=3)
     arguments, state, schema = parser.parse_args(), servers.running(), f"bench_{secrets.token_hex(4)}"

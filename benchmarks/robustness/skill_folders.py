@@ -7,8 +7,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from harness import TRUELIFT
-
+from benchmarks.harness import TRUELIFT
 from truelift.jab.antibodies.record import Evidence
 from truelift.jab.antibodies.standing import standings
 from truelift.jab.folder.skill import Skill

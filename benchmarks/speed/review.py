@@ -1,6 +1,6 @@
 """The time of a review and of a check from results.json, as the write-up and the results grow.
 
-python -m benchmarks.review
+python -m benchmarks.speed.review
 """
 
 import random
@@ -9,7 +9,7 @@ import tempfile
 from itertools import count, cycle, product
 from pathlib import Path
 
-from benchmarks.harness import TRUELIFT, print_row, side_by_side
+from benchmarks.harness import TRUELIFT, print_header, print_row, side_by_side
 from benchmarks.readouts.evidence import HERE, evidence_folder
 from benchmarks.readouts.labels import Readout
 from truelift.results import Results
@@ -75,8 +75,7 @@ def main():
             commands[name, "review"] = [TRUELIFT, "review", file, "--results", results, "--out", Path(scratch, "out")]
             commands[name, "check"] = [TRUELIFT, "check", file, "--results", results]
         costs = side_by_side(commands, 3, dict.fromkeys(commands, 1))  # the write-ups have faults
-    print_row("Write-up", "Review", "Against 20 pages", "Check")
-    print_row("---", "---", "---", "---")
+    print_header("Write-up", "Review", "Against 20 pages", "Check")
     for name in jobs:
         review, check = costs[name, "review"].seconds, costs[name, "check"].seconds
         print_row(name, f"{review:.2f} s", f"{review / costs['20 pages', 'review'].seconds:.2f}x", f"{check:.2f} s")

@@ -1,15 +1,14 @@
 """How often the baseline is wrong about an analysis on a `--like` miniature.
 
-python benchmarks/like_calibration.py [--seeds 5]
+python -m benchmarks.accuracy.like [--seeds 5]
 """
 
-import argparse
-
-from like_cases import CORRECT, WRONG, baseline_of
+from benchmarks.accuracy.like_cases import CORRECT, WRONG, baseline_of
+from benchmarks.harness import parser_of
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_of(__doc__)
     parser.add_argument("--seeds", type=int, default=1)
     seeds = range(parser.parse_args().seeds)
     for title, cases, should_pass in (("correct that fail", CORRECT, True), ("wrong that pass", WRONG, False)):

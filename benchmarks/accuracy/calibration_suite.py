@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchmarks.calibration_metrics import Arms, Measured, MeasuredMoments, joined
-from benchmarks.calibration_scenarios import DAYS, METRICS, Scenario, changed, split, usual
+from benchmarks.accuracy.calibration_metrics import Arms, Measured, MeasuredMoments, joined
+from benchmarks.accuracy.calibration_scenarios import DAYS, METRICS, Scenario, changed, split, usual
 from truelift.analysis.judging.comparisons import Rules
 from truelift.simulate.trials import Group
 from truelift.stats.arrays import Floats

@@ -1,15 +1,15 @@
 """How often the tests err, on simulated experiments whose truth is known. Prints the tables of docs/methods.md.
 
-python -m benchmarks.calibration [--trials N] [TABLE ...]
+python -m benchmarks.accuracy.calibration [--trials N] [TABLE ...]
 """
 
-import argparse
 from collections.abc import Iterator
 from functools import partial
 
-from benchmarks import calibration_scenarios as scenarios
-from benchmarks import calibration_suite as suite
-from benchmarks.calibration_scenarios import Scenario
+from benchmarks.accuracy import calibration_scenarios as scenarios
+from benchmarks.accuracy import calibration_suite as suite
+from benchmarks.accuracy.calibration_scenarios import Scenario
+from benchmarks.harness import parser_of
 from truelift.stats.counts import sample_ratio_p, sequential_sample_ratio_p
 
 SEED = 1
@@ -70,7 +70,7 @@ TABLES = {
 
 
 def main(arguments: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_of(__doc__)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"any of {', '.join(TABLES)}; default: all")
     parser.add_argument("--trials", type=int, default=10_000)
     options = parser.parse_args(arguments)

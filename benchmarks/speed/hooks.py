@@ -1,4 +1,4 @@
-"""What the plugin's hooks add to a tool call that has nothing to do with truelift: python benchmarks/hooks.py"""
+"""What the plugin's hooks add to a tool call that has nothing to do with truelift: python -m benchmarks.speed.hooks"""
 
 import json
 import os
@@ -8,9 +8,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.harness import ROOT
 from truelift.jab.folder.skill import init_skill
 
-ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "examples" / "naive_regression"
 REPEATS = 30
 

@@ -1,11 +1,10 @@
 """truelift beside tea-tasting and beside one hand-written query.
 
-    python -m benchmarks.analysis --peer PYTHON [--data FOLDER] [CASE ...]
+    python -m benchmarks.speed.analysis --peer PYTHON [--data FOLDER] [CASE ...]
 
 PYTHON is an interpreter (3.12 or later) with tea-tasting, ibis-framework[duckdb] and polars installed.
 """
 
-import argparse
 import json
 import math
 import shutil
@@ -19,8 +18,8 @@ import polars as pl
 import yaml
 
 import truelift
-from benchmarks.data import METRICS, RATIOS, SEGMENTS, prepared
-from benchmarks.harness import TRUELIFT, print_row, run, side_by_side
+from benchmarks.harness import TRUELIFT, parser_of, print_header, print_row, run, side_by_side
+from benchmarks.speed.data import METRICS, RATIOS, SEGMENTS, prepared
 
 HERE = Path(__file__).parent
 BY_HAND = """
@@ -111,7 +110,7 @@ class Bench:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_of(__doc__)
     parser.add_argument("cases", nargs="*", default=["plain", "cuped", "unsegmented", "logs", "p90", "splits"])
     parser.add_argument("--peer", required=True)
     parser.add_argument("--data", type=Path, help="Keeps the simulated inputs between runs.")
@@ -119,8 +118,7 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.peer, arguments.data or Path(scratch), arguments.repeats)
-        print_row("Work", "truelift", "Beside", "Ratio")
-        print_row(*["---"] * 4)
+        print_header("Work", "truelift", "Beside", "Ratio")
         for case in arguments.cases:
             getattr(bench, case)()
 

@@ -1,15 +1,16 @@
 """What `improve` leaves silent, and how often its checkers stop clean miniatures and healthy data.
 
-python -m benchmarks.jab_antibodies [--pipeline NAME]... [--strict] [--clean 300] [--healthy-rows 20000]
+python -m benchmarks.accuracy.antibodies [--pipeline NAME]... [--strict] [--clean 300] [--healthy-rows 20000]
 """
 
-import argparse
 import shutil
 import tempfile
+from argparse import Namespace
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.harness import ROOT, parser_of
 from tests.jab.healthy import SHAPES
 from truelift.jab.antibodies.challenges import FreshDesign
 from truelift.jab.folder.skill import Skill, Subject
@@ -21,7 +22,7 @@ from truelift.jab.workbench.session import Effort
 from truelift.workflows.crash_test import crash_test
 from truelift.workflows.improve import improve
 
-NAIVE = Path(__file__).parents[1] / "examples" / "naive_regression"
+NAIVE = ROOT / "examples" / "naive_regression"
 PROOF_SEED, CLEAN_SEED = 1, 2
 ONE_STAGE = "stages:\n- id: fit\n  cmd: python3 fit.py {in} {out}\n"
 READ = """
@@ -113,7 +114,7 @@ def healthy_stops(skill: Skill, rows: int, folder: Path) -> list[str]:
     return stops
 
 
-def measure(name: str, options: argparse.Namespace, folder: Path) -> None:
+def measure(name: str, options: Namespace, folder: Path) -> None:
     lay(name, home := folder / "pipeline")
     effort = Effort(budget=3_600)
     crash_test(home / "pipeline.yaml", home / "spec.yaml", folder / "skill", effort)
@@ -130,7 +131,7 @@ def measure(name: str, options: argparse.Namespace, folder: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_of(__doc__)
     parser.add_argument("--pipeline", action="append", choices=["naive", *OTHERS])
     parser.add_argument("--strict", action="store_true")
     parser.add_argument("--clean", type=int, default=300, choices=range(1, 1001), metavar="1..1000")

@@ -1,18 +1,18 @@
 """How often the baseline is wrong: correct pipelines that fail it, and broken ones that pass.
 
-python benchmarks/jab_calibration.py [--seeds 100]
+python -m benchmarks.accuracy.jab_baseline [--seeds 100]
 """
 
-import argparse
 import os
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
+from benchmarks.harness import parser_of
+
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from harness import print_row
-from jab_in_process import altered, design_of, difference_of_rates, lab_of, least_squares, logistic
-
+from benchmarks.accuracy.jab_in_process import altered, design_of, difference_of_rates, lab_of, least_squares, logistic
+from benchmarks.harness import print_row
 from truelift.jab.grading.baseline import run_baseline
 
 LIMIT_POOLED, LIMIT_ON_ANY_SPEC = 0.02, 0.05
@@ -97,7 +97,7 @@ def report(name, found, limit):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_of(__doc__)
     parser.add_argument("--seeds", type=int, default=100)
     seeds = range(parser.parse_args().seeds)
     met = []

@@ -1,12 +1,11 @@
 """Each job through the command, Python and MCP, on a small table, a wide one and a year of logs.
 
-python -m benchmarks.doors [--repeats 3] [small | wide | year | jab ...]
+python -m benchmarks.speed.doors [--repeats 3] [small | wide | year | jab ...]
 
 The command is a whole process. Python and MCP are calls in a process that has made one before, as in a notebook or a
 conversation; the MCP server is another process, reached over stdio.
 """
 
-import argparse
 import contextlib
 import shutil
 import sys
@@ -21,9 +20,9 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 import truelift
-from benchmarks.harness import TRUELIFT, print_header, print_row, run, seconds_in_turn
+from benchmarks.harness import ROOT, TRUELIFT, parser_of, print_header, print_row, run, seconds_in_turn
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
+EXAMPLES = ROOT / "examples"
 INPUTS = {"small": "small table", "wide": "wide table", "year": "year of logs"}
 ToolCall = Callable[[str, dict[str, object]], None]
 
@@ -106,12 +105,12 @@ def times(job: Job, call: ToolCall, repeats: int) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_of(__doc__)
     parser.add_argument("inputs", nargs="*", default=[*INPUTS, "jab"])
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        run([sys.executable, "-m", "benchmarks.unlike_data", scratch])
+        run([sys.executable, "-m", "benchmarks.speed.unlike_data", scratch])
         with contextlib.chdir(scratch), mcp_session() as call:
             print_header("Work", "Command", "Python", "MCP")
             for name in arguments.inputs:

@@ -1,4 +1,4 @@
-"""Inputs unlike the simulator's, as people export them: `python -m benchmarks.unlike_data FOLDER`.
+"""Inputs unlike the simulator's, as people export them: `python -m benchmarks.speed.unlike_data FOLDER`.
 
 All are CSV with text ids. The folder gets `small`, `wide` and `year`, each with an experiment.yaml.
 """

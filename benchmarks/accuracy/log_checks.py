@@ -1,6 +1,5 @@
-"""The checks on event logs: their false alarms, and the doses they miss. `python -m benchmarks.log_checks`."""
+"""The checks on event logs: their false alarms, and the doses they miss. `python -m benchmarks.accuracy.log_checks`."""
 
-import argparse
 import tempfile
 from collections import Counter
 from functools import partial
@@ -11,11 +10,12 @@ import pandas as pd
 import yaml
 
 import truelift
+from benchmarks.harness import ROOT, parser_of
 from truelift.jab.design import Design
 from truelift.jab.spec import Spec
 from truelift.jab.stones.throws import land_among
 
-EXPERIMENT = yaml.safe_load((Path(__file__).parents[1] / "examples/truelift_analyze/experiment.yaml").read_text())
+EXPERIMENT = yaml.safe_load((ROOT / "examples/truelift_analyze/experiment.yaml").read_text())
 LOG_CHECKS = ("bots", "duplicates", "clock_shift", "late_data")
 TIMES = {"exposures": "exposed_at", "orders": "ordered_at"}
 SEED, DAY = 2027, 86_400
@@ -116,7 +116,7 @@ def estimates(results):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_of(__doc__)
     parser.add_argument("what", choices=["clean", "doses"])
     parser.add_argument("--draws", type=int, default=10)
     parser.add_argument("--units", type=int, default=8000)

@@ -1,6 +1,6 @@
 """Small jobs, where starting Python is most of the time.
 
-python -m benchmarks.start
+python -m benchmarks.speed.start
 """
 
 import shutil
@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import TRUELIFT, print_row, run, side_by_side
+from benchmarks.harness import ROOT, TRUELIFT, print_header, print_row, run, side_by_side
 from truelift.simulate.tables import Labels, write_table
 
-EXAMPLE = Path(__file__).parents[1] / "examples/naive_regression"
+EXAMPLE = ROOT / "examples/naive_regression"
 UNITS = 90_000
 WORKS = {
     "--help": "`truelift --help`",
@@ -55,8 +55,7 @@ def main():
         seconds = {
             name: cost.seconds for name, cost in side_by_side(commands, 9, {"jab status": 1, "improved": 1}).items()
         }
-    print_row("Work", "truelift", "Beside", "Gap")
-    print_row(*["---"] * 4)
+    print_header("Work", "truelift", "Beside", "Gap")
     print_row(
         f"{UNITS:,} units from CSV, with report and notebook",
         f"{seconds['analyze']:.2f} s",

@@ -1,8 +1,8 @@
 """The pipelines of jab_speed.py: one naive regression, written in the ways that people write it."""
 
-from pathlib import Path
+from benchmarks.harness import ROOT
 
-R_EXAMPLE = Path(__file__).parents[1] / "examples/r_regression"
+R_EXAMPLE = ROOT / "examples/r_regression"
 SPEC = """\
 n: {rows}
 seed: 42

@@ -1,4 +1,4 @@
-"""The peer's side of `benchmarks.analysis`. It runs in a Python that has tea-tasting, and prints JSON."""
+"""The peer's side of `benchmarks.speed.analysis`. It runs in a Python that has tea-tasting, and prints JSON."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""Simulated inputs for the speed benchmarks: `python -m benchmarks.data FOLDER KIND N`."""
+"""Simulated inputs for the speed benchmarks: `python -m benchmarks.speed.data FOLDER KIND N`."""
 
 import sys
 from functools import partial
@@ -23,7 +23,7 @@ def prepared(root: Path, kind: str, size: int) -> Path:
     if not folder.exists():
         draft = folder.with_suffix(".draft")
         draft.mkdir(parents=True, exist_ok=True)
-        run([sys.executable, "-m", "benchmarks.data", draft, kind, size])
+        run([sys.executable, "-m", "benchmarks.speed.data", draft, kind, size])
         draft.rename(folder)
     return folder
 

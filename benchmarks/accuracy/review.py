@@ -1,9 +1,8 @@
 """How many planted faults a review finds, and how often it flags what is sound. See readouts/README.md.
 
-python -m benchmarks.review_accuracy [tuning|held_out] [--folder DIR] [--verbose] [--claims-only]
+python -m benchmarks.accuracy.review [tuning|held_out] [--folder DIR] [--verbose] [--claims-only]
 """
 
-import argparse
 import sys
 import tempfile
 from pathlib import Path
@@ -11,7 +10,7 @@ from pathlib import Path
 import yaml
 
 import truelift
-from benchmarks.harness import print_row
+from benchmarks.harness import parser_of, print_header, print_row
 from benchmarks.readouts.evidence import HERE, SPEC_NAME, evidence_folder
 from benchmarks.readouts.labels import Readout, marks_in, unmarked
 from benchmarks.readouts.scoring import FAULTS_FOUND, UNWANTED, WANTED, Score
@@ -50,8 +49,7 @@ def add_review(score, readout, scratch):
 
 
 def print_shares(score):
-    print_row("Measure", "Share", "Count")
-    print_row("---", "---", "---")
+    print_header("Measure", "Share", "Count")
     for measure in WANTED + UNWANTED:
         if cases := score.cases(measure):
             count = sum(case.happened for case in cases)
@@ -66,7 +64,7 @@ def print_mistakes(score):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_of(__doc__)
     parser.add_argument("half", nargs="?", choices=("tuning", "held_out"), default="tuning")
     parser.add_argument("--folder", type=Path, help="labelled readouts to score in place of a half")
     parser.add_argument("--verbose", action="store_true", help="list each miss and each false flag")

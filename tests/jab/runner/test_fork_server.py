@@ -29,6 +29,8 @@ SCRIPTS = {
     "exit_3": "import sys\nprint('partial', end='')\nsys.exit(3)",
     "exit_text": "raise SystemExit('no good')",
     "exception": "def f(): return 1 / 0\nf()",
+    "own_path": "import sys\nsys.path.insert(0, 'pkg')\nsys.path.append('shadowed')\nimport part, json",
+    "own_setting": "import os\nos.environ['MINE'] = '1'\nos.system('echo $MINE')",
     "syntax_error": "def (",
     "killed": "import os\nos.kill(os.getpid(), 9)",
 }
@@ -42,6 +44,9 @@ OTHERS = {
     "late.py": "import sys\nprint('colorsys' in sys.modules, 'helper' in sys.modules)\nexec('import colorsys,helper')",
     "other_copy.py": "import sys\nsys.path.insert(0, 'site-packages')\nprint(__import__('netrc').OWN)",
     "site-packages/netrc.py": "OWN = 1",
+    "path_first.py": "import sys\nsys.path.insert(1, 'vendor')\nimport shlex",
+    "vendor/shlex.py": "",
+    "setting_first.py": "import os\nos.environ['PYTHONTZPATH'] = '/nowhere'\nimport zoneinfo",
     "shadowed/json.py": "",
     "shadowed/main.py": "import json",
 }
@@ -99,6 +104,13 @@ def test_a_library_that_is_imported_late_is_loaded_for_later_runs_but_not_the_us
     ]
 
 
+@pytest.mark.parametrize("script", ["path_first.py", "setting_first.py"])
+def test_a_run_that_prepares_for_an_import_that_was_made_already_does_not_count(server, script):
+    with pytest.raises(Spoiled):
+        server.run(python(script), 60, patience=60)
+    assert warm_traces(server, python("s_exit_3.py"))[0] == 3
+
+
 def test_each_run_has_fresh_random_numbers(server):
     first, second = (warm_traces(server, python("draws.py"))[1].split() for _ in range(2))
     assert len({*first, *second}) == 4
@@ -138,6 +150,10 @@ if (case == "forks") unlist(parallel::mclapply(1:2, sqrt, mc.cores = 2))
 if (case == "quits") { .Last <- function() cat("last"); closeAllConnections(); base::q("no", 3) }
 if (case == "stops") stop("no good")
 if (case == "fails") log(-1:1)[[7 + "a"]]
+if (case == "masks") print <- function(...) cat("not for what prints itself")
+if (case == "last_fails") .Last <- function() stop("at the very end")
+if (case == "warns") as.numeric("a")
+if (length(warnings())) quit(status = 4)
 if (case == "draws") cat(runif(1))
 if (case == "goes_on") { options(error = expression(NULL)); stop("and yet") }
 if (case == "killed") tools::pskill(Sys.getpid(), tools::SIGKILL)
@@ -159,11 +175,27 @@ def r_server(tmp_path_factory):
         yield warm
 
 
-@pytest.mark.parametrize("case", ["identity", "seeded", "forks", "quits", "stops", "fails"])
+@pytest.mark.parametrize("case", ["identity", "seeded", "forks", "quits", "stops", "fails", "masks", "last_fails"])
 def test_warm_r_equals_cold_every_time(r_server, case):
     place = replace(r_server.place, stdout=r_server.place.cwd / "stdout", stderr=r_server.place.cwd / "stderr")
     cold = traces(Supervisor().run(rscript(case), place, 60), place)
     assert [warm_traces(r_server, call_of(rscript(case))) for _ in range(2)] == [cold, cold]
+
+
+def test_an_r_script_sees_the_warnings_of_its_earlier_lines(r_server):
+    code, _, stderr, _ = warm_traces(r_server, call_of(rscript("warns")))
+    assert code == 4
+    assert "NAs introduced by coercion" in stderr
+
+
+def test_an_r_script_that_was_written_anew_is_declined(r_server):
+    assert warm_traces(r_server, call_of(rscript("quits")))[0] == 3
+    script = r_server.place.cwd / "a script.R"
+    script.write_text("quit(status = 5)")
+    declined = r_server.run(call_of(rscript("quits")), 60, patience=60)
+    script.write_text(R_SCRIPT)
+    assert declined is None
+    assert warm_traces(r_server, call_of(rscript("quits")))[0] == 3
 
 
 def test_each_r_run_has_fresh_random_numbers(r_server):

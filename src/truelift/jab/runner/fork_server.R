@@ -9,6 +9,8 @@ if (local({
   requests <- file(paste0("/dev/fd/", words[1]), "r", raw = TRUE)
   replies <- file(paste0("/dev/fd/", words[2]), "a", raw = TRUE)
   script <- words[3]
+  script_bytes <- function() readBin(script, "raw", file.size(script))
+  parsed_bytes <- script_bytes()
   code <- parse(script, keep.source = FALSE)
   arguments <- character()
   asked_status <- NULL
@@ -49,7 +51,7 @@ if (local({
   real_quit <- quit
   noting_quit <- function(save = "default", status = 0, runLast = TRUE) {
     asked_status <<- as.integer(status) %% 256L
-    real_quit(save, status, runLast)
+    withCallingHandlers(real_quit(save, status, runLast), error = function(in_last) asked_status <<- NULL)
   }
   tell_status <- compiler::cmpfun(function(base) {
     # With an error handler a cold script goes on after an error, which this one cannot.
@@ -58,11 +60,13 @@ if (local({
   })
 
   # A promise that is forced at top level runs with no function around it, so the call stack is the script's own.
+  # R gives out its warnings after each expression, and only then can the script see them in `warnings()`.
   promise_script <- function() {
     last <- new.env()
     printing <- function(expression) bquote({
       `[[<-`(.(last), "result", .Internal(withVisible(.(expression))))
-      if (.(last)$result$visible) print(.(last)$result$value)
+      if (.(last)$result$visible) base::print(.(last)$result$value)
+      .Internal(printDeferredWarnings())
       `[[<-`(.(last), "result", NULL)
     })
     program <- as.call(c(`{`, lapply(code, printing), as.call(list(quit))))
@@ -78,6 +82,10 @@ if (local({
   serve <- function() repeat {
     reply(0)
     arguments <<- readLines(requests, as.integer(readLines(requests, 1)))[-1]
+    if (!identical(script_bytes(), parsed_bytes)) { # an earlier stage wrote it
+      reply(0)
+      next
+    }
     child <- parallel:::mcfork()
     if (inherits(child, "masterProcess")) return()
     reply(child$pid)

@@ -21,8 +21,9 @@ import sys
 import sysconfig
 import types
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -31,14 +32,17 @@ FOLDER_ON_PATH = not (getattr(sys.flags, "safe_path", False) or sys.flags.isolat
 STOCK_LIBRARY = re.compile(r"stock_[0-9a-f]{8}\b")
 NOTE_BYTES = 2**20
 WARMED: set[str] = set()
+SETTINGS_READ: set[str] = set()
 
 
 def serve(reading: int, writing: int, scripts: list[str]) -> NoReturn:
     requests = os.fdopen(reading, "rb")
 
-    def reply(number: int) -> None:
-        os.write(writing, b"%d\n" % number)
+    def reply(number: int | None) -> None:
+        os.write(writing, b"null\n" if number is None else b"%d\n" % number)
 
+    note_settings_read()
+    came_late = mmap.mmap(-1, 1)
     if FOLDER_ON_PATH:
         del sys.path[0]
     for script in scripts:
@@ -55,17 +59,31 @@ def serve(reading: int, writing: int, scripts: list[str]) -> NoReturn:
         # Libraries import much only when it is used, so each script's first run leaves a note of what it needed.
         note = mmap.mmap(-1, NOTE_BYTES) if argv[0] in new_scripts else None
         new_scripts.discard(argv[0])
+        came_late[0] = False
         child = os.fork()
         if child == 0:
             requests.close()
             os.close(writing)
-            run_as_main(argv, note)
+            run_as_main(argv, note, came_late)
         reply(child)
         status = os.waitpid(child, 0)[1]
-        reply(os.WEXITSTATUS(status) if os.WIFEXITED(status) else -os.WTERMSIG(status))
+        code = os.WEXITSTATUS(status) if os.WIFEXITED(status) else -os.WTERMSIG(status)
+        reply(None if came_late[0] else code)
         if note and note[0]:
             preload(marshal.loads(note[:]), folder_of(argv[0]))
             served = settle(scripts)
+
+
+def note_settings_read() -> None:
+    """Every look at `os.environ` encodes its key."""
+    encode = os.environ.encodekey
+
+    def noting(key: str) -> str:
+        encoded = encode(key)
+        SETTINGS_READ.add(key)
+        return encoded
+
+    os.environ.encodekey = noting
 
 
 def settle(scripts: list[str]) -> list[str]:
@@ -74,7 +92,7 @@ def settle(scripts: list[str]) -> list[str]:
     flush(sys.stdout, sys.stderr)
     gc.collect()
     gc.freeze()  # the collector leaves these objects alone, so a child does not copy their pages
-    return [script for script in scripts if hasattr(os, "fork") and not shadows_a_module(script)]
+    return [name for name in scripts if hasattr(os, "fork") and not shadows_a_module(folder_of(name), sys.modules)]
 
 
 def folder_of(script: str) -> str:
@@ -128,11 +146,10 @@ def is_in(folder: str, package: str) -> bool:
     return found is not None and found.has_location
 
 
-def shadows_a_module(script: str) -> bool:
+def shadows_a_module(folder: str, loaded: Container[str]) -> bool:
     """Whether a new interpreter would find the user's file where this one has already loaded another."""
-    folder = folder_of(script)
     names = {entry.name.partition(".")[0] for entry in Path(folder).glob("*") if not STOCK_LIBRARY.match(entry.name)}
-    return any(name in sys.modules and name != "__main__" and is_in(folder, name) for name in names)
+    return any(name in loaded and name != "__main__" and is_in(folder, name) for name in names)
 
 
 def warm_up() -> None:
@@ -156,18 +173,28 @@ def warm_up() -> None:
                 frame.to_csv(os.devnull, index=False)
 
 
-def run_as_main(argv: list[str], note: mmap.mmap | None) -> NoReturn:
+def run_as_main(argv: list[str], note: mmap.mmap | None, came_late: mmap.mmap) -> NoReturn:
     code = 1
     try:
         loaded = len(sys.modules)
         become_new_process(argv)
+        path, settings = list(sys.path), {key: os.environ.get(key) for key in SETTINGS_READ}
         code = run_script(argv[0])
+        came_late[0] = would_import_otherwise(path, settings, loaded)
         if note:
             with suppress(Exception):
                 note.write(marshal.dumps(list(files_of_modules(loaded))))
         shut_down(loaded)
     finally:
         os._exit(code)
+
+
+def would_import_otherwise(path: list[str], settings: dict[str, str | None], loaded: int) -> bool:
+    """Whether the script changed the path or a setting, too late for a library that was loaded before it began."""
+    ahead = set(map(str, takewhile(lambda folder: folder != path[-1], sys.path))) - set(path)
+    if any(shadows_a_module(folder, list(sys.modules)[:loaded]) for folder in ahead):
+        return True
+    return any(os.environ.get(key) != value for key, value in settings.items())
 
 
 def files_of_modules(start: int) -> Iterator[tuple[str, str]]:

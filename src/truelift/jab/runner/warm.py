@@ -2,7 +2,7 @@
 
 A server's arguments are the pipe it reads, the pipe it writes, and its scripts. Each run is four messages: the server
 says that it is ready, gets the number of words and then a word a line, and answers with the child's id (0 to decline)
-and at last its exit code (`null` if that is not known).
+and at last its exit code (`null` if a cold run might have ended otherwise).
 """
 
 import json

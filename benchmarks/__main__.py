@@ -1,9 +1,10 @@
 """Rerun the benchmarks, one after another, and print their figures.
 
-    python -m benchmarks [speed | accuracy | robustness | NAME ...] [--work DIR]
+    python -m benchmarks [speed | accuracy | robustness | NAME ...] [--work DIR] [--python PYTHON]
 
 With no name, all are run. NAME is one script, such as speed.analysis. The peers are installed with uv, each in an
-environment of its own. DIR keeps those and the simulated inputs between runs.
+environment of its own. DIR keeps those and the simulated inputs between runs. tea-tasting needs Python 3.12 or
+later; name one as PYTHON if uv finds none.
 """
 
 import subprocess
@@ -51,10 +52,10 @@ def environment(folder: Path, python: str, packages: tuple[str, ...]) -> Path:
     return folder / "bin"
 
 
-def inputs_of(name: str, work: Path) -> list[object]:
+def inputs_of(name: str, work: Path, newer_python: str) -> list[object]:
     match name:
         case "speed.analysis":
-            return ["--data", work, "--peer", environment(work / "tea-tasting", ">=3.12", TEA_TASTING) / "python"]
+            return ["--data", work, "--peer", environment(work / "tea-tasting", newer_python, TEA_TASTING) / "python"]
         case "speed.scaling":
             return ["--data", work]
         case "speed.jab":
@@ -75,11 +76,11 @@ def python(module: str, *arguments: object) -> bool:
     return subprocess.run([sys.executable, "-m", module, *map(str, arguments)], check=False).returncode == 0
 
 
-def rerun(line: str, work: Path) -> bool:
+def rerun(line: str, work: Path, newer_python: str) -> bool:
     name, *arguments = line.split()
     print(f"\n## {line}\n", flush=True)
     with two_trino_nodes() if name == "speed.cluster" else nullcontext():
-        return python(f"benchmarks.{name}", *arguments, *inputs_of(name, work))
+        return python(f"benchmarks.{name}", *arguments, *inputs_of(name, work, newer_python))
 
 
 def names_of(line: str) -> set[str]:
@@ -90,6 +91,7 @@ def main() -> None:
     parser = parser_of(__doc__)
     parser.add_argument("names", nargs="*")
     parser.add_argument("--work", type=Path)
+    parser.add_argument("--python", default=">=3.12")
     options, known = parser.parse_args(), set().union(*map(names_of, RUNS))
     chosen = set(options.names) or known
     if unknown := chosen - known:
@@ -97,7 +99,7 @@ def main() -> None:
     python("compileall", "-q", ROOT / "src")
     with tempfile.TemporaryDirectory() as scratch:
         work = (options.work or Path(scratch)).absolute()
-        failed = [line for line in RUNS if names_of(line) & chosen and not rerun(line, work)]
+        failed = [line for line in RUNS if names_of(line) & chosen and not rerun(line, work, options.python)]
     if failed:
         sys.exit(f"Failed: {', '.join(failed)}")
 

@@ -62,6 +62,12 @@ def test_a_ulimit_bounds_the_memory_and_the_threads(limit):
     assert 0 < threads <= 2
 
 
+def test_a_ulimit_too_low_to_start_under_is_refused(monkeypatch):
+    monkeypatch.setattr(resource, "getrlimit", lambda _: (GIGABYTE // 5,) * 2)
+    with pytest.raises(TrueliftError, match="too little memory to start"):
+        memory.connect_within_limits({})
+
+
 def test_a_quantile_of_more_values_than_fit_in_memory_is_exact(spec, times, small_job):
     [row] = truelift.analyze(spec).overall
     assert row.control.value == pytest.approx(np.quantile(times[np.arange(len(times)) % UNITS > 0], 0.9), rel=1e-12)

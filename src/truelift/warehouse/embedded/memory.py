@@ -19,7 +19,12 @@ _LEAST = 100 * _MEGABYTE
 
 
 def connect_within_limits(config: dict[str, Any]) -> duckdb.DuckDBPyConnection:
-    if rooms := _room_under_ulimits():  # each thread takes some 70 MB of addresses as it starts, and keeps them
+    if rooms := _room_under_ulimits():
+        if min(rooms) < _FOR_PYTHON:  # a library that cannot get memory as it loads may abort, or try for ever
+            raise TrueliftError(
+                "`ulimit -v` or `ulimit -d` leaves too little memory to start. Raise it to 1 GB or more."
+            )
+        # Each thread takes some 70 MB of addresses as it starts, and keeps them.
         config = config | {"threads": min(os.cpu_count() or 1, _threads_for(min(rooms))), "async_threads": 0}
     connection = duckdb.connect(config=config)
     settings = "SELECT parse_formatted_bytes(current_setting('memory_limit')), current_setting('threads')"

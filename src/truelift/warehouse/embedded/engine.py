@@ -100,15 +100,12 @@ class Embedded(Engine):
             self.close()
             raise
 
+    @memory.explaining_shortages()
     def _execute(self, sql: str) -> Answer:
-        try:
-            result = self._connection.execute(sql)
-            return Answer([column[0] for column in result.description], result.fetchall())
-        except (duckdb.Error, MemoryError) as error:
-            if shortage := memory.shortage(error):  # not a QueryError, on which callers try another way
-                raise shortage from error
-            raise
+        result = self._connection.execute(sql)
+        return Answer([column[0] for column in result.description], result.fetchall())
 
+    @memory.explaining_shortages()
     def _fetch_numbers(self, sql: Sql) -> dict[str, Floats]:
         columns = self._connection.execute(sql).fetchnumpy()
         return {name: np.ma.filled(values.astype(float), np.nan) for name, values in columns.items()}

@@ -3,6 +3,8 @@
 import os
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import duckdb
@@ -34,6 +36,17 @@ def connect_within_limits(config: dict[str, Any]) -> duckdb.DuckDBPyConnection:
         f"SET memory_limit = '{_limit_for(room)} bytes'; SET threads = {min(threads, _threads_for(room))}"
     )
     return connection
+
+
+@contextmanager
+def explaining_shortages() -> Iterator[None]:
+    """Not as a QueryError, on which callers try another way."""
+    try:
+        yield
+    except (duckdb.Error, MemoryError) as error:
+        if explained := shortage(error):
+            raise explained from error
+        raise
 
 
 def shortage(error: Exception) -> TrueliftError | None:

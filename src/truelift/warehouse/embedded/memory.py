@@ -3,6 +3,8 @@
 import os
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import duckdb
@@ -19,7 +21,12 @@ _LEAST = 100 * _MEGABYTE
 
 
 def connect_within_limits(config: dict[str, Any]) -> duckdb.DuckDBPyConnection:
-    if rooms := _room_under_ulimits():  # each thread takes some 70 MB of addresses as it starts, and keeps them
+    if rooms := _room_under_ulimits():
+        if min(rooms) < _FOR_PYTHON:  # a library that cannot get memory as it loads may abort, or try for ever
+            raise TrueliftError(
+                "`ulimit -v` or `ulimit -d` leaves too little memory to start. Raise it to 1 GB or more."
+            )
+        # Each thread takes some 70 MB of addresses as it starts, and keeps them.
         config = config | {"threads": min(os.cpu_count() or 1, _threads_for(min(rooms))), "async_threads": 0}
     connection = duckdb.connect(config=config)
     settings = "SELECT parse_formatted_bytes(current_setting('memory_limit')), current_setting('threads')"
@@ -29,6 +36,17 @@ def connect_within_limits(config: dict[str, Any]) -> duckdb.DuckDBPyConnection:
         f"SET memory_limit = '{_limit_for(room)} bytes'; SET threads = {min(threads, _threads_for(room))}"
     )
     return connection
+
+
+@contextmanager
+def explaining_shortages() -> Iterator[None]:
+    """Not as a QueryError, on which callers try another way."""
+    try:
+        yield
+    except (duckdb.Error, MemoryError) as error:
+        if explained := shortage(error):
+            raise explained from error
+        raise
 
 
 def shortage(error: Exception) -> TrueliftError | None:

@@ -114,10 +114,17 @@ def test_a_byte_order_mark_does_not_hide_the_first_column(tmp_path):
         (DATA.replace(",", ";").encode(), "has semicolons between its cells"),
         (DATA.encode("utf-16"), "is UTF-16 text"),
         (DATA.replace(",", ", ").encode(), "has spaces around"),
+        (f'{DATA}4,"1,208.5"\n'.encode(), "has thousands commas in the column 'y', as in '1,208.5'"),
+        (f'{DATA}4,"$12,000"\n'.encode(), "has thousands commas"),
     ],
 )
 def test_a_failure_names_how_the_file_differs_from_the_miniature(tmp_path, content, cause):
     assert guarded_bytes(tmp_path, content, fit="false")["message"].startswith(f"real.csv {cause}")
+
+
+def test_commas_in_text_are_not_taken_for_thousands(tmp_path):
+    content = b'x1,y,pages\n1,2,"1,200"\n2,4,"3,4"\n'
+    assert "thousands" not in guarded_bytes(tmp_path, content, fit="false")["message"]
 
 
 def test_a_pass_names_a_planted_estimate_that_is_absent(tmp_path):

@@ -4,13 +4,14 @@ import copy
 import gc
 import signal
 import sys
+from collections.abc import Iterable
+from importlib import import_module
 from typing import Annotated
 
 import typer
 from typer.models import TyperInfo
 
 from truelift.cancelling import Terminated
-from truelift.cli import analyze, calibrate, check, init, jab, mcp, power, review
 from truelift.console import say
 from truelift.errors import TrueliftError, explained
 from truelift.version import __version__
@@ -18,30 +19,48 @@ from truelift.version import __version__
 # Imports make many objects and no garbage. Looking through them, then and at exit, is a tenth of a short run.
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
-app = typer.Typer(
-    help="Stops wrong numbers that look right. Start with `truelift demo`.",
-    epilog="Exit codes: 0 done; 1 done, and a review, check or crash test failed; 2 could not run.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (
-    analyze.demo,
-    init.init,
-    analyze.analyze,
-    analyze.report,
-    check.check,
-    review.review,
-    power.power,
-    calibrate.calibrate,
-):
-    # `analyze` answers further tables in its own words.
-    app.command(context_settings={"allow_extra_args": command is analyze.analyze})(command)
-app.add_typer(jab.app, name="jab")
-app.command()(mcp.mcp)
-app.command()(mcp.plugin_dir)
+# Each command's module, in the order of the help.
+_HOMES = {
+    "demo": "analyze",
+    "init": "init",
+    "analyze": "analyze",
+    "report": "analyze",
+    "check": "check",
+    "review": "review",
+    "power": "power",
+    "calibrate": "calibrate",
+    "jab": "jab",
+    "mcp": "mcp",
+    "plugin-dir": "mcp",
+}
+
+
+def __getattr__(name: str) -> typer.Typer:
+    """`app` is the whole application. A run builds only its own command."""
+    if name != "app":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _application(_HOMES)
+
+
+def _application(commands: Iterable[str]) -> typer.Typer:
+    app = typer.Typer(
+        callback=_root,
+        help="Stops wrong numbers that look right. Start with `truelift demo`.",
+        epilog="Exit codes: 0 done; 1 done, and a review, check or crash test failed; 2 could not run.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in commands:
+        home = import_module(f"{__name__}.{_HOMES[name]}")
+        if name == "jab":
+            app.add_typer(home.app, name=name)
+        else:  # `analyze` answers further tables in its own words
+            register = app.command(name, context_settings={"allow_extra_args": name == "analyze"})
+            register(getattr(home, name.replace("-", "_")))
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -50,7 +69,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
@@ -92,8 +110,9 @@ def main() -> None:
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
             signal.signal(getattr(signal, name), _terminate)
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    words = sys.argv[1:]
     try:
-        _only_for(sys.argv[1:], app)(prog_name="truelift")
+        _only_for(words, _application(_HOMES.keys() & words[:1] or _HOMES))(prog_name="truelift")
     except TrueliftError as error:
         say(f"truelift: {error}")
         sys.exit(2)

@@ -1,19 +1,25 @@
 """Real files that are saved unlike the miniature, which is the only way that the pipeline was seen to read them."""
 
 import codecs
+import csv
 import re
 import shutil
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
+from truelift.errors import quoted
 from truelift.files import staged
 from truelift.jab.antibodies.stock.reading import separator_of
 from truelift.jab.folder.skill import Skill
 from truelift.jab.inputs import TEXT_SUFFIXES
 from truelift.jab.tables.files import Layout
+from truelift.jab.tables.styles import Style
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _LONGEST_HEADER = 2**20
+_HEAD_CHARACTERS = 2**21
+_GROUPED = re.compile(r"[^\w,]{0,2}[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
 
 def tested_layouts(skill: Skill) -> dict[str, Layout]:
@@ -46,6 +52,24 @@ def differences(files: Mapping[str, Path], tested: Mapping[str, Layout]) -> Iter
             yield f"{files[name].name} has {found} between its cells. Save it with {usual}, as the miniature is."
         elif found and _has_padded_names(header, separator):
             yield f"{files[name].name} has spaces around its columns' names. Remove them if the pipeline does not."
+        elif grouped := next(_with_thousands_commas(files[name], separator, layout), None):
+            yield (
+                f"{files[name].name} has thousands commas in the column {quoted(grouped[0])}, as in "
+                f"{quoted(grouped[1])}, which the pipeline was not tested on. Save the numbers without them."
+            )
+
+
+def _with_thousands_commas(file: Path, separator: str, tested: Layout) -> Iterator[tuple[str, str]]:
+    """Each such column among the first rows, with one of its cells."""
+    if tested.decimal == "," or not _first_line(file):
+        return
+    with file.open(encoding="utf-8-sig", errors="replace") as opened, suppress(csv.Error):
+        names, *rows = [*csv.reader(opened.readlines(_HEAD_CHARACTERS), delimiter=separator)] or [[]]
+        for place, name in enumerate(names):
+            cells = [row[place] for row in rows if place < len(row) and "," in row[place]]
+            style = tested.styles.get(name, Style(holds_numbers=True))
+            if cells and style.holds_numbers and style.thousands != "," and all(map(_GROUPED.fullmatch, cells)):
+                yield name, cells[0]
 
 
 def _has_padded_names(header: bytes, separator: str) -> bool:

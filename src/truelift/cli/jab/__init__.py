@@ -1,5 +1,6 @@
 """`truelift jab`: the commands that test a pipeline and keep its record."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -171,6 +172,8 @@ def status(skill: SkillFolder, as_json: AsJson = False) -> None:
     """Say what is still silent, inconclusive or untried. Exit 1 unless nothing is, and the pipeline is jabbed."""
     from truelift.jab.folder.status import status
 
+    # Or pydantic opens every installed package's metadata. No stage runs here that could inherit this.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     result = status(open_skill(skill))
     finish(result, as_json, view="status", passed=result["jabbed"])
 

@@ -142,9 +142,12 @@ def _baseline_problem(skill: Skill, changed: Sequence[str]) -> str | None:
 
 def _rounds_so_far(skill: Skill) -> Document:
     rounds = all_rounds(skill)
-    verdicts = {past.number: verdict for past in rounds if (verdict := past.verdict())}
+
+    def latest_first() -> Iterator[tuple[int, Document]]:
+        return ((past.number, verdict) for past in reversed(rounds) if (verdict := past.verdict()))
+
     return {
         "last_round": rounds[-1].number if rounds else 0,
-        "last_clean_round": max((number for number in verdicts if is_clean(verdicts[number])), default=None),
-        "last_round_class": verdicts[max(verdicts)].get("class") if verdicts else None,
+        "last_clean_round": next((number for number, verdict in latest_first() if is_clean(verdict)), None),
+        "last_round_class": next((verdict.get("class") for _, verdict in latest_first()), None),
     }

@@ -138,3 +138,31 @@ def test_a_table_that_cannot_be_imitated_says_why(tmp_path, text, outcome, says)
     (tmp_path / "real.csv").write_text(text)
     with pytest.raises(TrueliftError, match=says):
         portray({"input": tmp_path / "real.csv"}, outcome, {})
+
+
+def measured(folder, rng, changes):
+    real = pd.DataFrame({"site": rng.choice(["a", "b"], 200), "dose": rng.integers(99, size=200), "y": rng.random(200)})
+    real = real.astype(str)
+    for (row, name), text in changes.items():
+        real.loc[row, name] = text
+    return portray(saved(folder, {"input": real}), "y", {})
+
+
+def test_a_row_of_units_is_refused(tmp_path, rng):
+    with pytest.raises(TrueliftError, match=r"a row of units .* 'dose' holds numbers, but begins with 'mg/m2'"):
+        measured(tmp_path, rng, {(0, "site"): "", (0, "dose"): "mg/m2", (0, "y"): "%"})
+
+
+@pytest.mark.parametrize(
+    ("rows", "text", "said"),
+    [
+        ([5], "\uff11\uff12", "full-width"),
+        (range(200), "\uff11\uff12", "full-width"),
+        ([0], "ask Odile", "count as empty"),
+        ([0], "NA", None),
+        (range(20), "missing", None),
+    ],
+)
+def test_cells_that_are_not_read_as_numbers_get_a_remark_that_does_not_quote_them(tmp_path, rng, rows, text, said):
+    remarks = measured(tmp_path, rng, {(row, "dose"): text for row in rows}).remarks
+    assert [said in remark and "'dose'" in remark and text not in remark for remark in remarks] == [True] * bool(said)

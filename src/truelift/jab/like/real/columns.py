@@ -28,6 +28,7 @@ _MOST_LEVELS = 50
 _MOST_NUMBER_LEVELS = 20
 _MOST_CODES = 10
 _WRITTEN = re.compile(r"[-+(]?(\D*?)[-+]?(\d[\d.,\s'’]*?)([^\d)]*)\)?")
+_OTHER_DIGITS = re.compile(r"(?=.*[^\D0-9])[\d\W]+")
 
 _Level = TypeVar("_Level")
 
@@ -99,6 +100,19 @@ def describe_first_time(column: RealColumn) -> Described | None:
         return None
     shape = _time_shape(described.shape["format"], firsts)
     return Described(shape | {"later_rows": distribution(later / DAY), "per_key": True}, firsts)
+
+
+def unread_cells(column: RealColumn) -> str | None:
+    """What a miniature will lack of a column of numbers. It goes into the spec, so it quotes no cell."""
+    name = quoted(column.name)
+    unread = set(column.texts if column.numbers is None else column.texts[np.isnan(column.numbers)])
+    if any(not text.isascii() and _OTHER_DIGITS.fullmatch(text) for text in unread):
+        return f"Some cells of {name} have full-width or other digits, and were not read as numbers. Write them in 0-9."
+    if column.numbers is None or privacy.names_an_id(column.name):
+        return None
+    if any(text.upper() not in BLANKS for text in unread - {_without_blanks(column)[1]}):
+        return f"Some cells of {name} hold text among its numbers. They count as empty, so the miniature has none."
+    return None
 
 
 def with_room(shape: Document) -> Document:

@@ -21,6 +21,7 @@ from truelift.jab.like.real.columns import (
     describe_first_time,
     describe_outcome,
     distribution,
+    unread_cells,
     with_room,
 )
 from truelift.jab.like.real.joins import Joins, Keys, Overlap, Place
@@ -74,6 +75,8 @@ def portray(files: Mapping[str, Path], outcome: str, options: Document) -> Portr
                 f"{files[place[0]]} has fewer than {_FEWEST_ROWS} rows: too few to describe without giving them away. "
                 "Write a spec, and pass it with --spec."
             )
+        for table in tables.values():
+            table.refuse_a_row_of_units()
         return _Painter(tables, place).portrait()
 
 
@@ -98,6 +101,7 @@ class _Painter:
         self._joins: Joins = self._keys.joins()
         self._described: dict[str, Document] = {}
         self._grains: list[_Rows] = []
+        self._unread: list[str] = []
         self._keyed: dict[Place, tuple[_Rows, dict[str, int]]] = {}
         """For each key: the rows that it names, and the place of each of its values among them."""
 
@@ -113,7 +117,7 @@ class _Painter:
         kept = [pair for pair in pairs if self._outcome_ref not in pair[:2]][:_MOST_CORRELATIONS]
         with_outcome = ((set(pair[:2]) - {self._outcome_ref}, pair[2]) for pair in pairs)
         associations = {refs.pop(): value for refs, value in with_outcome if len(refs) == 1}
-        remarks = [
+        remarks = self._unread + [
             f"No key was found that joins {quoted(name)} to the other tables, so its rows are unrelated to theirs."
             for name in others
             if name not in joins.lookups
@@ -198,6 +202,7 @@ class _Painter:
         for column in table.names:
             numbers, mark = table.sampled_numbers(column, texts[column]) or (None, ".")
             real = RealColumn(column, texts[column], owners, numbers, mark, partial(table.highest_number, column))
+            self._unread += filter(None, [unread_cells(real)])
             marks |= {mark} if any(mark in text for text in texts[column][:2000]) and numbers is not None else set()
             is_per_key = bool(keys and not is_flat and (column == key or _is_constant_by_key(real.texts, owners)))
             if column in links:

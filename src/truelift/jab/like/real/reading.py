@@ -74,6 +74,21 @@ class RealTable:
         self._take(_ALL, self.rows // _PEEK_ROWS + 1)
         return self.sampled_texts()
 
+    def refuse_a_row_of_units(self) -> None:
+        """A first row with no number in it, but with words where the other rows have numbers."""
+        values = [self._text(name) for name in self.names]
+        first = self._fetch(values, Sql(f"(SELECT * FROM {self._relation} LIMIT 1)"))
+        cells = {name: text for name, (text,) in zip(self.names, first, strict=True) if text.upper() not in BLANKS}
+        if any(map(_LOOKS_NUMERIC.fullmatch, cells.values())):
+            return
+        for name, cell in cells.items():
+            filled = [text for text in self.peek[name] if text.upper() not in BLANKS]
+            if filled.count(cell) <= 1 and sum(map(bool, map(_LOOKS_NUMERIC.fullmatch, filled))) > 0.9 * len(filled):
+                raise TrueliftError(
+                    f"{self.path} seems to have a row of units or a second header: the column {quoted(name)} holds "
+                    f"numbers, but begins with {quoted(cell)}. Remove that row."
+                )
+
     def key_counts(self, name: str) -> KeyCounts:
         return KeyCounts(*self._ask("key_counts", self._key(name), self._relation)[0])
 
@@ -164,8 +179,8 @@ class RealTable:
     def _take(self, condition: Sql, one_in: int) -> None:
         self._ask("sample", self._sample, self._relation, condition, one_in)
 
-    def _fetch(self, values: list[Sql]) -> list[Column]:
-        rows = self._ask("cells", [Sql(f"COALESCE({value}, '')") for value in values], self._sample)
+    def _fetch(self, values: list[Sql], relation: Sql | None = None) -> list[Column]:
+        rows = self._ask("cells", [Sql(f"COALESCE({value}, '')") for value in values], relation or self._sample)
         return list(np.array(rows, dtype=object).reshape(len(rows), len(values)).T)
 
     def _ask(self, macro: str, *arguments: object) -> list[tuple[int, ...]]:

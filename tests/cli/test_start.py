@@ -1,5 +1,6 @@
 """The command builds only the parser that it needs, which must not show."""
 
+import subprocess
 import sys
 
 import pytest
@@ -23,3 +24,10 @@ def test_it_answers_as_the_whole_application_does(line, monkeypatch):
             sys.stderr.flush()
             said = output.getvalue().decode()
     assert (ended.value.code, said) == (whole.exit_code, whole.output)
+
+
+def test_a_command_does_not_import_the_others():
+    code = "import atexit, sys, truelift.cli; atexit.register(lambda: print(*sys.modules)); truelift.cli.main()"
+    loaded = subprocess.check_output([sys.executable, "-c", code, "jab", "version"], text=True).split()
+    assert "truelift.cli.jab" in loaded
+    assert "truelift.cli.analyze" not in loaded

@@ -89,9 +89,11 @@ def _sample(file: Path) -> bytes:
     """A file's content. Of a very large one: its start, its end and its size."""
     try:
         with file.open("rb") as opened:
-            start, size = opened.read(_BYTES_READ), file.stat().st_size
+            if (size := os.fstat(opened.fileno()).st_size) <= _BYTES_READ:
+                return opened.read(size)
+            start = opened.read(_BYTES_READ)
             opened.seek(max(len(start), size - _BYTES_READ))
-            return start + opened.read() + (str(size).encode() if size > _BYTES_READ else b"")
+            return start + opened.read() + str(size).encode()
     except OSError:
         return b"\0unreadable"
 
@@ -112,14 +114,24 @@ def _mentions(content: bytes) -> frozenset[str]:
 
 
 def _named_files(names: Iterable[str], folders: Collection[Path]) -> set[Path]:
-    # By absolute path, only source counts: the rest is the system's, or scratch.
-    wanted = [name for name in names if not name.startswith("/") or _SOURCE_SUFFIX.fullmatch(Path(name).suffix)]
+    wanted = frozenset(names)
     return {path for folder in folders for path in _candidates(wanted, folder) if os.path.isfile(path)}  # noqa: PTH113
 
 
-def _candidates(names: Iterable[str], folder: Path) -> Iterator[Path]:
+def _candidates(names: Iterable[str], folder: Path) -> list[Path]:
     """The paths that may exist. There are thousands of names, and nearly none is a file's."""
-    starts = {"", ".", *(entry.name.lower() for entry in folder.glob("*"))}
+    try:
+        entries = frozenset(os.listdir(folder))  # noqa: PTH208
+    except OSError:
+        entries = frozenset()
+    return _likely_paths(frozenset(names), folder, entries)
+
+
+@lru_cache(_FILES_REMEMBERED)
+def _likely_paths(names: frozenset[str], folder: Path, entries: frozenset[str]) -> list[Path]:
     # A file system may ignore case, and spell an accent in its own way.
+    starts = {"", ".", *map(str.lower, entries)}
     likely = (name for name in names if name.partition("/")[0].lower() in starts or ".." in name or not name.isascii())
-    return (Path(os.path.normpath(folder / name)) for name in likely)
+    # By absolute path, only source counts: the rest is the system's, or scratch.
+    wanted = (name for name in likely if not name.startswith("/") or _SOURCE_SUFFIX.fullmatch(Path(name).suffix))
+    return [Path(os.path.normpath(folder / name)) for name in wanted]

@@ -1,5 +1,6 @@
 """Rounds: stones chosen by one party and run blind by another. Only `private/` names them."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -49,8 +50,9 @@ class Round:
 
 
 def all_rounds(skill: Skill) -> list[Round]:
-    matches = ((_FOLDER_NAME.fullmatch(folder.name), folder) for folder in skill.history.glob("round-*"))
-    rounds = [Round(int(match[1]), folder) for match, folder in matches if match and folder.is_dir()]
+    _, folders, _ = next(os.walk(skill.history), ("", [], []))
+    matches = filter(None, map(_FOLDER_NAME.fullmatch, folders))
+    rounds = [Round(int(match[1]), skill.history / match[0]) for match in matches]
     return sorted(rounds, key=lambda found: found.number)
 
 

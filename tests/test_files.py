@@ -3,6 +3,7 @@ import subprocess
 import sys
 import threading
 from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
 
@@ -145,3 +146,13 @@ def test_what_was_loaded_is_kept_until_its_file_changes(tmp_path):
     file.unlink()
     with pytest.raises(TrueliftError, match="does not exist"):
         load(file)
+
+
+def test_a_rewrite_within_one_tick_of_the_clock_is_seen(tmp_path, monkeypatch):
+    file, load = tmp_path / "a", until_changed(Path.read_text)
+    file.write_text("one")
+    frozen = file.stat()
+    monkeypatch.setattr(Path, "stat", lambda *_, **__: frozen)
+    assert load(file) == "one"
+    file.write_text("two")
+    assert load(file) == "two"

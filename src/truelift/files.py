@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import time
+import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
@@ -71,12 +72,22 @@ def until_changed(load: Callable[[Path], Loaded]) -> Callable[[Path], Loaded]:
 
     def loaded(path: Path) -> Loaded:
         try:
-            seen = path.stat()
+            stamp = _stamp(path)
         except (OSError, ValueError):  # which `load` puts into words
             return load(path)
-        return kept(path, seen.st_dev, seen.st_ino, seen.st_ctime_ns, seen.st_mtime_ns, seen.st_size)
+        return kept(path, *stamp)
 
     return loaded
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    """With a checksum, since two writes may fall in one tick of a file system's clock."""
+    seen, checksum = path.stat(), 0
+    if path.is_file():
+        with path.open("rb") as opened:
+            while block := opened.read(2**20):
+                checksum = zlib.crc32(block, checksum)
+    return seen.st_dev, seen.st_ino, seen.st_ctime_ns, seen.st_mtime_ns, seen.st_size, checksum
 
 
 @contextmanager

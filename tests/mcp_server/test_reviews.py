@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import duckdb
 import sqlglot
@@ -6,6 +7,8 @@ import sqlglot
 from tests.jab.projects import lay
 from tests.mcp_server.client import answer, refusal
 from tests.mcp_server.logs import SPEC, write_logs
+from truelift.mcp_server.experiments import _results_in
+from truelift.workflows.review_agents import reopen
 
 ELIGIBLE = "window: 7d\neligible: {table: exposures.csv, unit: user_id, time: exposed_at}\n"
 
@@ -91,3 +94,25 @@ def test_a_reviewer_gets_the_deciding_metrics_first(tmp_path):
     answer("review", document="readout.md", results="out", out="out")
     given = answer("read_slice", folder="out", reviewer="statistician")["comparisons"]
     assert [row["metric"] for row in given] == ["spend", "clicks"]
+
+
+def test_no_tool_changes_what_the_server_keeps_in_memory(tmp_path):
+    text = "Conversion rose 30%. Stickiness fell 2%. Ship it."
+    write_logs(lay(tmp_path, {"spec.yaml": SPEC + "window: 7d", "readout.md": text}))
+    answer("analyze", source="spec.yaml", out="out")
+    answer("review", document="readout.md", experiment="spec.yaml", results="out", out="out")
+    results, done = _results_in("out"), reopen(Path("out"))
+    kept = (results, done.review, done.desk.bundle, done.desk.results)
+    before = [record.model_dump_json() for record in kept]
+    for part in ("overview", "comparisons", "segments", "checks", "metrics"):
+        answer("read_results", readout="out", part=part)
+    answer("check_commentary", readout="out", text=text)
+    for reviewer in ("statistician", "data_engineer", "business_analyst"):
+        answer("read_slice", folder="out", reviewer=reviewer)
+    answer("read_call_sites", folder="out")
+    assert _results_in("out") is results
+    assert reopen(Path("out")) is done
+    claim = {"quote": "Stickiness fell 2%", "metric": "conversion"}
+    answer("submit_review", folder="out", reviewer="statistician", claims=[claim], advice=["Wait."])
+    assert [record.model_dump_json() for record in kept] == before
+    assert answer("read_review", folder="out")["advice"] == {"statistician": ["Wait."]}

@@ -12,6 +12,7 @@ from truelift.reviewing.reading.slices import BusinessAnalystSlice
 
 _PERIODS = {1: "a day", 7: "a week", 30: "a month", 91: "a quarter", 365: "a year"}
 _SAME_SHARE = 0.02
+_FEW_METRICS = 20
 
 
 class Gain(NamedTuple):
@@ -43,19 +44,22 @@ def gains_for(given: BusinessAnalystSlice, stated: Projection) -> list[Gain]:
         (row for row in results.overall if row.variant in named or not named),
         key=lambda row: (row.verdict != "better", results.metrics[row.metric].role != "primary"),
     )
-    revenues = [row for row in rows if meaning_of(row.metric, results, given.glossary).is_revenue]
+    of_revenue = {name for name in results.metrics if meaning_of(name, results, given.glossary).is_revenue}
+    revenues = [row for row in rows if row.metric in of_revenue]
     revenues.sort(key=lambda row: not is_named_in(row.metric, stated.quote))
-    counts = [
-        row
-        for row in rows
-        if results.metrics[row.metric].kind in ("proportion", "mean") and results.metrics[row.metric].better == "higher"
-        if row not in revenues
-    ]
+    counts = [row for row in rows if row.metric not in of_revenue and _may_be_priced(given, row.metric)]
     priced: list[tuple[Comparison, float | None]] = [(row, 1) for row in revenues]
     priced += [(row, price) for price in stated.prices for row in counts]
     if stated.baselines:  # revenue is taken to grow as conversion does
         priced += [(row, None) for row in counts if results.metrics[row.metric].role == "primary"]
     return [gain for row, price in priced if (gain := _gain(given, stated, row, price))]
+
+
+def _may_be_priced(given: BusinessAnalystSlice, name: str) -> bool:
+    """Among many metrics, some price times one that the document never speaks of would fit any amount."""
+    metrics, metric = given.results.metrics, given.results.metrics[name]
+    is_at_hand = len(metrics) <= _FEW_METRICS or metric.role == "primary" or name in given.mentions
+    return is_at_hand and metric.kind in ("proportion", "mean") and metric.better == "higher"
 
 
 def _arms_meant(given: BusinessAnalystSlice, stated: Projection) -> list[str]:

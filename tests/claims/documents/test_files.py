@@ -75,6 +75,30 @@ def test_a_notebook_reads_as_its_markdown_cells(tmp_path):
     assert _read(tmp_path, "a.ipynb", notebook.encode()).text == "# Orders\nUp 4%\n\nShip."
 
 
+_PICTURED = {
+    "a.md": "![Lift](a%20b/Screenshot%20(2)%2012.png)",
+    "by-reference.md": f"![Lift][one]\n\n[one]: <data:image/png;base64,{'+5/' * 400_000}>",
+    "tag.md": '<img src="a.png" alt="Lift" width="50%">',
+    "a.html": '<img class="page-cover-image" src="a"><svg aria-hidden="true"></svg><img alt="Lift" src="a.png">',
+    "a.zip": _zipped({f"Test {PAGE_ID}.md": "![Lift](Test/a.png)", "Test/a.png": ""}),
+    "a.docx": _zipped({"word/document.xml": '<p><r><drawing><docPr id="1" descr="Lift"/></drawing></r></p>'}),
+    "a.ipynb": json.dumps({"cells": [{"cell_type": "markdown", "source": "![Lift](attachment:a.png)"}]}),
+}
+
+
+@pytest.mark.parametrize("name", _PICTURED)
+def test_an_image_is_named_as_unread_and_gives_no_figure(tmp_path, name):
+    content = _PICTURED[name]
+    document = _read(tmp_path, name, content if isinstance(content, bytes) else content.encode())
+    assert document.gaps == ["1 image ('Lift') was not read, so no figure there was checked."]
+    assert not any(character.isdigit() for passage in passages(document.text) for character in passage.text)
+
+
+def test_an_image_that_does_not_show_is_not_named(tmp_path):
+    text = "<!-- ![a](a.png) -->\n\n```markdown\n![b](b.png)\n```\n\nIt rose! [See](c.png) \\![d](d.png)"
+    assert _read(tmp_path, "a.md", text.encode()).gaps == []
+
+
 def test_the_page_of_a_zip_in_a_zip_is_the_one_at_the_top(tmp_path):
     inner = _zipped({"Export/Test/Notes.md": "no", f"Export/Test {PAGE_ID}.md": "# Test", "Export/Test/a.png": ""})
     document = _read(tmp_path, "a.zip", _zipped({"Export-Part-1.zip": inner}))

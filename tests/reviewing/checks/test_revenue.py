@@ -193,3 +193,18 @@ def test_a_projection_from_an_invalid_experiment_says_so(tmp_path):
     assert (
         "a health check failed" in finding(reviewed(tmp_path, "It would add $52k a year.", results), "revenue").message
     )
+
+
+def test_among_many_metrics_only_those_that_the_document_speaks_of_are_priced(tmp_path):
+    metrics = METRICS | {f"usage_{n}": {"kind": "proportion", "value": "used"} for n in range(20)}
+    units = [arm("old", bought=100, crashed=20, used=100), arm("new", bought=140, crashed=22, used=300)]
+    text = "At $25 per order, full rollout would add $10,000 in revenue every 14 days."
+    results = analyzed(tmp_path, units, metrics=metrics)
+    assert statuses_of(tmp_path, results, text, f"usage_3 rose. {text}") == ["fail", "pass"]
+
+
+def test_a_logo_leaves_the_verdict_as_it_was(tmp_path, results):
+    text = "Conversion rose 40%. Shipping would add $52K a year."
+    plain, pictured = (reviewed(tmp_path, logo + text, results) for logo in ("", "![Logo](logo%20(2).png)\n\n"))
+    assert (pictured.verdict, len(pictured.partial), len(pictured.claims)) == ("pass", 1, 1)
+    assert [one.status for one in pictured.findings] == [one.status for one in plain.findings]

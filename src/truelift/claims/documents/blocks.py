@@ -60,6 +60,10 @@ def blocks(source: str) -> Iterator[Block]:
         at = end
 
 
+def visible_text(source: str) -> str:
+    return "\n".join(line.text for line in _lines(source))
+
+
 def _lines(source: str) -> Iterator[_Line]:
     """Comments, front matter and code read as blank lines. A fence with no language may hold pasted results."""
     visible = _HIDDEN.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), source)

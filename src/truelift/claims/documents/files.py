@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from xml.etree.ElementTree import ParseError
 
-from truelift.claims.documents.html_pages import page_as_markdown
+from truelift.claims.documents import unread
+from truelift.claims.documents.html_pages import page_as_document
 from truelift.claims.documents.word_files import word_as_html
 from truelift.claims.records import Document
 from truelift.documents import read_json
@@ -21,6 +22,7 @@ MAX_EXPORT_BYTES = 200_000_000  # an export holds the page's images too
 _PAGES = (".md", ".markdown", ".txt", ".html", ".htm")
 _OTHER_FORMATS = (".pdf", ".doc", ".odt", ".rtf", ".pptx", ".pages")
 _PAGE_ID = re.compile(r" [0-9a-f]{32}$")
+_PASTED_IMAGE = re.compile(r"(?<=data:image/)[\w.+-]+;base64,[\w+/=]+")
 _MOST_PARTS = 20
 _MAX_WORD_BYTES = 30_000_000  # unzipped, and mostly markup
 _UNZIPPING = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
@@ -59,9 +61,14 @@ def _document(name: str, content: bytes) -> Document:
     text, path = _decoded(name, content), PurePosixPath(name)
     name = _PAGE_ID.sub("", path.stem) + path.suffix
     if path.suffix.lower() in (".html", ".htm"):
-        markdown, blocks = page_as_markdown(text)
-        return Document(name=name, text=markdown, blocks=blocks)
-    return Document(name=name, text=text)
+        return page_as_document(name, text)
+    return _from_markdown(name, text)
+
+
+def _from_markdown(name: str, text: str) -> Document:
+    """Without the bytes of pasted images, which would read as figures and count towards the limit on length."""
+    text = _PASTED_IMAGE.sub("", text)
+    return Document(name=name, text=text, gaps=unread.told(unread.in_markdown(text)))
 
 
 def _decoded(name: str, content: bytes) -> str:
@@ -80,7 +87,7 @@ def _from_word(file: Path) -> Document:
             html = word_as_html(_member(archive, "word/document.xml", _MAX_WORD_BYTES))
     except (*_UNZIPPING, ParseError, LookupError, ValueError):
         raise TrueliftError(f"{file} cannot be read as a Word file. Save it again, with no password.") from None
-    return Document(name=file.name, text=page_as_markdown(html)[0])
+    return page_as_document(file.name, html)
 
 
 def _from_notebook(file: Path) -> Document:
@@ -90,7 +97,7 @@ def _from_notebook(file: Path) -> Document:
         texts = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown"]
     except (KeyError, TypeError):
         raise TrueliftError(f"{file} is not a Jupyter notebook. Save it again, or export it as Markdown.") from None
-    return Document(name=file.name, text="\n\n".join(texts))
+    return _from_markdown(file.name, "\n\n".join(texts))
 
 
 def _from_export(file: Path) -> Document:

@@ -3,23 +3,27 @@
 import re
 from html.parser import HTMLParser
 
+from truelift.claims.documents import unread
 from truelift.claims.documents.markup import escaped
+from truelift.claims.records import Document
 
 _UNREAD = frozenset(("head", "script", "style", "nav", "svg", "template", "del", "s", "strike", "pre"))
 _HEADINGS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
 _BLOCKS = frozenset((*_HEADINGS, "p", "div", "li", "summary", "blockquote", "figure", "figcaption", "dt", "dd", "hr"))
 _LISTS = ("ul", "ol")
+_PICTURES = {"img": "image", "svg": "image", "canvas": "image", "iframe": "embed", "embed": "embed", "video": "video"}
+_ORNAMENT = re.compile(r"icon|emoji|page-cover")  # by class, in Notion's exports and elsewhere
 _DEEPEST_INDENT = 8
 _BLOCK_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
-def page_as_markdown(html: str) -> tuple[str, dict[int, str]]:
-    """The text, and the id of the Notion block on each line that has one."""
+def page_as_document(name: str, html: str) -> Document:
     page = _Page()
     page.feed(html)
     page.close()
     page.end_line()
-    return "\n".join(page.lines).rstrip("\n") + "\n", page.blocks
+    text = "\n".join(page.lines).rstrip("\n") + "\n"
+    return Document(name=name, text=text, blocks=page.blocks, gaps=unread.told(page.pictures))
 
 
 class _Page(HTMLParser):
@@ -27,6 +31,7 @@ class _Page(HTMLParser):
         super().__init__()
         self.lines: list[str] = []
         self.blocks: dict[int, str] = {}
+        self.pictures: list[unread.Unread] = []
         self._words: list[str] = []
         self._prefix = self._block = self._unread = ""
         self._lists = self._rows = 0
@@ -34,10 +39,12 @@ class _Page(HTMLParser):
         self._is_properties = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        attributes = dict(attrs)
+        if tag in _PICTURES and not (self._unread or self._is_ornament(attributes)):
+            self.pictures.append(unread.Unread(_PICTURES[tag], attributes.get("alt") or ""))
         if self._unread or tag in _UNREAD:
             self._unread = "" if tag == "body" else self._unread or tag
             return
-        attributes = dict(attrs)
         self._boundary(tag)
         if self._cells is None and _BLOCK_ID.fullmatch(block := attributes.get("id") or "") and tag != "tr":
             self._block = block
@@ -74,6 +81,11 @@ class _Page(HTMLParser):
             self._prefix = ""
             if not self._lists:
                 self._add("")
+
+    def _is_ornament(self, attributes: dict[str, str | None]) -> bool:
+        is_property = self._is_properties and self._cells is not None
+        is_hidden = attributes.get("aria-hidden") == "true"
+        return is_property or is_hidden or bool(_ORNAMENT.search(attributes.get("class") or ""))
 
     def _boundary(self, tag: str) -> None:
         if self._cells is None:

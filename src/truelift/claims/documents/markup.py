@@ -17,6 +17,11 @@ _TAGS = (
     "a|aside|b|blockquote|callout|code|col|colgroup|columns?|details|div|em|empty-block|font|h[1-6]|i|img|ins|kbd|li"
     "|mark|mention-[a-z]+|ol|p|page|small|span|strong|sub|summary|synced_block|table_of_contents|u|ul"
 )
+# By address, which may hold brackets as `Screenshot (1).png` does, by reference, or as a wiki embeds one.
+IMAGE = (
+    r"!\[(?:(?P<caption>[^\[\]]{0,300})\](?:\((?:[^()]|\([^()]{0,100}\)){0,4000}+\)|\[[^\[\]]{0,100}\])"
+    r"|\[[^\[\]]{1,300}\]\])"
+)
 _MARKUP = re.compile(
     rf"""
       \\(?P<escaped>[!-/:-@\[-`{{-~])
@@ -24,7 +29,7 @@ _MARKUP = re.compile(
     | (?P<gap><br\ ?/?>)
     | `(?P<code>[^`]{{1,300}})`
     | ~~[^~]{{1,400}}(?:~[^~]{{1,400}})?~~ | <(?P<struck>del|s|strike|sup)>.{{0,400}}?</(?P=struck)>
-    | !\[[^\[\]]{{0,300}}\]\([^()]{{0,600}}\)
+    | {IMAGE}
     | \[\^\w{{1,20}}\]:?
     | \[(?=[^\[\]]{{1,300}}\]\([^()\s]{{0,600}}[/.\#:][a-zA-Z/][^()\s]{{0,600}}(?:\ "[^"]{{0,200}}")?\))
     | \]\([^()\s]{{0,600}}[/.\#:][a-zA-Z/][^()\s]{{0,600}}(?:\ "[^"]{{0,200}}")?\)

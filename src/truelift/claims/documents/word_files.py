@@ -21,6 +21,8 @@ def _html(node: Element) -> str:
         return ""
     if name == "t":
         return escape(node.text or "")
+    if name == "docPr":  # what Word says of each drawing
+        return f'<img alt="{escape(node.get("descr", ""))}">'
     inner = _SIGNS.get(name) or "".join(map(_html, node))
     if name == "p":
         return _paragraph(node, inner)

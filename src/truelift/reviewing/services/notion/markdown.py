@@ -6,9 +6,9 @@ from itertools import groupby
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from truelift.claims.documents import unread
 from truelift.claims.records import Document
 from truelift.errors import TrueliftError
-from truelift.reviewing.services.notion import unread
 
 MAX_DEPTH = 30
 WRONG_SHAPE = (AttributeError, KeyError, TypeError)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from truelift.claims.documents import unread
 from truelift.claims.records import Document
 from truelift.errors import TrueliftError
-from truelift.reviewing.services.notion import unread
 from truelift.reviewing.services.notion.links import ID, page_url, plain_id
 from truelift.reviewing.services.notion.markdown import (
     WRONG_SHAPE,

@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from truelift import wording
+from truelift.claims.documents.blocks import visible_text
+from truelift.claims.documents.markup import IMAGE
 from truelift.errors import listing
 from truelift.grouping import grouped
 
-# By the type of block.
+# By the type of Notion's block.
 NOUNS = {
     "image": "image",
     "child_page": "subpage",
@@ -20,11 +22,12 @@ NOUNS = {
     "audio": "recording",
     "unsupported": "unsupported block",
 }
-_TAGS = {"page": "child_page", "database": "child_database", "unknown": "unsupported"}
+_TAGS = {"page": "child_page", "database": "child_database", "unknown": "unsupported", "img": "image"}
 _IN_MARKDOWN = re.compile(
-    rf"(?<!\\)(?:!\[(?P<caption>[^][\n]*)\]\(|<(?P<tag>{'|'.join([*_TAGS, *NOUNS])})\s[^<>\n]*"
-    r"(?:/>|>(?P<name>[^<\n]*)(?=<)))"
+    rf"(?<!\\)(?:{IMAGE}|<(?P<tag>{'|'.join([*_TAGS, *NOUNS])})\s(?P<attributes>[^<>]*)>"
+    r"(?:(?P<name>[^<\n]*)(?=</(?P=tag)>))?)"
 )
+_ALT = re.compile(r"""(?<![\w-])alt=(["'])(.*?)\1""")
 _MOST_NAMED = 3
 
 
@@ -34,11 +37,16 @@ class Unread(NamedTuple):
 
 
 def in_markdown(text: str) -> list[Unread]:
-    """In Notion's own Markdown, which has a tag for each."""
+    """Its images, and the rest where the Markdown is Notion's own, which has a tag for each."""
     return [
-        Unread(_TAGS.get(found["tag"], found["tag"]) or "image", found["caption"] or found["name"] or "")
-        for found in _IN_MARKDOWN.finditer(text)
+        Unread(_TAGS.get(found["tag"], found["tag"]) or "image", _name(found))
+        for found in _IN_MARKDOWN.finditer(visible_text(text))
     ]
+
+
+def _name(found: re.Match[str]) -> str:
+    alt = _ALT.search(found["attributes"]) if found["tag"] == "img" else None
+    return found["caption"] or found["name"] or (alt[2] if alt else "")
 
 
 def told(unread: Iterable[Unread]) -> list[str]:

@@ -8,6 +8,7 @@ from truelift.claims.grades.closeness import Tolerance
 from truelift.claims.grades.evidence import Evidence
 from truelift.claims.grades.messages import claim_of
 from truelift.claims.grades.misread_plans import with_reports_restored
+from truelift.claims.grades.other_currencies import with_conversions_doubted
 from truelift.claims.grades.unnamed_metrics import with_metrics_found
 from truelift.claims.reading import Reading, read
 from truelift.claims.records import Claim
@@ -46,6 +47,7 @@ def mentions(readings: list[Reading], results: Results, claims: Iterable[Claim] 
 
 def claims_in(readings: list[Reading], evidence: Evidence, extra: Sequence[SuppliedClaim]) -> list[Claim]:
     readings = list(with_metrics_found(with_reports_restored(readings, evidence), evidence))
+    readings = with_conversions_doubted(readings, evidence)
     found = [
         Found(reading, said, claim_of(reading.passage, said.statement, said.subject, grade, evidence.results))
         for reading in readings

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from truelift.claims.people import ANY_PEOPLE
+
 Unit = Literal["percent", "points", "money", "multiple", "time", "plain"]
 Hedge = Literal["about", "above", "below"]
 
@@ -25,7 +27,7 @@ _NOT_A_NUMBER = rf"""
     | {_DAY}(?:{_THROUGH}{_DAY})?\ (?:of\ )?{_MONTH}{_YEAR}?
     | {_MONTH}(?:\ {_DAY}(?:{_THROUGH}{_DAY})?{_YEAR}?|{_YEAR})
     | \d\d?:\d\d(?::\d\d)?(?:\ ?[ap]m\b)? | \d\d?\ ?[ap]m\b
-    | (?:in|since|of|early|late|during|[QH][1-4]|FY)\ (?:19|20)\d\d\b(?![.,]\d|\ (?:users|units|visitors))
+    | (?:in|since|of|early|late|during|[QH][1-4]|FY)\ (?:19|20)\d\d\b(?![.,]\d|\ (?:{ANY_PEOPLE}))
     | v?\d+(?:\.\d{{1,2}}){{2,}}(?!\d) | \d{{1,2}}(?:[/:]\d{{1,2}})+(?![\d%]|[.,]\d)
     | (?:{_LABELS})s?[ -]\#?\d{{1,7}}{_NO_UNIT}(?:[-–]\d+{_NO_UNIT})?
     | (?:version|build|release|ios|android|app|sdk)\ (?:[>≥]=?\ ?)?\d+\.\d+{_NO_UNIT}\+?
@@ -69,6 +71,8 @@ _ENDINGS: dict[str, tuple[str, Unit, float]] = {
     "month": (r"mos?|months?", "time", 1),
     "year": (r"yrs?|years?", "time", 1),
 }
+_SIGNS = {"usd": "$", "us$": "$", "dollar": "$", "eur": "€", "euro": "€", "gbp": "£", "pound": "£"}
+_SIGNS |= {"cad": "c$", "aud": "a$", "jpy": "¥", "inr": "₹"}
 _NO_ENDING: tuple[str, Unit, float] = ("", "plain", 1)
 _SPELLED = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen".split()  # noqa: SIM905
 _WORDS: dict[str, float] = {word: n for n, word in enumerate(_SPELLED, 1)}
@@ -89,7 +93,7 @@ _NUMBER = re.compile(
     | (?P<sign>(?<![%)])[-+–]|(?<![%)\d]\ )\+\ |(?<=[(\[=]\ )-\ |(?<=[(\[=])-\ )?
       (?P<symbol>(?:US|[ACR])?[$€£¥₹]\ ?|(?:USD|EUR|GBP|CHF)\ ?)?(?P<late_sign>(?<=[$€£])[-+])?
       (?: (?P<digits>[1-9]\d{{0,2}}(?:(?:[,'\u202f]\d{{3}}){{1,5}}(?:\.\d+)?|(?:\.\d{{3}}){{2,5}}|\.\d{{3}},\d\d?
-                      |(?:\ \d{{3}}){{1,2}}(?=\ (?:users|visitors|units|customers|players|people|per)))(?!\d)
+                      |(?:\ \d{{3}}){{1,2}}(?=\ (?:{ANY_PEOPLE}|per)))(?!\d)
                     |\d{{1,15}}(?:\.\d{{1,20}}|,\d{{1,4}}(?![.,]?\d))?|\.\d{{1,20}})
           (?:(?:e|\ ?[x×]\ ?10\^)(?P<exponent>[-+]?\d\d?)(?!\d))?
         | (?P<word>{_COMPOUND}|{"|".join(map(re.escape, _WORDS))})(?=[ -])
@@ -127,6 +131,7 @@ class Quantity:
     signed: bool = False
     time_unit: str | None = None  # a key of SECONDS
     other_value: float | None = None  # 1,250 may be 1.25 where the comma is the decimal mark, and 1.250 may be 1250
+    currency: str | None = None  # the same for each way to write one
 
     @property
     def is_bound(self) -> bool:
@@ -180,7 +185,13 @@ def _number(match: re.Match[str], ending: str | None) -> Quantity:
         unit, worth, end = "plain", 10.0**-power, tiny.end()
     factor = -worth if sign in ("-", "–") else worth
     span, time_unit, other = (match.start(), end), ending if unit == "time" else None, other and other * factor
-    return Quantity(value * factor, unit, precision * worth, span, None, bool(sign), time_unit, other)
+    return Quantity(value * factor, unit, precision * worth, span, None, bool(sign), time_unit, other, _currency(match))
+
+
+def _currency(match: re.Match[str]) -> str | None:
+    """What follows says more: `$5 CAD`."""
+    written = (match["currency"] or match["symbol"] or "").strip().casefold().removesuffix("s")
+    return _SIGNS.get(written, written) or None
 
 
 def _spelled(word: str) -> tuple[float, float, None]:

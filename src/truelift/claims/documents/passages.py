@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from truelift.claims.documents.blocks import Block, blocks
 from truelift.claims.documents.markup import Plain, Span, plain
+from truelift.claims.people import ANY_PEOPLE
 from truelift.claims.quantities import quantities
 from truelift.errors import TrueliftError
 
@@ -17,7 +18,7 @@ _LONGEST_SENTENCE, _LONGEST_LABEL, _MOST_LABELS = 600, 300, 8
 _LONGEST_QUOTE = 300
 _LABEL_LEVEL = 7  # below every real heading
 _WORDS_IN_A_LABEL = 6
-_SIZE_IN_HEADER = re.compile(r"(?i)\bn ?[=:≈] ?\d|\d{3} (?:users|units|visitors)")
+_SIZE_IN_HEADER = re.compile(rf"(?i)\bn ?[=:≈] ?\d|\d{{3}} (?:{ANY_PEOPLE})")
 _AFTER_A_LEVEL = re.compile(r"(?i) ?(?:CI|CrI|HDI|conf|cred|interval|always|lower|upper|low|high|range|sig)")
 _STOP = re.compile(r"(?<![.!?])[.!?]++[\"')\]]*+\s+")
 _ABBREVIATION = re.compile(

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from truelift.claims.grades.best_match import judge
 from truelift.claims.grades.evidence import Evidence
 from truelift.claims.grades.grade import Grade
-from truelift.claims.quantities import A_DAY, SECONDS
+from truelift.claims.grades.other_analyses import has_other_measure, has_other_method, is_a_window
+from truelift.claims.quantities import SECONDS
 from truelift.claims.reading import Reading
 from truelift.claims.sentences.tokens import DIRECTIONS, any_has, any_says
-from truelift.claims.statements.statement import MEASURES, VALUES, Statement
+from truelift.claims.statements.statement import MEASURES, OF_THE_DESIGN, VALUES, Statement
 from truelift.claims.subjects.subject import Subject
 from truelift.results import Results
 
@@ -24,15 +25,6 @@ _DISOWNED = re.compile(
     r"|(?:that|this|which)(?: figure| number)? (?:is|was) (?:wrong|incorrect|false)"
     r"|(?:nobody|no one|not|n't) (?:should )?(?:quote|claim|cite)|(?:data|results) (?:does|do)(?: not|n't) support)\b"
 )
-# Words that make the measures of their sentence into others than the results have.
-_OTHER_MEASURES = {
-    "marked_down": r"(?:pessimistic|optimistic|conservative) (?:case|scenario|estimate|reading)|conservatively|haircut"
-    r"|winner's curse|shrinkage|shrunk towards?",
-    "another_analysis": r"restrict(?:ed|ing) to|diluted|^scaled to|^net of|^winsori[sz]ing|s[ck]eptical prior",
-    "another_scale": r"odds ratio|log[ -](?:lift|odds|ratio)|cohen's",
-    "one_day": rf"^during the (?:outage|incident)|\d+% on {A_DAY}",
-}
-_OTHER_MEASURE = re.compile(rf"(?i)\b(?:{'|'.join(_OTHER_MEASURES.values())})")
 _OTHER_ARMS = re.compile(
     r"(?i)\b(?:(?:pool\w+|combin\w+|averag\w+ (?:over|across)|between|across) (?:the |all |both )?"
     r"(?:two |three |four )?(?:treatments|variants)|across (?:all (?:\w+ )?arms|the whole (?:test|experiment))"
@@ -63,7 +55,21 @@ def _is_disowned(case: Mismatch) -> bool:
 
 
 def _is_another_measure(case: Mismatch) -> bool:
-    return case.statement.kind in MEASURES and bool(_OTHER_MEASURE.search(case.reading.passage.text))
+    return case.statement.kind in MEASURES and has_other_measure(case.reading.passage.text)
+
+
+def _is_by_another_method(case: Mismatch) -> bool:
+    statement, sentence = case.statement, case.reading.sentence
+    if statement.kind in OF_THE_DESIGN:
+        return statement.kind == "duration" and is_a_window(sentence, statement.first)
+    return has_other_method(sentence, case.subject, case.results)
+
+
+def _is_of_an_offer(case: Mismatch) -> bool:
+    """As in `(spend $25, pay nothing)` and `if you spend $25`."""
+    sentence, at = case.reading.sentence, case.statement.first.at
+    is_asked = sentence[at - 2].has("open") or sentence[at - 2].text in ("you", "who", "must", "to")
+    return sentence[at - 1].text == "spend" and is_asked and not case.statement.side
 
 
 def _is_of_other_arms(case: Mismatch) -> bool:
@@ -174,6 +180,8 @@ def _has_other_level(case: Mismatch) -> bool:
 _RULES = (
     _is_disowned,
     _is_another_measure,
+    _is_by_another_method,
+    _is_of_an_offer,
     _is_of_other_arms,
     _is_of_several_segments,
     _is_of_two_metrics,

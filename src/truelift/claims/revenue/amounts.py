@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from truelift.claims.documents.passages import Passage
+from truelift.claims.people import ANY_PERSON
 from truelift.claims.quantities import SECONDS, Quantity, quantities
 
 Role = Literal["total", "baseline", "population", "per_unit", "price", "share", "other"]
@@ -27,10 +28,7 @@ _EACH = r"(?:\b(?:per|an?|each|every|first|next|coming|this)\b[ -]|/ ?)(?:(?:ful
 PERIOD = re.compile(
     "|".join(rf"(?P<{unit}>(?:{_EACH}{unit}|(?:\b|(?=/))(?:{names}))\b)" for unit, names in _PERIOD_NAMES.items()), re.I
 )
-_UNITS = (
-    r"(?:user|visitor|customer|shopper|player|subscriber|member|sign-?up|account|install|unit|people|person|head"
-    r"|visit|session)"
-)
+_UNITS = rf"(?:{ANY_PERSON}|sign-?up|head|visit|session)"
 _SALES = r"(?:order|conversion|purchase|sale|booking|subscription|transaction|checkout|basket|buyer|trial)"
 _IS_PER_UNIT = re.compile(
     rf"^ ?(?:[\w-]+ ){{0,3}}?(?:(?:per|an?|each) |/ ?)(?:[\w-]+ ){{0,2}}?{_UNITS}|^ ?(?:ARPU|each\b)", re.I

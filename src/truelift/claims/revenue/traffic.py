@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pydantic import Field
 
 from truelift.claims.documents.passages import Passage
+from truelift.claims.people import ANY_PEOPLE
 from truelift.claims.quantities import SHARES, quantities
 from truelift.claims.revenue.amounts import DAYS, label
 from truelift.results import Record
@@ -13,7 +14,7 @@ from truelift.results import Record
 _MOST_SHARES = 6
 _SHARE = re.compile(rf"(?<![\w.+-])(?:(\d{{1,3}}(?:\.\d+)?) ?(?:%|percent)|({'|'.join(SHARES)})\b)", re.I)
 _OF_TRAFFIC = re.compile(
-    r" (?:of (?:[\w-]+ ){0,3}?(?:traffic|users|visitors|customers|players|accounts|sign-?ups|audience|population|base)"
+    rf" (?:of (?:[\w-]+ ){{0,3}}?(?:traffic|{ANY_PEOPLE}|sign-?ups|audience|population|base)"
     r"|(?:traffic )?(?:allocation|sample|exposure)|traffic)\b",
     re.I,
 )

@@ -6,13 +6,14 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
+from truelift.claims.people import A_PERSON
 from truelift.claims.sentences.words import spelled, stem, stems
 from truelift.results import Results
 
 LONGEST_NAME = 16  # in words
 Segment = tuple[tuple[str, str | None], ...]
 
-_PEOPLE = frozenset(stems("user visitor customer player unit account member person head shopper"))
+_PEOPLE = frozenset(map(stem, (*A_PERSON, "head")))
 _CONNECTIVES = frozenset(stems("of the per to at on in a is has any did"))
 _FILLER = _CONNECTIVES - {"per"} | frozenset(
     stems("rate average day p th percentile number num count n sum pct ms sec seconds usd eur gbp cents flag")

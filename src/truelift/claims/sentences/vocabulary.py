@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from truelift.claims.people import A_PERSON, PEOPLE
+
 # What keeps a statement from being this experiment's result.
 Mood = Literal["plan", "maybe", "earlier", "preamble"]
 MOODS: tuple[Mood, ...] = ("earlier", "plan", "maybe")
@@ -120,12 +122,7 @@ CUES = {
     "sample": """n, sample, samples, sample size, sample sizes, enrolled, exposed, exposures, randomized, randomised,
         assigned, bucketed, allocated, analyzed, analysed, entered, enrollment, enrolment, population, participated,
         group sizes, arm sizes, group size, arm size, took part, taking part, participating, tested on""",
-    "people": """user, users, unit, units, visitor, visitors, customer, customers, player, players, people,
-        participants, accounts, members, shoppers, subscribers, subjects, recipients, devices, learners, readers,
-        riders, guests, installs, searchers, drivers, hosts, sellers, students, viewers, listeners, households,
-        individuals, observations, patients, applicants, seekers, couriers, merchants, clients, travellers, travelers,
-        passengers, employees, donors, candidates, creators, borrowers, diners, gamers, consumers, workspaces, tenants,
-        renters, teachers, folks, persons""",
+    "people": ", ".join((*A_PERSON, *PEOPLE)),
     "each": "each, both, all, every, either",
     "total": "total, in total, altogether, combined, totals, totaling, totalling, totaled, totalled",
     "left_out": """excluded, left out, removed, filtered, filtered out, bots, spammers, spammer, outliers, duplicates,

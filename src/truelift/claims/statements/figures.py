@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from truelift.claims.people import PEOPLE
 from truelift.claims.sentences.sentence import Sentence
 from truelift.claims.sentences.tokens import DIRECTIONS, Token
 from truelift.claims.statements import head_counts
@@ -160,7 +161,7 @@ def _is_share_of_units(number: Numeral) -> bool:
     """As in `10% of users converted`, `it converts 10% of users` and `19% of players came back`."""
     whose = number.sentence.after(number.next, "article", "arm", "plain", "segment", "sample", "each")
     if not whose.has("people"):
-        return whose.has("metric") and whose.text.startswith(("users ", "players "))
+        return whose.has("metric") and " " in whose.text and whose.text.split()[0] in PEOPLE
     verb = number.before("place")
     is_object = verb.has("metric") and verb.text.endswith(("ed", "converts", "retains"))
     return is_object or any(metric.at > whose.at for metric in number.beside("metric"))

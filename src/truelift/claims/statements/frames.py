@@ -30,6 +30,7 @@ class Frame(NamedTuple):
     tags: frozenset[str] = frozenset()
     unit: Unit | None = None
     time_unit: str | None = None
+    currency: str | None = None
     side: Side | None = None
     ways: frozenset[str] = frozenset()  # of a change that has no sign
     is_cell: bool = False
@@ -66,7 +67,7 @@ def _with_unit(frame: Frame, column: Sentence, row: Sentence) -> Frame:
     if unit[0] == "%" and any(label.has("metric") and "%" in label.text for label in (column, row)):
         frame = frame._replace(tags=frame.tags | {"absolute", "relative"})  # the sign is of the metric, not its change
     (example,) = quantities(f"{unit[0]}1" if unit[0] in "$€£" else f"1 {unit[0]}")
-    return frame._replace(unit=example.unit, time_unit=example.time_unit)
+    return frame._replace(unit=example.unit, time_unit=example.time_unit, currency=example.currency)
 
 
 def _frame_tags(column: Sentence, row: Sentence) -> frozenset[str]:

@@ -35,7 +35,7 @@ class Numeral:
         if self.written.unit == "plain" and self.previous.text == "a factor of":
             self.quantity = replace(self.written, unit="multiple")
         elif self.written.unit == "plain" and frame.unit:
-            self.quantity = replace(self.written, unit=frame.unit, time_unit=frame.time_unit)
+            self.quantity = replace(self.written, unit=frame.unit, time_unit=frame.time_unit, currency=frame.currency)
 
     def before(self, *skipped: str) -> Token:
         """Past the words of its hedge, such as `more than`."""

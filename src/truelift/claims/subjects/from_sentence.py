@@ -1,9 +1,10 @@
 """Which metric, arm and segment a statement is about, from its sentence and from all that stands around it."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from truelift.claims.sentences.sentence import PREDICATES, Sentence
-from truelift.claims.sentences.tokens import DIRECTIONS, NAMES, Choices, Token, any_has, choices_of
+from truelift.claims.sentences.tokens import DIRECTIONS, NAMES, Choices, Token, any_has, any_says, choices_of
 from truelift.claims.statements.statement import MEASURES, OF_THE_DESIGN, Statement
 from truelift.claims.subjects.subject import EVERYONE, Hold, Subject
 from truelift.claims.subjects.viewpoints import has_other_yardstick, viewpoints
@@ -14,6 +15,7 @@ _OF_AN_EFFECT = ("change", "figure", "direction", "significance", "range", "inte
 _CAUSING = ("drove", "drives", "caused", "led to", "resulted in", "gave", "gives", "produced", "delivered")
 _AMOUNTS = ("time", "size", "value")
 _VARIANTS = ("variant", "variants", "treatment", "treatments")
+_OF_EVERYONE = ("average", "avg", "whole", "entire", "headline")
 _TESTS = ("p_value", "chance_to_win", "interval", "expected_loss", "spread")
 
 
@@ -179,7 +181,21 @@ class Binder:
         hold = Hold.LOOSE if is_idle and not is_altered else Hold.DOUBTFUL
         return subject._replace(metrics=metric.choices + subject.metrics, hold=hold)
 
+    def _may_be_of_everyone(self, statement: Statement) -> bool:
+        """As in `20% on mobile and 10% on average`, but not in `on mobile it rose 20% on average`."""
+        sentence, first = self._sentence, statement.first
+        lead = takewhile(_goes_with_a_figure, reversed(sentence.tokens[: first.at]))
+        rest = (token for token in sentence.clauses[first.clause] if token.at > statement.tokens[-1].at)
+        near = [token for token in lead if token.clause == first.clause or token.clause not in self._busy]
+        near += takewhile(_goes_with_a_figure, rest)
+        return any_says(near, _OF_EVERYONE) and not any_has(near, "segment")
+
     def _with_segments(self, subject: Subject, statement: Statement, metric: Token | None) -> Subject:
+        subject = self._with_named_segments(subject, statement, metric)
+        is_open = None not in subject.segments and self._may_be_of_everyone(statement)
+        return subject._replace(segments=subject.segments + EVERYONE) if is_open else subject
+
+    def _with_named_segments(self, subject: Subject, statement: Statement, metric: Token | None) -> Subject:
         sentence, first = self._sentence, statement.first
         named = sentence.beside(first, "segment")
         if segment := self._pick("segment", statement) or self._respective("segment"):
@@ -237,6 +253,10 @@ def _hold_on(sentence: Sentence, metric: Token, first: Token) -> Hold:
         verb.at < first.at and sentence[verb.at - 1].has("word") for verb in sentence.beside(first, "past")
     )
     return Hold.DOUBTFUL if is_parted or (is_a_place and has_subject) else Hold.FIRM
+
+
+def _goes_with_a_figure(token: Token) -> bool:
+    return not token.has("number", "and", "versus")
 
 
 def _is_verb(token: Token) -> bool:

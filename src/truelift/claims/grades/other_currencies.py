@@ -30,7 +30,7 @@ def _doubted_if_foreign(said: Said, usual: str | None) -> Said:
     return said._replace(statement=replace(said.statement, is_doubtful=True))
 
 
-def _in_names(said: Said) -> set[str]:
+def _in_names(said: Said) -> set[str | None]:
     """As in `revenue_usd`."""
     words = {word for name in said.subject.metrics for word in spelled(str(name))}
     return {one.currency for word in words for one in quantities(f"1 {word}") if one.currency}

@@ -45,7 +45,9 @@ def read_text(path: Path, *, max_bytes: int) -> str:
     try:
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size
-            content = file.read(max_bytes + 1) if size <= max_bytes else b""  # a pipe has no size to go by
+            content = file.read(size + 1) if size <= max_bytes else b""  # asking for the limit allocates it all
+            if len(content) > size:  # a pipe has no size to go by
+                content += file.read(max_bytes - size)
         if max(size, len(content)) > max_bytes:
             raise TrueliftError(f"{path} is larger than the limit of {max_bytes:,} bytes. Check the path.")
         return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()

@@ -111,7 +111,7 @@ def unread_cells(column: RealColumn) -> str | None:
     if column.numbers is None or privacy.names_an_id(column.name):
         return None
     if any(text.upper() not in BLANKS for text in unread - {_without_blanks(column)[1]}):
-        return f"Some cells of {name} hold text among its numbers. They count as empty, so the miniature has none."
+        return f"Some cells of {name} hold text among its numbers. They count as empty: the miniature lacks that text."
     return None
 
 

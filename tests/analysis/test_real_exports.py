@@ -9,6 +9,10 @@ import truelift
 ARMS = ["old", "new"] * 200
 
 
+def warnings_of(results):
+    return " ".join(check.message for check in results.checks if check.status == "warn")
+
+
 @pytest.mark.parametrize(
     ("first", "is_metric"),
     [
@@ -20,9 +24,34 @@ ARMS = ["old", "new"] * 200
 )
 def test_a_first_column_that_numbers_the_rows_is_no_metric(first, is_metric):
     frame = pd.DataFrame({"Kundennummer": first, "arm": ARMS, "paid": np.arange(400)})
-    assert list(truelift.analyze(frame, variant="arm", control="old").metrics) == ["Kundennummer"] * is_metric + [
-        "paid"
-    ]
+    results = truelift.analyze(frame, variant="arm", control="old")
+    assert list(results.metrics) == ["Kundennummer"] * is_metric + ["paid"]
+    assert ("Kundennummer looks like" in warnings_of(results)) != is_metric
+
+
+def test_a_table_whose_only_numbers_look_like_ids_is_told_so():
+    with pytest.raises(truelift.TrueliftError, match="'rank' looks like ids"):
+        truelift.analyze(pd.DataFrame({"rank": np.arange(400), "arm": ARMS}), variant="arm", control="old")
+
+
+def test_a_column_of_durations_is_named_as_no_metric():
+    frame = pd.DataFrame({"arm": ARMS, "paid": np.arange(400), "watched": pd.to_timedelta(np.arange(400), "s")})
+    assert "not read as a metric: watched" in warnings_of(truelift.analyze(frame, variant="arm", control="old"))
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "repeats"),
+    [
+        ("Email", [f"{n // 2}@example.com" for n in range(400)], True),
+        ("visitor", [f"v{n % 390}" for n in range(400)], True),
+        ("email", [f"{n}@example.com" * (n % 3 > 0) for n in range(400)], False),
+        ("visitor", ["new", "new", "returning", "returning"] * 100, False),
+        ("customer", [True, True, False, False] * 100, False),
+    ],
+)
+def test_repeats_are_noticed_under_a_bare_name_that_holds_ids(name, values, repeats):
+    frame = pd.DataFrame({name: values, "arm": ARMS, "paid": np.arange(400)})
+    assert (f"{name} repeats" in warnings_of(truelift.analyze(frame, variant="arm", control="old"))) == repeats
 
 
 @pytest.mark.parametrize(("yes", "no"), [("WAHR", "FALSCH"), ("VRAI", "FAUX"), ("VERDADERO", "FALSO")])

@@ -74,3 +74,11 @@ def test_the_hours_that_a_change_of_clocks_skips_and_repeats(engine, load, tmp_p
 def test_bad_input_is_refused_alike(engine, changes, message, shop, address_of):
     with pytest.raises(truelift.TrueliftError, match=message):
         truelift.analyze(messy.write_spec(shop, changes), warehouse=address_of(engine))
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_repeated_address_is_noticed_with_no_unit_named(engine, load, tmp_path):
+    emails = [f"{n}@example.com" for n in [*range(97), 0, 1, 2]] + ["", "", None, None]
+    tables = {"seen": pa.table({"email": emails, "arm": ["control", "b"] * 52, "paid": np.arange(104.0)})}
+    results = truelift.analyze("seen", variant="arm", control="control", warehouse=load(engine, tables, tmp_path))
+    assert {check.id: check.values for check in results.checks}["duplicates"] == {"repeats_in_first_rows": 3}

@@ -55,6 +55,13 @@ def test_logs_in_any_order_give_a_spec_that_analyze_runs():
     assert values("specs/shop.yaml") == {"any_orders": (0.5, 0.5), "orders": (0.5, 0.5), "amount": (5, 15)}
 
 
+@pytest.mark.parametrize(("first", "time"), [("ts", "ts"), ("ticket", None)])
+def test_a_first_column_that_counts_up_is_no_metric_but_may_be_the_time(first, time):
+    rows = "".join(f"{1_770_000_000 + n},{n},{'AB'[n % 2]},{n % 7}\n" for n in range(400))
+    spec = written({"seen.csv": f"{first},user_id,variant,paid\n{rows}"}, control="A")
+    assert (spec["exposures"].get("time"), list(spec["metrics"])) == (time, ["paid"])
+
+
 def test_every_commented_line_can_be_switched_on():
     written(SHOP, control="A")
     lines = SPEC.read_text().replace("YYYY-MM-DD", "2026-03-01", 1).replace("YYYY-MM-DD", "2026-03-30").splitlines()

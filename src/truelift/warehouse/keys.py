@@ -14,7 +14,7 @@ def may_repeat(engine: Engine, relation: Relation, key: Sql) -> bool:
     if engine.is_remote or engine.only_rehearses:  # there the look is another scan, and costs what it would save
         return True
     purpose = f"Looking for repeats in {relation.label}"
-    seen, repeats = count_repeats(engine, purpose, relation, key, FIRST_ROWS)
+    seen, repeats = _count_repeats(engine, purpose, relation, key, FIRST_ROWS)
     if repeats or seen < FIRST_ROWS:
         return bool(repeats)
     if relation.columns[key] == "integer":
@@ -22,10 +22,10 @@ def may_repeat(engine: Engine, relation: Relation, key: Sql) -> bool:
         if count and high - low < min(_BITS_PER_ROW * count, 10**9):
             sql = engine.render("files/dense_repeats", relation=relation.name, key=key, low=low, high=high)
             return bool(engine.first(purpose, sql))
-    return bool(count_repeats(engine, purpose, relation, key, None)[1])
+    return bool(_count_repeats(engine, purpose, relation, key, None)[1])
 
 
-def count_repeats(engine: Engine, purpose: str, relation: Relation, key: Sql, limit: int | None) -> tuple[int, int]:
+def _count_repeats(engine: Engine, purpose: str, relation: Relation, key: Sql, limit: int | None) -> tuple[int, int]:
     """How many rows were looked at, and how many of them repeat a key."""
     seen, repeats = engine.rows(purpose, engine.render("repeats", relation=relation.name, key=key, limit=limit))[0]
     return int(seen), int(repeats)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from truelift.warehouse.user_sql import Condition
 
 Kind = Literal["id", "text_id", "label", "number", "mark", "time", "constant"]
+Lookalike = Literal["ids", "durations"]
 # What the types of every engine come down to.
 Family = Literal["integer", "decimal", "float", "boolean", "text", "date", "timestamp", "instant", "other"]
 
@@ -138,7 +139,10 @@ class Rows(Protocol):
     """The rows of a table that a filter keeps."""
 
     def holds_numbers(self, column: Column) -> bool:
-        """Whether the column reads as a metric."""
+        """Whether the column reads as numbers."""
+
+    def lookalike(self, column: Column) -> Lookalike | None:
+        """What the column holds, if that only looks like a metric."""
 
     def relation(self, wanted: Sequence[Wanted]) -> Relation: ...
 

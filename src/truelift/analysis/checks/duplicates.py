@@ -6,9 +6,9 @@ from truelift.analysis.reading.inputs import LIKELY_UNIT
 from truelift.analysis.reading.profiles import Copies
 from truelift.analysis.study import Study
 from truelift.outcome import Outcome, skipped
-from truelift.warehouse.keys import count_repeats
 
 _FIRST_ROWS = 20_000
+_MOST_KINDS = 50  # a column such as `visitor` with no more values than this holds kinds of people
 _FEWEST_COPIES, _LEAST_SHARE, _TIMES_CHANCE = 10, 0.01, 3
 
 
@@ -17,7 +17,7 @@ def check(evidence: Evidence) -> Outcome:
     if not study.spec.exposures.unit:
         hint = f" If {study.inputs.id_like[0]} names the unit, pass it as --unit." if study.inputs.id_like else ""
         if repeats := _repeats_of_likely_unit(study):
-            column = study.inputs.id_like[0]
+            column = study.inputs.likely_unit
             message = (
                 f"Each row counts as a unit, but {column} repeats, so the intervals may be too narrow. "
                 f"If {column} was randomised, pass it as --unit, or as --cluster to keep every row."
@@ -61,4 +61,7 @@ def _repeats_of_likely_unit(study: Study) -> int:
     table = study.inputs.exposures
     if LIKELY_UNIT not in table.columns:
         return 0
-    return count_repeats(study.engine, f"Looking for repeated ids in {table.label}", table, LIKELY_UNIT, _FIRST_ROWS)[1]
+    sql = study.engine.render("likely_unit", relation=table.name, key=LIKELY_UNIT, limit=_FIRST_ROWS)
+    filled, distinct = study.engine.rows(f"Looking for repeated ids in {table.label}", sql)[0]
+    is_id = study.inputs.likely_unit in study.inputs.id_like or distinct > _MOST_KINDS
+    return int(filled - distinct) if is_id else 0

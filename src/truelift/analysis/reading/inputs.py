@@ -9,13 +9,15 @@ from truelift.errors import TrueliftError, listing, quoted, suggestion
 from truelift.spec import Spec, Units
 from truelift.spec.tables import NO_ARMS
 from truelift.warehouse.engine import Engine
-from truelift.warehouse.relations import Column, Kind, OpenTable, Relation, RowFilter, Rows, Wanted
+from truelift.warehouse.relations import Column, Kind, Lookalike, OpenTable, Relation, RowFilter, Rows, Wanted
 from truelift.warehouse.templates import Sql, alias, literal
 
 UNIT, ARM, EVENT_ID, CLUSTER, SPAM_FLAG = map(Sql, ("unit", "arm", "id", "cluster", "spam_flag"))
 _TIME, LIKELY_UNIT = Sql("ts"), Sql("likely_unit")
 _PEOPLE = "user|customer|visitor|player|member|unit|client|account|anonymous|distinct|device|cookie|subject|participant"
 _NAMED_LIKE_A_PERSON = re.compile(rf"(?i)(.*[\W_])?({_PEOPLE})[\W_]?(pseudo[\W_]?)?(uu|u)?id|uid|user|unit")
+# These may as well hold a flag or a kind of person, so only the values can tell.
+_MAY_NAME_A_PERSON = re.compile(rf"(?i)customer|visitor|player|member|(({_PEOPLE})[\W_]?)?e-?mail([\W_]?address)?")
 NAMED_LIKE_AN_ID = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid|userid)|user|unit)|.*[a-z]I[dD]|Unnamed: 0|__index.*__")
 
 
@@ -29,6 +31,8 @@ class Inputs:
     numbers: dict[tuple[str | None, str], Sql]  # (source, the user's column) -> our name for it
     segment_columns: list[str]
     id_like: list[str]  # columns that may name the unit, when none was declared
+    likely_unit: str | None  # the column that is read as LIKELY_UNIT
+    lookalikes: dict[str, Lookalike]  # passed over in the search for metrics
 
     @property
     def joined(self) -> list[Relation]:
@@ -64,6 +68,7 @@ class _Reading:
     def __init__(self, engine: Engine, spec: Spec, folder: Path, frame: object) -> None:
         self._engine, self._spec, self._folder = engine, spec, folder
         self._numbers: dict[tuple[str | None, str], Sql] = {}
+        self._lookalikes: dict[str, Lookalike] = {}
         self._exposures = self._open_exposures(frame)
         units, ids = spec.units, spec.spammers.ids if spec.spammers else None
         self._units = self._open_joined(Sql("tl_units"), units, self._attribute_names()) if units else None
@@ -97,15 +102,18 @@ class _Reading:
             numbers=self._numbers,
             segment_columns=list(dict.fromkeys([*spec.segments, *(column.name for column in spare)])),
             id_like=[] if spec.exposures.unit else id_like,
+            likely_unit=watched[0].column.name if watched else None,
+            lookalikes=self._lookalikes,
         )
 
     def _likely_unit(self, id_like: list[str]) -> list[Wanted]:
         """With no unit declared, a column that sounds like one is read only to see whether it repeats."""
-        spec, is_person = self._spec, id_like and _NAMED_LIKE_A_PERSON.fullmatch(id_like[0])
-        if not is_person or spec.exposures.unit or spec.exposures.count or spec.cluster:
+        spec, spare = self._spec, self._exposures.spare_columns
+        if spec.exposures.unit or spec.exposures.count or spec.cluster:
             return []
-        column = next(column for column in self._exposures.spare_columns if column.name == id_like[0])
-        return [Wanted(LIKELY_UNIT, column, "id" if column.family == "integer" else "label")]
+        people = [column for column in spare if column.name in id_like and _NAMED_LIKE_A_PERSON.fullmatch(column.name)]
+        people += [c for c in spare if c.family in ("text", "integer") and _MAY_NAME_A_PERSON.fullmatch(c.name)]
+        return [Wanted(LIKELY_UNIT, column, "id" if column.family == "integer" else "label") for column in people[:1]]
 
     def _attribute_names(self) -> list[str]:
         spec = self._spec
@@ -203,11 +211,16 @@ class _Reading:
         request, document = self._exposures, self._spec.as_document()
         spare = [column for column in request.spare_columns if column.name not in id_like]
         for column in spare:
-            if column.name not in document["metrics"] and rows.holds_numbers(column):
+            if column.name in document["metrics"]:
+                continue
+            if lookalike := rows.lookalike(column):
+                self._lookalikes[column.name] = lookalike
+            elif rows.holds_numbers(column):
                 document["metrics"][column.name] = {"value": column.name}
                 self._ask_for_number(request, None, column.name, "a metric")
         if not document["metrics"]:
             others = f" Its other columns are {listing(c.name for c in spare)}." if spare else ""
+            others += "".join(f" {quoted(name)} looks like {held}." for name, held in self._lookalikes.items())
             raise TrueliftError(
                 f"{request.table.label} has no rows with a number or true/false column to use as a metric.{others} "
                 "Name one with --metric, or declare `metrics` in a spec."

@@ -140,7 +140,8 @@ def bot_flags(table: Survey) -> list[Facts]:
 
 def numbers(table: Survey, taken: Iterable[Facts]) -> list[Facts]:
     used = [*taken, *bot_flags(table), *_named(table.columns, _ARMS)]
-    return [c for c in table.columns if c.holds_numbers and c.filled and not (c in used or is_id(c) or _is_time(c))]
+    filled = [column for column in table.columns if column.holds_numbers and column.filled]
+    return [c for c in filled if not (c in used or c.is_serial or is_id(c) or _is_time(c))]
 
 
 def segments(table: Survey, taken: Iterable[Facts]) -> list[Facts]:

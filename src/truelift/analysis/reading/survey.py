@@ -29,6 +29,7 @@ class Facts:
     mark: Sql | None  # quicker to count than its text
     family: Family
     holds_numbers: bool
+    is_serial: bool  # numbers that count the rows off
     filled: int
     distinct: int
     flags: int  # true or false in some spelling
@@ -124,6 +125,7 @@ def _survey_of(
     only = experiment and (table.require(experiment[0], "`experiment`"), experiment[1])
     rows = engine.read(table, columns, RowFilter(table, folder, engine.dialect, only))
     numbers = [column for column in columns if rows.holds_numbers(column)]
+    serial = [column for column in numbers if rows.lookalike(column) == "ids"]
     wanted = [Wanted(alias("column", index), column, "label") for index, column in enumerate(columns)]
     marks = {c: alias("mark", index) for index, c in enumerate(columns) if c.is_number and not engine.is_remote}
     engine.bound(rows.relation([*wanted, *(Wanted(name, c, "mark") for c, name in marks.items())]), *days)
@@ -134,8 +136,12 @@ def _survey_of(
         counts |= engine.records(f"Looking at the columns of {table.label}", sql)[0]
     if not counts["n"]:
         raise TrueliftError(f"{table.label} has no rows to look at{' between --start and --end' if any(days) else ''}.")
+
+    def shapes(name: Sql) -> list[int]:
+        return [counts[f"{shape}_{name}"] for shape in _SHAPES]
+
     facts = [
-        Facts(c.name, c.key, w.name, marks.get(c), c.family, c in numbers, *(counts[f"{s}_{w.name}"] for s in _SHAPES))
+        Facts(c.name, c.key, w.name, marks.get(c), c.family, c in numbers, c in serial, *shapes(w.name))
         for c, w in zip(columns, wanted, strict=True)
     ]
     return Survey(engine, table, facts, counts["n"])

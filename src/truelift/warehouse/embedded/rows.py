@@ -11,7 +11,7 @@ from truelift.spec import Exposures
 from truelift.warehouse.embedded import spellings
 from truelift.warehouse.embedded.spellings import Reader, spelled
 from truelift.warehouse.embedded.tables import TextTable
-from truelift.warehouse.relations import Column, OpenTable, Relation, RowFilter, Wanted, unknown_experiment
+from truelift.warehouse.relations import Column, Lookalike, OpenTable, Relation, RowFilter, Wanted, unknown_experiment
 from truelift.warehouse.templates import Sql, alias, identifier, literal, render
 
 if TYPE_CHECKING:
@@ -37,9 +37,13 @@ class EmbeddedRows:
             self._keep_where(only.condition, only.named)
 
     def holds_numbers(self, column: Column) -> bool:
+        return column in self._plainly_numbers or self._reader(column).mostly_numbers()
+
+    def lookalike(self, column: Column) -> Lookalike | None:
         reader = self._reader(column)
-        has_numbers = column in self._plainly_numbers or reader.mostly_numbers()
-        return has_numbers and not (column == self._table.columns[0] and reader.numbers_the_rows())
+        if column.family == "other":
+            return "durations" if reader.holds_durations() else None
+        return "ids" if column == self._table.columns[0] and reader.numbers_the_rows() else None
 
     @cached_property
     def _plainly_numbers(self) -> set[Column]:

@@ -146,6 +146,9 @@ class Reader:
         sql = render("files/serial", relation=self._relation, value=self._as_text)
         return bool(self._engine.first(f"Looking at {self._place}", sql))
 
+    def holds_durations(self) -> bool:
+        return self.example(Sql(f"typeof({self._value}) = 'INTERVAL'")) is not None
+
     def example(self, condition: Sql) -> str | None:
         sql = render("example", value=self._value, relation=self._relation, condition=condition)
         found: str | None = self._engine.first(f"Checking {self._place}", sql)

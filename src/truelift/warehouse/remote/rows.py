@@ -31,6 +31,9 @@ class RemoteRows:
         sql = self._engine.render("remote/sample", pick=Sql("MIN"), value=value, relation=self._table.relation)
         return bool(self._engine.run_native(f"Looking at the text in {self._table.label}", sql).rows[0][0])
 
+    def lookalike(self, column: Column) -> None:
+        """A warehouse's columns are not searched for them."""
+
     def relation(self, wanted: Sequence[Wanted]) -> Relation:
         is_dated = False
         for want in wanted:

@@ -62,6 +62,11 @@ def test_a_first_column_that_counts_up_is_no_metric_but_may_be_the_time(first, t
     assert (spec["exposures"].get("time"), list(spec["metrics"])) == (time, ["paid"])
 
 
+def test_row_numbers_are_not_taken_for_a_count_of_units():
+    rows = "".join(f"{n + 1},{'AB'[n % 2]},{n % 3 // 2}\n" for n in range(400))
+    assert "count" not in written({"seen.csv": f"n,variant,paid\n{rows}"}, control="A")["exposures"]
+
+
 def test_every_commented_line_can_be_switched_on():
     written(SHOP, control="A")
     lines = SPEC.read_text().replace("YYYY-MM-DD", "2026-03-01", 1).replace("YYYY-MM-DD", "2026-03-30").splitlines()

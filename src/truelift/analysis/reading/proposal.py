@@ -120,7 +120,7 @@ def experiments(table: Survey) -> list[Facts]:
 
 def counts(table: Survey) -> list[Facts]:
     """Of the units that each row sums up."""
-    return [column for column in _named(table.columns, _COUNTS) if column.holds_numbers and not column.is_flag]
+    return [c for c in _named(table.columns, _COUNTS) if c.holds_numbers and not (c.is_flag or c.is_serial)]
 
 
 def event_ids(name: str, table: Survey) -> list[Facts]:

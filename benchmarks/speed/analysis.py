@@ -7,7 +7,6 @@ PYTHON is an interpreter (3.12 or later) with tea-tasting, ibis-framework[duckdb
 
 import json
 import math
-import shutil
 import sys
 import tempfile
 import time
@@ -26,7 +25,7 @@ BY_HAND = """
 import duckdb, pathlib, sys
 duckdb.sql("SET enable_progress_bar = false")
 for name in ("exposures", "events"):
-    duckdb.read_parquet(f"{sys.argv[1]}/{name}.parquet").create_view(name)
+    duckdb.sql(f"FROM '{sys.argv[1].format(name)}'").create_view(name)
 print(duckdb.sql(pathlib.Path(sys.argv[2]).read_text()).fetchall()[-1][1])
 """
 
@@ -44,14 +43,15 @@ class Bench:
     def unsegmented(self) -> None:
         self._readout("The same with no segments", [], cuped=True)
 
+    def csv(self) -> None:
+        path = prepared(self.folder, "csv-units", 2_000_000) / "units.csv"
+        self._readout("2M units in CSV, with CUPED, ratios and segments", SEGMENTS, cuped=True, path=path)
+
     def logs(self) -> None:
-        folder = prepared(self.folder, "logs", 5_000_000)
-        spec = shutil.copy(HERE / "logs.yaml", folder)
-        by_hand = [sys.executable, "-c", BY_HAND, folder, HERE / "by_hand.sql"]
-        costs = side_by_side({"ours": self._analyze(spec), "hand": by_hand}, self.repeats)
-        self._require_agreement("waiting", float(costs["hand"].output))
-        ratio = f"{costs['ours'].seconds / costs['hand'].seconds:.2f}x its time"
-        print_row("5M exposures, 50M events, 4 metrics", costs["ours"], f"one query: {costs['hand']}", ratio)
+        self._logs("5M exposures, 50M events, 4 metrics", prepared(self.folder, "logs", 5_000_000), ".parquet")
+
+    def csv_logs(self) -> None:
+        self._logs("2M exposures, 20M events in CSV, text ids", prepared(self.folder, "text-logs", 2_000_000), ".csv")
 
     def p90(self) -> None:
         path = prepared(self.folder, "units", 1_000_000) / "units.parquet"
@@ -65,11 +65,21 @@ class Bench:
         title = "1,000 A/A splits of 10,000 units, 4 metrics"
         self._in_process(title, lambda: truelift.calibrate(spec), "splits", path=str(path), metrics=metrics)
 
-    def _readout(self, title: str, segments: list[str], *, cuped: bool) -> None:
-        path, ratios = prepared(self.folder, "units", 10_000_000) / "units.parquet", RATIOS if cuped else {}
+    def _logs(self, title: str, folder: Path, suffix: str) -> None:
+        spec = folder / "logs.yaml"
+        spec.write_text((HERE / spec.name).read_text().replace(".parquet", suffix))
+        by_hand = [sys.executable, "-c", BY_HAND, folder / f"{{}}{suffix}", HERE / "by_hand.sql"]
+        costs = side_by_side({"ours": self._analyze(spec), "hand": by_hand}, self.repeats)
+        self._require_agreement("waiting", float(costs["hand"].output))
+        ratio = f"{costs['ours'].seconds / costs['hand'].seconds:.2f}x its time"
+        print_row(title, costs["ours"], f"one query: {costs['hand']}", ratio)
+
+    def _readout(self, title: str, segments: list[str], *, cuped: bool, path: Path | None = None) -> None:
+        path = path or prepared(self.folder, "units", 10_000_000) / "units.parquet"
+        ratios = RATIOS if cuped else {}
         metrics = {name: {"value": name} | ({"pre": f"past_{name}"} if cuped else {}) for name in METRICS}
         metrics |= {name: {"kind": "ratio", "numerator": a, "denominator": b} for name, (a, b) in ratios.items()}
-        sample = pl.read_parquet(path, n_rows=10_000)
+        sample = (pl.read_csv if path.suffix == ".csv" else pl.read_parquet)(path, n_rows=10_000)
         values = {column: sample[column].unique().to_list() for column in segments}
         job = {"path": str(path), "metrics": METRICS, "ratios": ratios, "segments": values, "cuped": cuped}
         commands = {backend: self._peer("readout", **job, backend=backend) for backend in ("duckdb", "polars")}
@@ -111,7 +121,7 @@ class Bench:
 
 def main() -> None:
     parser = parser_of(__doc__)
-    parser.add_argument("cases", nargs="*", default=["plain", "cuped", "unsegmented", "logs", "p90", "splits"])
+    parser.add_argument("cases", nargs="*", default=[name for name in vars(Bench) if not name.startswith("_")])
     parser.add_argument("--peer", required=True)
     parser.add_argument("--data", type=Path, help="Keeps the simulated inputs between runs.")
     parser.add_argument("--repeats", type=int, default=5)

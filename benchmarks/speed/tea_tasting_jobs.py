@@ -8,7 +8,7 @@ import tea_tasting as tt
 
 
 def readout(path, backend, metrics, ratios, segments, cuped):
-    """Every treatment against control, overall and in each segment value."""
+    """Every treatment against control, overall and in each segment value. A CSV is parsed only once."""
     before = (lambda name: f"past_{name}") if cuped else (lambda name: None)
     measured = {name: tt.Mean(name, before(name)) for name in metrics}
     measured |= {name: tt.RatioOfMeans(*parts, *map(before, parts)) for name, parts in ratios.items()}
@@ -20,7 +20,8 @@ def readout(path, backend, metrics, ratios, segments, cuped):
 def duckdb_tables(path, segments):
     import ibis
 
-    table = ibis.duckdb.connect().read_parquet(path)
+    engine = ibis.duckdb.connect()
+    table = engine.read_csv(path).cache() if path.endswith(".csv") else engine.read_parquet(path)
     table = table.cast({name: "int8" for name, kind in table.schema().items() if kind.is_boolean()})
     yield table
     for column, values in segments.items():
@@ -30,7 +31,8 @@ def duckdb_tables(path, segments):
 def polars_tables(path, segments):
     import polars as pl
 
-    table = pl.scan_parquet(path).with_columns(pl.col(pl.Boolean).cast(pl.Int8))
+    table = pl.read_csv(path).lazy() if path.endswith(".csv") else pl.scan_parquet(path)
+    table = table.with_columns(pl.col(pl.Boolean).cast(pl.Int8))
     yield table
     for column, values in segments.items():
         yield from (table.filter(pl.col(column) == value) for value in values)

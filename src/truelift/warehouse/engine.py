@@ -63,7 +63,10 @@ class Engine(ABC):
     def open_frame(self, name: Sql, declared: Table, frame: object) -> OpenTable: ...
 
     @abstractmethod
-    def read(self, table: OpenTable, columns: Sequence[Column], only: RowFilter) -> Rows: ...
+    def read(
+        self, table: OpenTable, columns: Sequence[Column], only: RowFilter, numbers: Sequence[Column] = ()
+    ) -> Rows:
+        """Of the `columns`, `numbers` will be asked for as nothing else."""
 
     @abstractmethod
     def bound(self, table: Relation, first: date | None, last: date | None) -> None:

@@ -1,6 +1,7 @@
 """Open a spec's tables, check every column name against them, and only then read any rows."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -46,6 +47,11 @@ class _Request:
         if column is not None:
             self.wanted.append(Wanted(name, self.table.require(column, role), kind))
 
+    def read(self, engine: Engine, watched: Sequence[Wanted] = (), maybe_metrics: Sequence[Column] = ()) -> Rows:
+        columns = [*self.columns, *maybe_metrics, *(want.column for want in watched)]
+        others = {want.column for want in (*self.wanted, *watched) if want.kind != "number"}
+        return engine.read(self.table, columns, self.only, [column for column in columns if column not in others])
+
     @property
     def columns(self) -> list[Column]:
         return [want.column for want in self.wanted if want.kind != "constant"]
@@ -79,14 +85,12 @@ class _Reading:
         id_like = [c.name for c in exposures.spare_columns if NAMED_LIKE_AN_ID.fullmatch(c.name)]
         id_like.sort(key=lambda name: not _NAMED_LIKE_A_PERSON.fullmatch(name))
         watched = self._likely_unit(id_like)
-        columns = exposures.columns + (exposures.spare_columns if discovers else [want.column for want in watched])
-        rows = self._engine.read(exposures.table, columns, exposures.only)
+        rows = exposures.read(self._engine, watched, exposures.spare_columns if discovers else [])
         if discovers:
             spec = self._with_column_metrics(rows, id_like)
         relations = {exposures.table.name: rows.relation(exposures.wanted + watched)}
         for request in others:
-            rows = self._engine.read(request.table, request.columns, request.only)
-            relations[request.table.name] = rows.relation(request.wanted)
+            relations[request.table.name] = request.read(self._engine).relation(request.wanted)
         spare = [*exposures.spare_columns, *(self._units.spare_columns if self._units else [])]
         return Inputs(
             spec=spec,

@@ -17,8 +17,10 @@ from typing import NamedTuple, TextIO
 from truelift.errors import DISK_IS_FULL, TrueliftError, listing, quoted
 from truelift.spec import Table
 from truelift.warehouse.embedded.paths import format_of
+from truelift.warehouse.embedded.plain_columns import families_of
 from truelift.warehouse.embedded.sheets import sheets_of
 from truelift.warehouse.names import folded
+from truelift.warehouse.relations import Family
 
 MAX_COLUMNS = 5000
 _DELIMITERS = ",;\t|"
@@ -40,6 +42,7 @@ class TextFile:
     rows_above: int = 0  # titles and empty rows before the header
     is_plain: bool = True  # DuckDB can be pointed at the file itself
     may_group_with_points: bool = False  # it looks saved where 1.234 is a thousand and more
+    families: tuple[Family, ...] = ()  # what each column seems to hold, where DuckDB may be left to parse it
 
 
 class _Fit(NamedTuple):
@@ -73,7 +76,10 @@ def examine(path: Path, declared: Table, expected: Iterable[str]) -> TextFile:
     has_wrapped_title = head.partition("\n")[0].count('"') % 2
     is_plain = is_utf8(declared) and not (is_sheet or above or has_wrapped_title or _PADDED_QUOTE.search(head))
     has_commas = not is_sheet and any(_DECIMAL_COMMA.fullmatch(cell) for row in rows for cell in row)
-    return TextFile(path, declared, delimiter, tuple(rows[above]), above, is_plain, delimiter == ";" or has_commas)
+    header, may_group = tuple(rows[above]), delimiter == ";" or has_commas
+    is_parsable = is_plain and not (may_group or declared.decimal == "," or _is_zipped(path))
+    families = families_of(len(header), rows[above + 1 :]) if is_parsable else ()
+    return TextFile(path, declared, delimiter, header, above, is_plain, may_group, families)
 
 
 def is_utf8(declared: Table) -> bool:
@@ -188,7 +194,7 @@ def _all_rows(file: TextFile) -> Iterator[Row]:
 def _opened(path: Path, declared: Table) -> Iterator[TextIO]:
     encoding = "utf-8-sig" if is_utf8(declared) else declared.encoding
     try:
-        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding=encoding) as file:
+        with (gzip.open if _is_zipped(path) else open)(path, "rt", encoding=encoding) as file:
             yield file
     except UnicodeError:
         raise _not_text(path, declared, "is not") from None
@@ -196,6 +202,10 @@ def _opened(path: Path, declared: Table) -> Iterator[TextIO]:
         if getattr(error, "errno", None) in DISK_IS_FULL:  # in writing a copy
             raise
         raise TrueliftError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def _is_zipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
 
 
 def _not_text(path: Path, declared: Table, verdict: str) -> TrueliftError:

@@ -65,8 +65,10 @@ class Embedded(Engine):
         table = tables.typed(self, name, declared, "the data frame", relation)
         return with_properties(self, tables.as_written(table, frames.column_names(frame)))
 
-    def read(self, table: OpenTable, columns: Sequence[Column], only: RowFilter) -> Rows:
-        return EmbeddedRows(self, table, columns, only)
+    def read(
+        self, table: OpenTable, columns: Sequence[Column], only: RowFilter, numbers: Sequence[Column] = ()
+    ) -> Rows:
+        return EmbeddedRows(self, table, columns, only, numbers)
 
     def bound(self, table: Relation, first: date | None, last: date | None) -> None:
         """DuckDB skips by the bounds in the templates."""

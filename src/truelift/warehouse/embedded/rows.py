@@ -25,11 +25,23 @@ _FEWEST_IN_A_SUM = 10  # of values that are not 0; fewer might add up to the las
 class EmbeddedRows:
     """The rows that a filter keeps. Only they are parsed, so junk in a row left out does no harm."""
 
-    def __init__(self, engine: "Embedded", table: OpenTable, columns: Sequence[Column], only: RowFilter) -> None:
+    def __init__(
+        self,
+        engine: "Embedded",
+        table: OpenTable,
+        columns: Sequence[Column],
+        only: RowFilter,
+        numbers: Sequence[Column],
+    ) -> None:
         self._engine, self._table, self._is_text = engine, table, isinstance(table, TextTable)
         columns = list(dict.fromkeys([*columns, *only.columns]))
         stored = [column.stored for column in columns]
-        self._relation = table.load(engine, stored) if isinstance(table, TextTable) else table.relation
+        self._relation = table.relation
+        self._parsed: dict[Column, Column] = {}
+        if isinstance(table, TextTable):
+            spelt = {*only.columns, *(column.stored for column in columns if column.holder)}
+            self._relation = table.load(engine, stored, [c for c in numbers if c not in spelt and not c.holder])
+            self._parsed = {column: replace(column, family=family) for column, family in table.parsed.items()}
         self._values = {column: column.sql for column in columns}
         if only.experiment:
             self._keep_experiment(*only.experiment)
@@ -44,7 +56,7 @@ class EmbeddedRows:
     @cached_property
     def _plainly_numbers(self) -> set[Column]:
         """By their type and first rows. One look serves them all, since any query is slow on a wide table."""
-        if not (typed := [column for column in self._values if column.is_number]):
+        if not (typed := [column for column in self._values if self._parsed.get(column, column).is_number]):
             return set()
         marks = [self._reader(column).mark() for column in typed]
         sql = render("files/marked", relation=self._relation, marks=marks, limit=_ROWS_GLANCED_AT)
@@ -91,7 +103,7 @@ class EmbeddedRows:
         )
 
     def _reader(self, column: Column) -> Reader:
-        return Reader(self._engine, self._table, self._relation, column, self._values[column])
+        return Reader(self._engine, self._table, self._relation, self._parsed.get(column, column), self._values[column])
 
     def _expression(self, want: Wanted) -> Sql:
         if want.kind == "constant":

@@ -13,6 +13,7 @@ from truelift.spec import Exposures, Table
 from truelift.warehouse.embedded import delimited
 from truelift.warehouse.embedded.delimited import TextFile
 from truelift.warehouse.embedded.paths import as_pattern, common_format, files_at
+from truelift.warehouse.embedded.plain_columns import has_underscored_numbers
 from truelift.warehouse.engine import Engine, QueryError
 from truelift.warehouse.names import SUMMARY_WORDS, folded, matches
 from truelift.warehouse.relations import Column, Family, OpenTable
@@ -34,42 +35,63 @@ _FAMILIES: dict[str, Family] = {
     r"TIMESTAMP\w*": "timestamp",
 }
 
+Parsed = dict[Column, Family]
+
 
 @dataclass
 class TextTable(OpenTable):
-    """Delimited files, which `load` reads, or a relation of JSON. Every column is text, whatever it spells."""
+    """Delimited files, which `load` reads, or a relation of JSON. Every column counts as text."""
 
     files: list[TextFile] = field(default_factory=list)
+    parsed: Parsed = field(default_factory=dict)  # the columns that the last `load` did not leave as text
 
-    def load(self, engine: "Embedded", columns: Iterable[Column]) -> Sql:
-        """The rows. Text is parsed once, into a temporary table of the given columns."""
+    def load(self, engine: "Embedded", columns: Iterable[Column], numbers: Collection[Column] = ()) -> Sql:
+        """The rows, as a temporary table of the given columns. The text of `numbers` is not needed."""
         arm = self._arm_beside_labels()
-        raw, kept = Sql(f"{self.name}_text"), list(dict.fromkeys([*columns, *([self.columns[0], arm] if arm else [])]))
-        try:
-            rows = self._read_text(engine, raw, kept, tidy_all=False)
-        except QueryError:
-            if not self.files:
-                raise
-            # DuckDB's strict mode refuses mixed line ends; its lenient one would drop cells in silence.
-            rows = self._read_text(engine, raw, kept, tidy_all=True)
+        kept = list(dict.fromkeys([*columns, *([self.columns[0], arm] if arm else [])]))
+        raw = Sql(f"{self.name}_text")
+        self.parsed = self._plain_among([column for column in numbers if column != self.columns[0]])
+        rows = self._read_quickest(engine, raw, kept)
         if arm:
             self._refuse_summary_rows(engine, raw, arm, rows)
         return raw
 
-    def _read_text(self, engine: "Embedded", raw: Sql, kept: list[Column], *, tidy_all: bool) -> int:
+    def _plain_among(self, numbers: list[Column]) -> Parsed:
+        if not (numbers and self.files and all(file.families for file in self.files)):
+            return {}
+        seen = [dict(zip(self._cells(file, numbers), file.families, strict=True)) for file in self.files]
+        agreed = {c: seen[0][c.sql] for c in numbers if len({families[c.sql] for families in seen}) == 1}
+        plain = {column: family for column, family in agreed.items() if family != "text"}
+        return {} if not plain or any(has_underscored_numbers(file.path) for file in self.files) else plain
+
+    def _read_quickest(self, engine: "Embedded", raw: Sql, kept: list[Column]) -> int:
+        try:
+            return self._read(engine, raw, kept, tidy_all=False)
+        except QueryError:
+            if not self.files:
+                raise
+        if self.parsed:
+            self.parsed = {}  # the text shows which cell did not fit, and whether it matters
+            return self._read_quickest(engine, raw, kept)
+        # DuckDB's strict mode refuses mixed line ends; its lenient one would drop cells in silence.
+        return self._read(engine, raw, kept, tidy_all=True)
+
+    def _read(self, engine: "Embedded", raw: Sql, kept: list[Column], *, tidy_all: bool) -> int:
         layouts: dict[tuple[str, tuple[str, ...]], list[str]] = {}
         cells: dict[tuple[str, ...], list[Sql]] = {}
         for index, file in enumerate(self.files):
-            cells[file.header] = self._cells(file.header, file.path, kept)
+            cells[file.header] = self._cells(file, kept)
             if tidy_all or not file.is_plain:
                 file = delimited.write_tidy_copy(file, engine.scratch / f"{self.name}_{index}.csv")
             layouts.setdefault((file.delimiter, file.header), []).append(as_pattern(file.path))
+        families = {column.sql: family for column, family in self.parsed.items()}
+        titles = {header: _titles(header, names, families) for header, names in cells.items()}
         scans = [
-            {"paths": paths, "delimiter": delimiter, "cells": cells[header], "titles": _titles(header, cells[header])}
+            {"paths": paths, "delimiter": delimiter, "cells": cells[header], "titles": titles[header]}
             for (delimiter, header), paths in layouts.items()
         ]
-        sql = render("files/load", name=raw, scans=scans, relation=self.relation, kept=kept, columns=self.columns)
-        return int(engine.first(f"Reading {self.label}", sql))
+        values = {"scans": scans, "relation": self.relation, "kept": kept, "columns": self.columns, "parsed": families}
+        return int(engine.first(f"Reading {self.label}", render("files/load", name=raw, **values)))
 
     def _arm_beside_labels(self) -> Column | None:
         """The arm's column, if a summary row could name a real arm there, and be labelled in the first column."""
@@ -91,8 +113,9 @@ class TextTable(OpenTable):
                 "Remove it, or say which rows to keep with `where` in a spec."
             )
 
-    def _cells(self, header: Sequence[str], path: Path, kept: list[Column]) -> list[Sql]:
+    def _cells(self, file: TextFile, kept: list[Column]) -> list[Sql]:
         """Names for one file's cells, so that files with columns in another order line up."""
+        header, path = file.header, file.path
         if list(header) == [column.name for column in self.columns]:
             return [column.sql for column in self.columns]
         cells = [alias("unused", index) for index in range(len(header))]
@@ -104,9 +127,9 @@ class TextTable(OpenTable):
         return cells
 
 
-def _titles(header: Sequence[str], cells: list[Sql]) -> list[tuple[Sql, str]]:
+def _titles(header: Sequence[str], cells: list[Sql], parsed: Collection[Sql]) -> list[tuple[Sql, str]]:
     """Enough of the header to know it again among the rows."""
-    return [(cell, title) for cell, title in zip(cells, header, strict=True) if title][:8]
+    return [(cell, title) for cell, title in zip(cells, header, strict=True) if title and cell not in parsed][:8]
 
 
 def open_files(engine: "Embedded", name: Sql, declared: Table, folder: Path, expected: Sequence[str]) -> OpenTable:

@@ -49,7 +49,9 @@ class Remote(Engine):
     def open_frame(self, name: Sql, declared: Table, frame: object) -> OpenTable:
         raise TrueliftError("A data frame is analyzed where it is. Leave out `warehouse`.")
 
-    def read(self, table: OpenTable, columns: Sequence[Column], only: RowFilter) -> Rows:
+    def read(
+        self, table: OpenTable, columns: Sequence[Column], only: RowFilter, numbers: Sequence[Column] = ()
+    ) -> Rows:
         return RemoteRows(self, table, only)
 
     def bound(self, table: Relation, first: date | None, last: date | None) -> None:

@@ -61,7 +61,7 @@ class TextTable(OpenTable):
             return {}
         seen = [dict(zip(self._cells(file, numbers), file.families, strict=True)) for file in self.files]
         agreed = {c: seen[0][c.sql] for c in numbers if len({families[c.sql] for families in seen}) == 1}
-        plain = {column: family for column, family in agreed.items() if family != "text"}
+        plain: Parsed = {column: family for column, family in agreed.items() if family != "text"}
         return {} if not plain or any(has_underscored_numbers(file.path) for file in self.files) else plain
 
     def _read_quickest(self, engine: "Embedded", raw: Sql, kept: list[Column]) -> int:

@@ -120,7 +120,7 @@ def experiments(table: Survey) -> list[Facts]:
 
 def counts(table: Survey) -> list[Facts]:
     """Of the units that each row sums up."""
-    return [column for column in _named(table.columns, _COUNTS) if column.holds_numbers and not column.is_flag]
+    return [c for c in _named(table.columns, _COUNTS) if c.holds_numbers and not (c.is_flag or c.is_serial)]
 
 
 def event_ids(name: str, table: Survey) -> list[Facts]:
@@ -140,7 +140,8 @@ def bot_flags(table: Survey) -> list[Facts]:
 
 def numbers(table: Survey, taken: Iterable[Facts]) -> list[Facts]:
     used = [*taken, *bot_flags(table), *_named(table.columns, _ARMS)]
-    return [c for c in table.columns if c.holds_numbers and c.filled and not (c in used or is_id(c) or _is_time(c))]
+    filled = [column for column in table.columns if column.holds_numbers and column.filled]
+    return [c for c in filled if not (c in used or c.is_serial or is_id(c) or _is_time(c))]
 
 
 def segments(table: Survey, taken: Iterable[Facts]) -> list[Facts]:

@@ -53,7 +53,7 @@ def test_python_names_and_paths_in_the_text_exist(name):
             assert (ROOT / span).exists(), span
 
 
-@pytest.mark.parametrize("name", [name for name in PAGES if name != "docs/benchmarks.md"])
+@pytest.mark.parametrize("name", PAGES)
 def test_links_lead_somewhere(name):
     page = PAGES[name]
     for link in (link for link in page.links if "://" not in link):

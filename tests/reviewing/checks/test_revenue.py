@@ -195,11 +195,12 @@ def test_a_projection_from_an_invalid_experiment_says_so(tmp_path):
     )
 
 
-def test_among_many_metrics_only_those_that_the_document_speaks_of_are_priced(tmp_path):
-    metrics = METRICS | {f"usage_{n}": {"kind": "proportion", "value": "used"} for n in range(20)}
+@pytest.mark.parametrize("primary", [["conversion"], None])
+def test_among_many_metrics_only_those_that_the_document_speaks_of_are_priced(tmp_path, primary):
+    metrics = METRICS | {f"usage_{n}": {"kind": "proportion", "value": "used"} for n in range(21)}
     units = [arm("old", bought=100, crashed=20, used=100), arm("new", bought=140, crashed=22, used=300)]
     text = "At $25 per order, full rollout would add $10,000 in revenue every 14 days."
-    results = analyzed(tmp_path, units, metrics=metrics)
+    results = analyzed(tmp_path, units, metrics=metrics, primary=primary)
     assert statuses_of(tmp_path, results, text, f"usage_3 rose. {text}") == ["fail", "pass"]
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from truelift import wording
 from truelift.claims.documents.blocks import visible_text
 from truelift.claims.documents.markup import IMAGE
+from truelift.claims.documents.passages import MAX_CHARACTERS
 from truelift.errors import listing
 from truelift.grouping import grouped
 
@@ -40,7 +41,7 @@ def in_markdown(text: str) -> list[Unread]:
     """Its images, and the rest where the Markdown is Notion's own, which has a tag for each."""
     return [
         Unread(_TAGS.get(found["tag"], found["tag"]) or "image", _name(found))
-        for found in _IN_MARKDOWN.finditer(visible_text(text))
+        for found in _IN_MARKDOWN.finditer(visible_text(text[:MAX_CHARACTERS]))  # a longer one is refused later
     ]
 
 

@@ -47,7 +47,8 @@ def gains_for(given: BusinessAnalystSlice, stated: Projection) -> list[Gain]:
     of_revenue = {name for name in results.metrics if meaning_of(name, results, given.glossary).is_revenue}
     revenues = [row for row in rows if row.metric in of_revenue]
     revenues.sort(key=lambda row: not is_named_in(row.metric, stated.quote))
-    counts = [row for row in rows if row.metric not in of_revenue and _may_be_priced(given, row.metric)]
+    countable = _may_be_priced(given) - of_revenue
+    counts = [row for row in rows if row.metric in countable]
     priced: list[tuple[Comparison, float | None]] = [(row, 1) for row in revenues]
     priced += [(row, price) for price in stated.prices for row in counts]
     if stated.baselines:  # revenue is taken to grow as conversion does
@@ -55,11 +56,16 @@ def gains_for(given: BusinessAnalystSlice, stated: Projection) -> list[Gain]:
     return [gain for row, price in priced if (gain := _gain(given, stated, row, price))]
 
 
-def _may_be_priced(given: BusinessAnalystSlice, name: str) -> bool:
+def _may_be_priced(given: BusinessAnalystSlice) -> set[str]:
     """Among many metrics, some price times one that the document never speaks of would fit any amount."""
-    metrics, metric = given.results.metrics, given.results.metrics[name]
-    is_at_hand = len(metrics) <= _FEW_METRICS or metric.role == "primary" or name in given.mentions
-    return is_at_hand and metric.kind in ("proportion", "mean") and metric.better == "higher"
+    metrics = given.results.metrics
+    primary = [name for name, metric in metrics.items() if metric.role == "primary"]
+    at_hand = {*given.mentions, *(name for group in (metrics, primary) if len(group) <= _FEW_METRICS for name in group)}
+    return {
+        name
+        for name, metric in metrics.items()
+        if name in at_hand and metric.kind in ("proportion", "mean") and metric.better == "higher"
+    }
 
 
 def _arms_meant(given: BusinessAnalystSlice, stated: Projection) -> list[str]:

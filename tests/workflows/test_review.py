@@ -101,11 +101,11 @@ def test_it_never_writes_over_the_document(readout, text):
 def test_a_users_names_and_words_stay_text_in_the_comment(text, tmp_path):
     name = "[x](https://example.com) <b>*y*</b> @all"
     results = analyzed(tmp_path, metrics=METRICS | {name: METRICS["conversion"]}, primary=[name], id="<i>_a_ #1")
-    text.write_text("Revenue per user rose 90% `a` ![i](u) <img src=u> **b** @all \x1b[2J.")
+    text.write_text("Revenue per user rose 90% `a` ![<b>*i*</b> @all](u) <img src=u> **b** @all \x1b[2J.")
     truelift.review(text, results=results, out="out")
     comment = Path("out/review.md").read_text(encoding="utf-8")
     html = MarkdownIt("commonmark").render(comment)
-    assert set(re.findall(r"<(\w+)", html)) == {"h2", "h3", "p", "ul", "li", "strong", "code"}
+    assert set(re.findall(r"<(\w+)", html)) == {"h2", "h3", "p", "ul", "li", "strong", "code", "blockquote"}
     assert "\x1b" not in comment
     assert "@all" not in re.sub(r"<code>.*?</code>", "", html)
 

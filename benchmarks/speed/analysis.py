@@ -124,7 +124,7 @@ def main() -> None:
     parser.add_argument("cases", nargs="*", default=[name for name in vars(Bench) if not name.startswith("_")])
     parser.add_argument("--peer", required=True)
     parser.add_argument("--data", type=Path, help="Keeps the simulated inputs between runs.")
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.peer, arguments.data or Path(scratch), arguments.repeats)

@@ -1,6 +1,6 @@
 """Each job through the command, Python and MCP, on a small table, a wide one and a year of logs.
 
-python -m benchmarks.speed.doors [--repeats 3] [small | wide | year | jab ...]
+python -m benchmarks.speed.doors [--repeats 5] [small | wide | year | jab ...]
 
 The command is a whole process. Python and MCP are calls in a process that has made one before, as in a notebook or a
 conversation; the MCP server is another process, reached over stdio.
@@ -107,7 +107,7 @@ def times(job: Job, call: ToolCall, repeats: int) -> list[str]:
 def main() -> None:
     parser = parser_of(__doc__)
     parser.add_argument("inputs", nargs="*", default=[*INPUTS, "jab"])
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5, help="Of the small jobs. The others are timed once.")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         run([sys.executable, "-m", "benchmarks.speed.unlike_data", scratch])
@@ -115,7 +115,7 @@ def main() -> None:
             print_header("Work", "Command", "Python", "MCP")
             for name in arguments.inputs:
                 for job in pipeline_jobs() if name == "jab" else experiment_jobs(name):
-                    print_row(job.title, *times(job, call, arguments.repeats))
+                    print_row(job.title, *times(job, call, arguments.repeats if name == "small" else 1))
 
 
 if __name__ == "__main__":

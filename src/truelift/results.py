@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from truelift import display
+from truelift.collector import uncollected
 from truelift.documents import read_json, refuse_newer, validated
 from truelift.errors import TrueliftError, quoted
 from truelift.spec import Spec
@@ -253,6 +254,7 @@ class Results(Record):
         return self.model_dump_json(indent=1 if len(self.comparisons) <= _MOST_INDENTED else None) + "\n"
 
     @classmethod
+    @uncollected()
     def load(cls, path: str | Path) -> "Results":
         """Read a results.json, or the one in a folder."""
         file = results_file(Path(path))

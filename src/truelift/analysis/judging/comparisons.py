@@ -8,6 +8,7 @@ import numpy as np
 
 from truelift.analysis.judging.grids import Grid, bases, intervals, records
 from truelift.analysis.measuring.estimates import Estimate, Slice
+from truelift.collector import uncollected
 from truelift.results import Comparison, Credible, Interval, MetricSummary, Verdict
 from truelift.spec import Spec
 from truelift.spec.values import Correction
@@ -45,6 +46,7 @@ class Rules:
         return frequentist.infer(effect, self.alpha, mixture)
 
 
+@uncollected()
 def compare_all(
     estimates: dict[str, Estimate],
     metrics: dict[str, MetricSummary],

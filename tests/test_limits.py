@@ -2,6 +2,8 @@
 
 import json
 import re
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -83,6 +85,22 @@ def test_the_pages_numbers_are_the_codes():
 )
 def test_results_whose_parts_do_not_fit_are_refused(change, words, tmp_path):
     (tmp_path / "results.json").write_text(json.dumps(json.loads(STORED.read_text()) | change))
+    with pytest.raises(TrueliftError, match=words):
+        Results.load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "words"),
+    [
+        (("comparisons", 0, "standard_error"), -1, "negative"),
+        (("comparisons", 0, "lift", "low"), "-inf", "out of range"),
+        (("series", 0, "diff", 0, "high"), "9" * 400, "out of range"),
+    ],
+)
+def test_figures_that_cannot_be_shown_are_refused(path, value, words, tmp_path):
+    document = json.loads(STORED.read_text())
+    reduce(getitem, path[:-1], document)[path[-1]] = value
+    (tmp_path / "results.json").write_text(json.dumps(document))
     with pytest.raises(TrueliftError, match=words):
         Results.load(tmp_path)
 

@@ -27,7 +27,7 @@ from typing import NamedTuple
 import psutil
 import yaml
 
-from benchmarks.harness import TRUELIFT, parser_of, print_row
+from benchmarks.harness import TRUELIFT, parser_of, print_header, print_row
 from benchmarks.robustness import skill_folders
 from truelift.workflows import demo
 
@@ -199,7 +199,7 @@ def main():
         demo.analyze.analyze(demo.write_project(Path()), out="kept", report=False)
         Path("other.md").write_text("Conversion rose 50%.")
         skill_folders.prepare()
-        print_row("Command", "Runs killed", "Runs out of room", "Drafts left")
+        print_header("Command", "Runs killed", "Runs out of room", "Drafts left")
         for command in given.only.split(","):
             trial(command, given.rounds, given.small_disk)
 

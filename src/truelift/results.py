@@ -1,5 +1,6 @@
 """The evidence: what an analysis found, and all that a reader needs to check it."""
 
+import math
 from collections.abc import Iterator
 from datetime import date, datetime
 from pathlib import Path
@@ -287,6 +288,12 @@ class Results(Record):
         sizes = [arm.n for row in self.comparisons for arm in (row.control, row.treatment)]
         if not all(0 <= size <= _MOST_UNITS for size in (*self.arms.values(), *dict(self.excluded).values(), *sizes)):
             yield "a count of units is out of range"
+        if any((row.standard_error or 0) < 0 for row in (*self.comparisons, *self.with_spammers)):
+            yield "a standard error is negative"
+        drawn = [part for row in (*self.comparisons, *self.with_spammers) for part in (row.diff, row.lift)]
+        drawn += [part for one in self.series for part in (*one.diff, *one.lift)]
+        if not all(math.isfinite(part.estimate + (part.low or 0) + (part.high or 0)) for part in drawn if part):
+            yield "an interval is out of range"
         for one in self.series:
             if len({len(one.days), len(one.diff), len(one.lift), len(one.units), len(one.bases)}) > 1:
                 yield f"the series of {quoted(one.metric)} has lists of different lengths"
